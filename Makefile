@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.DEFAULT_GOAL := help
+.PHONY: help workflows check delta test lint
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+workflows: .venv/installed ## Render the workflows and print their delta
+	@$(BIN)/wfgen render
+	@$(BIN)/wfgen delta
+
+check: .venv/installed ## Fail on drift or an unexplained difference
+	@$(BIN)/wfgen check --strict
+
+delta: .venv/installed ## Show how the variants differ, and why
+	@$(BIN)/wfgen delta
+
+test: .venv/installed-dev ## Run the tests
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev ## Check the Python code's style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from generator.cli import console
+from generator.cli.common import format_option, load_project
+from generator.errors import Problem, counted
+from generator.family.drift import find_drift
+from generator.family.verify import verify
+from generator.report.drift import drift_json, drift_problems
+from generator.report.problems import annotation, location_json, problem_text
+
+if TYPE_CHECKING:
+    from generator.family.project import Project
+
+
+@click.command("check")
+@click.option("--strict", is_flag=True, help="Also fail on differences that have no reason.")
+@format_option("json", "github")
+def command(strict: bool, output_format: str) -> None:
+    """Fail if the workflows have drifted from their sources.
+
+    Shows each difference with the source line behind it. Writes nothing.
+    """
+    project = load_project()
+    verify(project.outputs.values())
+    drifts = find_drift(project)
+    unexplained = _unexplained(project) if strict else []
+    if output_format == "json":
+        console.show_json(
+            in_sync=not drifts,
+            drift=[drift_json(drift) for drift in drifts],
+            unexplained=[
+                {"message": problem.message, "source": location_json(problem.location)}
+                for problem in unexplained
+            ],
+        )
+    else:
+        labelled = [(drift.kind, p) for drift in drifts for p in drift_problems(drift)]
+        for label, problem in labelled + [("unexplained", problem) for problem in unexplained]:
+            if output_format == "github":
+                console.show(annotation(problem, f"wfgen: {label}"))
+            else:
+                console.show(problem_text(problem, label) + "\n")
+        console.say(_verdict(len(project.outputs), len(drifts), len(unexplained), strict))
+    sys.exit(1 if drifts or unexplained else 0)
+
+
+def _unexplained(project: Project) -> list[Problem]:
+    # Only --strict pays for importing DeepDiff.
+    from generator.compare.delta import whole_delta
+    from generator.report.delta import unexplained_problems
+
+    return unexplained_problems(whole_delta(project))
+
+
+def _verdict(workflows: int, drifted: int, unexplained: int, strict: bool) -> str:
+    verdict = f"In sync: {counted(workflows, 'workflow')}"
+    if drifted:
+        verdict = f"Drifted: {counted(drifted, 'file')} (- is on disk, + is what the sources give)"
+    if unexplained:
+        return f"{verdict}; {counted(unexplained, 'unexplained difference')}."
+    return f"{verdict}; every difference has a reason." if strict else f"{verdict}."

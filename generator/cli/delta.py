@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import click
+
+from generator.cli import console
+from generator.cli.common import format_option, load_project
+from generator.compare.delta import delta
+from generator.family.verify import verify
+from generator.report import markdown, terminal
+from generator.report.delta import delta_blocks, delta_json
+from generator.report.document import Paragraph
+
+
+@click.command("delta")
+@click.argument("names", metavar="[A B]", nargs=-1)
+@click.option("--family", "family_name", metavar="F", help="Only this family.")
+@format_option("json", "markdown")
+def command(names: tuple[str, ...], family_name: str | None, output_format: str) -> None:
+    """Show how the variants differ, grouped by reason.
+
+    Compares variant A with variant B. By default it compares each variant with the gate, or with
+    the first.
+    """
+    if len(names) not in (0, 2):
+        raise click.UsageError("Name two variants, or none.")
+    project = load_project()
+    verify(project.outputs.values())
+    pairs = []
+    for family in project.families_with(names, family_name):
+        only = (family.variant(names[0]), family.variant(names[1])) if names else None
+        pairs += delta(project, family, only)
+    if output_format == "json":
+        console.show_json(pairs=delta_json(pairs))
+        return
+    blocks = list(delta_blocks(pairs)) or [Paragraph(["No workflow has two variants to compare."])]
+    console.show((markdown if output_format == "markdown" else terminal).render(blocks))

@@ -1,0 +1,76 @@
+"""The `wfgen` command: the list of its commands, and the one error boundary."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from generator.cli import console
+from generator.errors import Location, Problem, WfgenError, counted
+from generator.report.problems import annotation, problem_text
+
+# Each is a module of this package with a `command`, imported only when it runs.
+COMMANDS = ("init", "render", "check", "delta")
+_MOST_PROBLEMS = 5
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"generator.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WfgenError as error:
+            problems = error.problems
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = Location(str(error.filename)) if error.filename else None
+            problems = [Problem(error.strerror or str(error), place, "Mend that and try again.")]
+        for problem in problems[:_MOST_PROBLEMS]:
+            console.show(problem_text(problem), aside=True)
+            if ctx.meta.get("annotate"):
+                console.show(annotation(problem, "wfgen"))
+        if rest := problems[_MOST_PROBLEMS:]:
+            console.say(f"… and {counted(len(rest), 'more error')}.", aside=True)
+        raise click.exceptions.Exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "directory",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Run as if started in DIR.",
+)
+@click.version_option(package_name="wfgen", message="wfgen %(version)s")
+def wfgen(directory: Path | None) -> None:
+    """Keep near-identical GitHub Actions workflows in step, and say why they differ.
+
+    \b
+    Exit codes: 0 fine; 1 drift, findings or differences; 2 bad input or usage.
+    """
+    if directory:
+        os.chdir(directory)
+
+
+def main() -> None:
+    # Reports hold arrows and users' text, whatever the locale says.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    wfgen(prog_name="wfgen")

@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+import click
+
+from generator.cli import console
+from generator.cli.common import load_project
+from generator.cli.writing import write
+from generator.errors import counted
+from generator.family.publish import plan
+
+
+@click.command("render")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Also replace files that lack the header, and remove files that others still call.",
+)
+def command(force: bool) -> None:
+    """Write the workflows from their sources.
+
+    Writes all files or none, and removes those whose variant is gone.
+    """
+    planned = plan(load_project(), force)
+    write(planned)
+    console.say(f"{counted(len(planned.project.outputs), 'workflow')} up to date.")

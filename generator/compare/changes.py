@@ -1,0 +1,81 @@
+"""The result of comparing two workflows."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from generator.yaml_reader import KeyPath
+
+
+class Change(NamedTuple):
+    # "added", "removed", "changed", "moved", or "renamed" for a job's id.
+    kind: str
+    # In the newer file. What was removed keeps its old key or index as the last part.
+    path: KeyPath
+    old: Any
+    new: Any
+    old_path: KeyPath
+    # The path for people: a step goes by its name.
+    label: tuple[str, ...]
+    # In text of several lines, `old` and `new` hold only these lines of it, counted from 0.
+    old_lines: range | None = None
+    new_lines: range | None = None
+    # Set where a substitution that holds elsewhere was not made: what it would have given.
+    expected: str | None = None
+
+    @property
+    def job(self) -> str | None:
+        return str(self.path[1]) if len(self.path) > 1 and self.path[0] == "jobs" else None
+
+    @property
+    def is_whole_job(self) -> bool:
+        return self.job is not None and len(self.path) == 2
+
+
+class Substitution(NamedTuple):
+    old: str
+    new: str
+    places: list[KeyPath]
+
+
+class Comparison(NamedTuple):
+    renamed: dict[str, str]
+    substitutions: list[Substitution]
+    changes: list[Change]
+    # How many mentions of a renamed job simply followed it.
+    followed_renames: int = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.renamed) + len(self.substitutions) + len(self.changes)
+
+
+def join_adjacent_lines(changes: list[Change]) -> list[Change]:
+    """Changed lines of one script that touch are one change."""
+    joined: list[Change] = []
+    for change in changes:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.path == change.path
+            and not (last.expected or change.expected)
+            and last.old_lines is not None
+            and last.new_lines is not None
+            and change.old_lines is not None
+            and change.new_lines is not None
+            and last.old_lines.stop == change.old_lines.start
+        ):
+            joined[-1] = last._replace(
+                old=_together(last.old, change.old),
+                new=_together(last.new, change.new),
+                old_lines=range(last.old_lines.start, change.old_lines.stop),
+                new_lines=range(last.new_lines.start, change.new_lines.stop),
+            )
+        else:
+            joined.append(change)
+    return joined
+
+
+def _together(first: str | None, second: str | None) -> str | None:
+    parts = [part for part in (first, second) if part is not None]
+    return "\n".join(parts) if parts else None

@@ -1,0 +1,200 @@
+"""Lists every difference between two workflows, before any is folded into a substitution.
+
+DeepDiff walks the mappings. It hands lists and texts back, because jobs, steps and script lines
+have to be paired first.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from deepdiff import DeepDiff
+from deepdiff.helper import notpresent
+
+from generator import alignment
+from generator.compare.changes import Change
+from generator.compare.meaning import Unordered, frozen
+from generator.compare.pairing import paired_items, renamed_jobs
+from generator.compare.printing import Printing
+from generator.workflow.model import as_mapping
+from generator.workflow.scalars import to_text
+from generator.yaml_reader import KeyPath
+
+_LONGEST_LABEL = 48
+
+
+class Place(NamedTuple):
+    old: KeyPath = ()
+    new: KeyPath = ()
+    label: tuple[str, ...] = ()
+
+    def key(self, *keys: str) -> Place:
+        return Place((*self.old, *keys), (*self.new, *keys), (*self.label, *keys))
+
+    def item(self, old: int, new: int, value: Any) -> Place:
+        return Place((*self.old, old), (*self.new, new), item_label(self.label, value, new))
+
+    def change(self, kind: str, old: Any, new: Any) -> Change:
+        return Change(kind, self.new, old, new, self.old, self.label)
+
+
+class _Whole:
+    """Hides a value's inside from DeepDiff, which then reports it as changed or not."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+class _CompareWhole:
+    def match(self, level: Any) -> bool:
+        return isinstance(level.t1, _Whole) and isinstance(level.t2, _Whole)
+
+    def give_up_diffing(self, level: Any, diff_instance: Any) -> bool:
+        if frozen(level.t1.value) != frozen(level.t2.value):
+            diff_instance.custom_report_result("replaced", level)
+        return True
+
+
+class Differ:
+    """Takes two results of `meaning`. `printing` tells which names are known to correspond."""
+
+    def __init__(self, old: dict[str, Any], new: dict[str, Any], printing: Printing | None = None):
+        self.old, self.new = old, new
+        self._printing = printing or Printing()
+        self.changes: list[Change] = []
+        # Where each paired job and list item went, by its old path.
+        self.moves: dict[KeyPath, Place] = {}
+        old_jobs, new_jobs = as_mapping(old.get("jobs")), as_mapping(new.get("jobs"))
+        self.renamed = renamed_jobs(old_jobs, new_jobs, self._printing.explains)
+        if old_jobs and new_jobs:
+            self._compare(old | {"jobs": None}, new | {"jobs": None}, Place())
+            self._jobs(old_jobs, new_jobs)
+        else:
+            self._compare(old, new, Place())
+
+    def _jobs(self, old: dict[str, Any], new: dict[str, Any]) -> None:
+        former = {new_id: old_id for old_id, new_id in self.renamed.items()}
+        for job_id, job in old.items():
+            if job_id not in new and job_id not in self.renamed:
+                self.changes.append(Place().key("jobs", job_id).change("removed", job, None))
+        for job_id, job in new.items():
+            old_id = former.get(job_id, job_id)
+            place = Place(("jobs", old_id), ("jobs", job_id), ("jobs", job_id))
+            if old_id not in old:
+                self.changes.append(place.change("added", None, job))
+                continue
+            if old_id != job_id:
+                self.changes.append(place.change("renamed", old_id, job_id))
+            self.moves[place.old] = place
+            self._compare(self._with_renamed_needs(old[old_id]), job, place)
+
+    def _with_renamed_needs(self, job: Any) -> Any:
+        if not isinstance(as_mapping(job).get("needs"), list):
+            return job
+        return {**job, "needs": Unordered(self.renamed.get(to_text(n), n) for n in job["needs"])}
+
+    def _compare(self, old: Any, new: Any, place: Place) -> None:
+        if old == new and frozen(old) == frozen(new):
+            return
+        if isinstance(old, dict) and isinstance(new, dict):
+            self._mappings(old, new, place)
+        elif isinstance(old, list) and isinstance(new, list):
+            self._lists(old, new, place)
+        elif isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
+            self._lines(old.split("\n"), new.split("\n"), place)
+        else:
+            self.changes.append(place.change("changed", old, new))
+
+    def _mappings(self, old: dict[str, Any], new: dict[str, Any], place: Place) -> None:
+        found = DeepDiff(
+            _wrapped(old, new),
+            _wrapped(new, old),
+            view="tree",
+            custom_operators=[_CompareWhole()],
+            threshold_to_diff_deeper=0,
+            ignore_private_variables=False,
+        )
+        order = {key: index for index, key in enumerate(new | old)}
+        levels = [(lvl.path(output_format="list"), lvl) for kind in found.values() for lvl in kind]
+        for keys, level in sorted(levels, key=lambda pair: (order[pair[0][0]], pair[0])):
+            if level.t1 is notpresent:
+                self.changes.append(place.key(*keys).change("added", None, level.t2.value))
+            elif level.t2 is notpresent:
+                self.changes.append(place.key(*keys).change("removed", level.t1.value, None))
+            else:
+                self._compare(level.t1.value, level.t2.value, place.key(*keys))
+
+    def _lists(self, old: list[Any], new: list[Any], place: Place) -> None:
+        # A need that turns into a similar one is still one lost and one gained.
+        if place.label[-1] == "needs":
+            pairs = [(i, new.index(need)) for i, need in enumerate(old) if need in new]
+        else:
+            pairs = paired_items(old, new, self._same_name)
+        unordered = isinstance(old, Unordered) and isinstance(new, Unordered)
+        stayed = set(pairs if unordered else alignment.in_order(pairs))
+        former = {new_index: index for index, new_index in pairs}
+        for index in sorted(set(range(len(old))) - {index for index, _ in pairs}):
+            self.changes.append(
+                place.item(index, index, old[index]).change("removed", old[index], None)
+            )
+        for new_index, item in enumerate(new):
+            index = former.get(new_index, new_index)
+            inner = place.item(index, new_index, item)
+            if new_index not in former:
+                self.changes.append(inner.change("added", None, item))
+                continue
+            if (index, new_index) not in stayed:
+                self.changes.append(inner.change("moved", index, new_index))
+            self.moves[inner.old] = inner
+            self._compare(old[index], item, inner)
+
+    def _same_name(self, old: Any, new: Any) -> bool:
+        if not isinstance(old, str):
+            return False
+        return self.renamed.get(old, object()) == new or self._printing.explains(old, new)
+
+    def _lines(self, old: list[str], new: list[str], place: Place) -> None:
+        def likeness(index: int, new_index: int) -> float:
+            score = alignment.text_likeness(old[index], new[new_index])
+            return score + 0.01 if score >= 0.4 or end - start == new_end - new_start else 0
+
+        for edit in alignment.line_edits(old, new):
+            start, end, new_start, new_end = edit
+            at, new_at = start, new_start
+            # A line and its likeliest successor are kept apart, so that a substitution can be seen.
+            for index, new_index in [*alignment.likeliest_pairs(edit, likeness), (end, new_end)]:
+                before = (range(at, index), range(new_at, new_index))
+                at, new_at = min(index + 1, end), min(new_index + 1, new_end)
+                for lines, new_lines in (before, (range(index, at), range(new_index, new_at))):
+                    texts = _joined(old, lines), _joined(new, new_lines)
+                    if texts[0] != texts[1]:
+                        change = place.change("changed", *texts)
+                        self.changes.append(change._replace(old_lines=lines, new_lines=new_lines))
+
+
+def item_label(label: tuple[str, ...], item: Any, index: int) -> tuple[str, ...]:
+    if label[-1] == "steps" and isinstance(item, dict):
+        title = next((to_text(item[k]) for k in ("name", "id", "uses", "run") if item.get(k)), "")
+        title = title.strip().partition("\n")[0]
+        if "name" not in item and "uses" in item:
+            title = title.partition("@")[0]
+        if len(title) > _LONGEST_LABEL:
+            title = title[: _LONGEST_LABEL - 1] + "…"
+        return (*label[:-1], f'step "{title}"' if title else f"step {index + 1}")
+    return (*label[:-1], f"{label[-1]}[{index}]") if isinstance(item, dict | list) else label
+
+
+def _joined(lines: list[str], span: range) -> str | None:
+    return "\n".join(lines[span.start : span.stop]) if span else None
+
+
+def _wrapped(mapping: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """Mappings that both sides have stay open to DeepDiff, and all else is compared whole."""
+    return {
+        key: _wrapped(value, other[key])
+        if isinstance(value, dict) and isinstance(other.get(key), dict)
+        else _Whole(value)
+        for key, value in mapping.items()
+    }

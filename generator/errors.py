@@ -1,0 +1,75 @@
+"""Bad input, described so that its author can mend it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    """A place in a file. The path is relative to the repository."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class Problem(NamedTuple):
+    message: str
+    location: Location | None = None
+    remedy: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}" if self.location else self.message
+
+
+class WfgenError(Exception):
+    """Stops a command with exit code 2. The most useful problem comes first."""
+
+    def __init__(
+        self,
+        message: str,
+        location: Location | None = None,
+        remedy: str = "",
+        notes: Iterable[str] = (),
+        *,
+        more: Iterable[Problem] = (),
+    ) -> None:
+        self.problem = Problem(message, location, remedy, tuple(notes))
+        self.problems = [self.problem, *more]
+        super().__init__(str(self.problem))
+
+    @classmethod
+    def of(cls, problems: list[Problem]) -> WfgenError:
+        return cls(*problems[0], more=problems[1:])
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that `word` is most likely a typo of."""
+    from difflib import get_close_matches
+
+    by_lower = {name.lower(): name for name in known}
+    matches = get_close_matches(word.lower(), by_lower, n=1)
+    return by_lower[matches[0]] if matches else None
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A remedy for an unknown name: the nearest right one, else all of them."""
+    names = sorted(known)
+    if match := nearest(word, names):
+        return f"Did you mean '{match}'?"
+    return f"Use one of: {listing(names, 20)}." if names else "None is defined."
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    items = list(names)
+    if len(items) <= most:
+        return ", ".join(items)
+    return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,123 @@
+"""A family: its workflows, knobs, roles and variants."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from generator.errors import Location, WfgenError, suggest
+from generator.family.layout import Layout
+from generator.family.source_file import SourceFile
+
+FORMAT_VERSION = 1
+GATE = "gate"
+TODO = "TODO"
+# Templates use these for something else.
+RESERVED_NAMES = frozenset(
+    {"role", "data", "output", "variants", "gate", "loop", "self", "fail", "range", "namespace"}
+    | {
+        "true",
+        "false",
+        "none",
+        "True",
+        "False",
+        "None",
+        "and",
+        "or",
+        "not",
+        "in",
+        "is",
+        "if",
+        "else",
+    }
+)
+
+
+class Knob(NamedTuple):
+    name: str
+    why: str
+    location: Location
+    choices: list[Any] | None = None
+    raw: bool = False
+
+
+class Setting(NamedTuple):
+    """One knob's value in one variant."""
+
+    value: Any
+    location: Location
+    # "overlay", "role" or "default".
+    origin: str
+
+
+class Variant(NamedTuple):
+    name: str
+    role: str | None
+    settings: Mapping[str, Setting]
+    file: SourceFile
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: setting.value for name, setting in self.settings.items()}
+
+    def borrowing(self, knobs: list[str], other: Variant) -> Variant:
+        """This variant with another one's values for some knobs."""
+        return self._replace(settings={**self.settings, **{k: other.settings[k] for k in knobs}})
+
+
+class Entry(NamedTuple):
+    """An item of `workflows`."""
+
+    index_in_file: int
+    template: str
+    output: str
+    once: bool
+    when: str | None
+    line_endings: str
+
+
+class Family(NamedTuple):
+    name: str
+    layout: Layout
+    file: SourceFile
+    entries: list[Entry]
+    knobs: dict[str, Knob]
+    # Each role's reason.
+    roles: dict[str, str]
+    variants: list[Variant]
+    data: dict[str, Any]
+
+    @property
+    def folder(self) -> str:
+        return f"{self.layout.matrices}/{self.name}"
+
+    @property
+    def gate(self) -> Variant | None:
+        return next((variant for variant in self.variants if variant.role == GATE), None)
+
+    def variant(self, name: str) -> Variant:
+        by_name = {variant.name: variant for variant in self.variants}
+        if name not in by_name:
+            message = f"the family '{self.name}' has no variant '{name}'"
+            raise WfgenError(message, remedy=suggest(name, by_name))
+        return by_name[name]
+
+    def variants_of(self, entry: Entry) -> list[Variant]:
+        return [v for v in self.variants if not entry.when or v.settings[entry.when].value]
+
+    def is_switch(self, knob: str) -> bool:
+        """Whether the knob may decide what is rendered. Any other knob may only print itself."""
+        values = (variant.settings[knob].value for variant in self.variants)
+        return self.knobs[knob].choices is not None or all(
+            isinstance(value, bool | list | dict | None) for value in values
+        )
+
+
+def is_todo(why: str) -> bool:
+    return re.match(rf"\s*{TODO}\b", why, re.IGNORECASE) is not None
+
+
+def same_value(left: Any, right: Any) -> bool:
+    """Unlike `==`, tells `true` from `1` and sees the order of a mapping, as a template does."""
+    return repr(left) == repr(right)

@@ -1,0 +1,64 @@
+"""A rendered workflow, and the way back from its lines to the sources."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from generator.errors import Location
+from generator.family import header
+from generator.family.model import Entry, Family, Variant
+from generator.family.trace import Piece, lines_of
+from generator.text import unix_lines
+from generator.workflow.model import Workflow
+
+
+class Output:
+    def __init__(
+        self, family: Family, entry: Entry, variant: Variant | None, path: str, traced: str
+    ) -> None:
+        self.family = family
+        self.entry = entry
+        # None for a `once` workflow.
+        self.variant = variant
+        self.path = path
+        self.crlf = False
+        self.template = f"{family.layout.templates}/{entry.template}"
+        self._traced = traced
+        self.body = unix_lines(traced if traced.endswith("\n") else traced + "\n")
+        settings = variant.file.path if variant else family.file.path
+        # The suffix is fixed, so that renaming a source to `.yaml` changes no rendered byte.
+        settings = settings.rpartition(".")[0] + ".yml"
+        self.text = header.header(self.template, settings) + self.body
+
+    @property
+    def data(self) -> bytes:
+        return (self.text.replace("\n", "\r\n") if self.crlf else self.text).encode()
+
+    @property
+    def owner(self) -> str:
+        return f"variant {self.variant.name}" if self.variant else f"family {self.family.name}"
+
+    @cached_property
+    def workflow(self) -> Workflow:
+        return Workflow(self.path, self.text)
+
+    @cached_property
+    def body_pieces(self) -> list[list[Piece]]:
+        """What each line below the header is made of."""
+        return lines_of(self._traced)
+
+    def source_of(self, line: int | None) -> Location:
+        """The template line behind a line of the file."""
+        pieces = [piece for piece in self._pieces_at(line) if piece.site]
+        best = next(
+            (piece for piece in pieces if piece.text.strip()), pieces[0] if pieces else None
+        )
+        return best.site.location if best and best.site else Location(self.template, 1)
+
+    def values_in(self, line: int | None) -> list[Piece]:
+        """The knobs and data that are printed in a line of the file."""
+        return [piece for piece in self._pieces_at(line) if piece.value_site]
+
+    def _pieces_at(self, line: int | None) -> list[Piece]:
+        index = min((line or 0) - header.LINES, len(self.body_pieces)) - 1
+        return self.body_pieces[index] if index >= 0 else []

@@ -1,0 +1,153 @@
+"""All families of a snapshot, and the workflows that they render to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from generator.errors import Location, WfgenError, suggest
+from generator.family.budget import TimeBudget
+from generator.family.engine import Engine
+from generator.family.layout import layout_of
+from generator.family.loader import load_families
+from generator.family.masking import breaks_yaml, mask
+from generator.family.model import Entry, Family, Variant
+from generator.family.output import Output
+from generator.family.source_file import DataList, DataMapping
+from generator.snapshot import WORKFLOWS, Snapshot
+
+_FILE_NAME = re.compile(r'(?!\.)[^/\\:*?"<>|\x00-\x1f]{1,200}\.ya?ml')
+
+
+class Project:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.layout = layout_of(snapshot)
+        self.families = load_families(snapshot)
+        self.engine = Engine(snapshot, self.layout.templates)
+
+    def family(self, name: str) -> Family:
+        by_name = {family.name: family for family in self.families}
+        if name not in by_name:
+            raise WfgenError(f"there is no family '{name}'", remedy=suggest(name, by_name))
+        return by_name[name]
+
+    def families_with(self, variants: Sequence[str], family_name: str | None) -> list[Family]:
+        """The families that have all these variants: any of them, or only the named one."""
+        among = [self.family(family_name)] if family_name else self.families
+        having = [f for f in among if set(variants) <= {variant.name for variant in f.variants}]
+        if not having:
+            known = {variant.name for family in among for variant in family.variants}
+            for name in (name for name in variants if name not in known):
+                raise WfgenError(f"there is no variant '{name}'", remedy=suggest(name, known))
+            message = f"{' and '.join(variants)} are in different families"
+            raise WfgenError(message, remedy="Name variants of one family.")
+        return having
+
+    @cached_property
+    def outputs(self) -> dict[str, Output]:
+        """Every rendered workflow by its path, not yet checked against GitHub's rules."""
+        claimed: dict[str, Output] = {}
+        budget = TimeBudget()
+        for family in self.families:
+            for entry in family.entries:
+                for variant in [None] if entry.once else family.variants_of(entry):
+                    output = self.render(family, entry, variant, budget)
+                    self._refuse_harmful_knobs(output)
+                    rival = claimed.setdefault(output.path.casefold(), output)
+                    if rival is not output:
+                        raise family.file.error(
+                            ("workflows", entry.index_in_file, "output"),
+                            f"{rival.owner} and {output.owner} both render to {output.path}",
+                            "Print a knob in `output` that tells them apart by more than case.",
+                        )
+        return {output.path: output for output in claimed.values()}
+
+    def outputs_of(self, family: Family, entry: Entry) -> list[Output]:
+        return [o for o in self.outputs.values() if o.family is family and o.entry is entry]
+
+    def render(
+        self,
+        family: Family,
+        entry: Entry,
+        variant: Variant | None,
+        budget: TimeBudget | None = None,
+    ) -> Output:
+        self.engine.budget = budget or TimeBudget()
+        try:
+            return self._render(family, entry, variant)
+        except WfgenError as error:
+            if variant is None:
+                raise
+            message, location, remedy, notes = error.problem
+            raise WfgenError(
+                message, location, remedy, [f"in variant {variant.name}", *notes]
+            ) from None
+
+    def _render(self, family: Family, entry: Entry, variant: Variant | None) -> Output:
+        def place(key: str) -> Location:
+            return family.file.location(("workflows", entry.index_in_file, key))
+
+        context = {**(variant.values if variant else _family_view(family)), "data": family.data}
+        name = self.engine.render_inline(entry.output, context, place("output"))
+        if not _FILE_NAME.fullmatch(name):
+            remedy = f"Give a plain name that ends in .yml or .yaml. It is written to {WORKFLOWS}/."
+            raise WfgenError(f"'{name}' is not a workflow's file name", place("output"), remedy)
+        endings = self.engine.render_inline(entry.line_endings, context, place("line_endings"))
+        if endings not in ("lf", "crlf"):
+            message = f"'{endings}' is not a kind of line ending"
+            raise WfgenError(message, place("line_endings"), "Write `lf` or `crlf`.")
+        traced = self.engine.render(entry.template, {**context, "output": name}, place("template"))
+        output = Output(family, entry, variant, f"{WORKFLOWS}/{name}", traced)
+        output.crlf = endings == "crlf"
+        return output
+
+    def harmful_knobs(self, output: Output) -> list[tuple[Variant, str]]:
+        """The knobs whose text cuts or adds YAML in this file, and do not say `raw`."""
+        family = output.family
+        suspects = [
+            (variant, name)
+            for variant in ([output.variant] if output.variant else family.variants)
+            for name, setting in variant.settings.items()
+            if not family.knobs[name].raw and mask(setting.value) != setting.value
+        ]
+        if not suspects or not self._breaks(output, suspects):
+            return []
+        return [suspect for suspect in suspects if self._breaks(output, [suspect])] or suspects
+
+    def _breaks(self, output: Output, suspects: list[tuple[Variant, str]]) -> bool:
+        variants = {variant.name: variant for variant in output.family.variants}
+        for variant, name in suspects:
+            settings = dict(variants[variant.name].settings)
+            settings[name] = settings[name]._replace(value=mask(settings[name].value))
+            variants[variant.name] = variant._replace(settings=settings)
+        family = output.family._replace(variants=list(variants.values()))
+        try:
+            probe = self.render(
+                family, output.entry, output.variant and variants[output.variant.name]
+            )
+        except WfgenError:
+            # The template looks the value up, so it must be shown the real one.
+            return len(suspects) > 1 and any(self._breaks(output, [one]) for one in suspects)
+        return breaks_yaml(probe.body)
+
+    def _refuse_harmful_knobs(self, output: Output) -> None:
+        for variant, name in self.harmful_knobs(output):
+            raise WfgenError(
+                f"the text of the knob '{name}' would cut or add YAML where it is printed",
+                variant.settings[name].location,
+                f"Print it as `!{{{{ {name} | yaml }}}}`, or declare the knob with `raw: true`.",
+                [f"in variant {variant.name}, rendering {output.template}"],
+            )
+
+
+def _family_view(family: Family) -> dict[str, Any]:
+    """What a `once` template sees of the variants."""
+    views = {
+        variant.name: DataMapping({**variant.values, "name": variant.name, "role": variant.role})
+        for variant in family.variants
+    }
+    gate = {"gate": views[family.gate.name]} if family.gate else {}
+    return {"variants": DataList(views.values()), **gate}

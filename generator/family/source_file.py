@@ -1,0 +1,130 @@
+"""A YAML source (family file, overlay, data, settings), read strictly and with its lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from generator.errors import Location, WfgenError, suggest
+from generator.family.trace import Site, Value
+from generator.snapshot import Snapshot
+from generator.yaml_reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
+
+_WORDS = {"true": True, "false": False, "null": None}
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_TYPE_NAMES = {
+    str: "text",
+    bool: "true or false",
+    int: "a number",
+    list: "a list",
+    dict: "a mapping",
+}
+
+
+class DataList(list[Any]):
+    """Shared by all variants, so templates may not change it."""
+
+
+class DataMapping(dict[Any, Any]):
+    """Shared by all variants, so templates may not change it."""
+
+
+class SourceFile:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.root = read_yaml(text, path)
+        self.data: Any = DataMapping() if self.root is None else self._value(self.root)
+
+    @classmethod
+    def read(cls, snapshot: Snapshot, path: str, within: str) -> SourceFile:
+        text = snapshot.text(path, within)
+        if text is None:
+            raise WfgenError("this is not a readable file", Location(path), "Remove or rename it.")
+        return cls(path, text)
+
+    def location(self, path: KeyPath) -> Location:
+        return Location(self.path, locate(self.root, path)[0])
+
+    def error(self, path: KeyPath, message: str, remedy: str) -> WfgenError:
+        return WfgenError(message, self.location(path), remedy)
+
+    def get(self, path: KeyPath, kind: type, default: Any = None) -> Any:
+        """The value at `path`, which must be of `kind`. Without a default it must be there."""
+        value = self.data
+        for key in path:
+            value = value[key] if isinstance(key, int) else (value or {}).get(key)
+        if value is None or (value == "" and kind is not str):
+            if default is None:
+                raise self.error(path, f"'{path[-1]}' is missing", f"Give it {_TYPE_NAMES[kind]}.")
+            return default
+        if kind is str and type(value) is int:
+            return str(value)
+        if not isinstance(value, kind):
+            name = f"'{path[-1]}'" if path and isinstance(path[-1], str) else "this"
+            remedy = "Write `key: value` lines here." if kind is dict else "Change the value."
+            raise self.error(path, f"{name} must be {_TYPE_NAMES[kind]}", remedy)
+        return value
+
+    def mapping(self, path: KeyPath, keys: Collection[str] | None = None) -> dict[str, Any]:
+        """The mapping at `path`, empty if absent, with no keys but `keys`."""
+        found: dict[str, Any] = self.get(path, dict, {})
+        for key in found:
+            if not isinstance(key, str):
+                raise self.error(path, f"the key '{key}' is not a name", "Put it in quotes.")
+            if keys is not None and key not in keys:
+                raise self.error((*path, key), f"unknown key '{key}'", suggest(key, keys))
+        return found
+
+    def texts(self, path: KeyPath) -> list[str]:
+        return [self.get((*path, index), str) for index in range(len(self.get(path, list, [])))]
+
+    def _value(self, node: Node) -> Any:
+        if isinstance(node, Scalar):
+            return self._scalar(node)
+        if isinstance(node, Items):
+            return DataList(map(self._value, node.items))
+        assert isinstance(node, Entries)
+        mapping, merged = DataMapping(), DataMapping()
+        for key, value in node.pairs:
+            name = self._scalar(key)
+            if name in mapping:
+                message = f"the key '{key.text}' is defined twice"
+                raise WfgenError(message, Location(self.path, key.line), "Remove one of them.")
+            if key.text == "<<" and not key.style:
+                merged = self._merged(value, key.line)
+            else:
+                mapping[name] = self._value(value)
+        return DataMapping(merged | mapping) if merged else mapping
+
+    def _merged(self, node: Node, line: int) -> DataMapping:
+        merged = DataMapping()
+        for part in reversed(node.items) if isinstance(node, Items) else [node]:
+            if not isinstance(part, Entries):
+                remedy = "Give it an alias of a mapping."
+                raise WfgenError("`<<` merges only mappings", Location(self.path, line), remedy)
+            merged.update(self._value(part))
+        return merged
+
+    def _scalar(self, node: Scalar) -> Any:
+        if node.tag and not node.tag.endswith(":str"):
+            message = f"the YAML tag '{node.tag}' is not supported"
+            remedy = "Put a value that starts with `!` in quotes."
+            raise WfgenError(message, Location(self.path, node.line), remedy)
+        if node.style or node.tag:
+            return Value.at(node.text, self._site(node))
+        value = typed(node.text)
+        return Value.at(value, self._site(node)) if isinstance(value, str) else value
+
+    def _site(self, node: Scalar) -> Site:
+        start = node.end - len(node.text) - (node.style in ("'", '"'))
+        verbatim = node.text and start >= node.start and self.text.startswith(node.text, start)
+        return Site(self.path, node.line, start if verbatim else None)
+
+
+def typed(plain: str) -> Any:
+    """An unquoted scalar's value: text as typed, but for true, false, null and plain integers."""
+    if plain in _WORDS:
+        return _WORDS[plain]
+    return int(plain) if _INTEGER.fullmatch(plain) else plain

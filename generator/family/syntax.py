@@ -1,0 +1,135 @@
+"""The template dialect: its delimiters, and the rule that a statement's own line vanishes.
+
+Jinja's `trim_blocks` would also eat the line end after an inline `{% endif %}` and so join two
+YAML lines. Here only a line that holds nothing but statements and comments leaves no trace.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from jinja2 import Environment
+from jinja2.lexer import Lexer
+
+OPTIONS: dict[str, Any] = {
+    "variable_start_string": "!{{",
+    "comment_start_string": "!{#",
+    "keep_trailing_newline": True,
+}
+OPENER = re.compile(r"!\{\{|!\{#|\{%")
+_TAG_KINDS = {
+    "block": "statement",
+    "raw": "statement",
+    "variable": "expression",
+    "comment": "comment",
+}
+_REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
+
+
+class Token(NamedTuple):
+    start: int
+    line: int
+    kind: str
+    text: str
+
+
+class Tag(NamedTuple):
+    """One `{% %}`, `!{{ }}` or `!{# #}`, with the tokens between its delimiters."""
+
+    kind: str
+    start: int
+    end: int
+    tokens: list[Token]
+
+    @property
+    def words(self) -> list[str]:
+        return [token.text for token in self.tokens]
+
+
+class Line(int):
+    """A line number that also knows its offset, which Jinja's syntax tree has no room for."""
+
+    offset: int
+
+
+class TemplateLexer(Lexer):
+    def tokeniter(
+        self, source: str, name: str | None, filename: str | None = None, state: str | None = None
+    ) -> Iterator[tuple[int, str, str]]:
+        tokens = self.located(source, name, filename)
+        vanishing = vanishing_lines(source, _tags(tokens))[::-1]
+        for start, line, kind, text in tokens:
+            if kind != "data":
+                yield line, kind, text
+                continue
+            first, end = start, start + len(text)
+            while vanishing and vanishing[-1][0] < end:
+                if vanishing[-1][0] > first:
+                    end = vanishing[-1][0]
+                elif vanishing[-1][1] >= end:
+                    first = end
+                    break
+                else:
+                    first = max(first, vanishing.pop()[1])
+            if first < end:
+                position = Line(line + source.count("\n", start, first))
+                position.offset = first
+                yield position, kind, source[first:end]
+
+    def located(self, source: str, name: str | None, filename: str | None) -> list[Token]:
+        tokens, at = [], 0
+        for line, kind, text in super().tokeniter(source, name, filename):
+            # `{%-` drops the space before it, so tokens do not always touch.
+            at = source.index(text, at)
+            tokens.append(Token(at, line, kind, text))
+            at += len(text)
+        return tokens
+
+
+@cache
+def lexer() -> TemplateLexer:
+    return TemplateLexer(Environment(**OPTIONS))
+
+
+def tags_in(source: str) -> list[Tag]:
+    return _tags(lexer().located(source, None, None))
+
+
+def vanishing_lines(source: str, tags: list[Tag]) -> list[tuple[int, int]]:
+    """The ranges of the lines that hold only statements and comments."""
+    runs: list[tuple[int, int]] = []
+    for tag in tags:
+        if tag.kind != "expression":
+            touches = runs and not source[runs[-1][1] : tag.start].strip(" \t")
+            runs.append((runs.pop()[0] if touches else tag.start, tag.end))
+    ranges = []
+    for start, end in runs:
+        line_start = source.rfind("\n", 0, start) + 1
+        rest = _REST_OF_LINE.match(source, end)
+        if rest and not source[line_start:start].strip(" \t"):
+            ranges.append((line_start, rest.end()))
+    return ranges
+
+
+def escape(text: str) -> str:
+    """Template source that prints `text`."""
+    return OPENER.sub(lambda found: f"!{{{{ '{found[0]}' }}}}", text)
+
+
+def _tags(tokens: list[Token]) -> list[Tag]:
+    tags, start, inside = [], 0, list[Token]()
+    for token in tokens:
+        name, _, edge = token.kind.partition("_")
+        end = token.start + len(token.text.rstrip())
+        if name == "raw":
+            tags.append(Tag("statement", token.start, end, [token]))
+        elif edge == "begin":
+            start, inside = token.start, []
+        elif edge == "end":
+            tags.append(Tag(_TAG_KINDS[name], start, end, inside))
+        elif token.kind not in ("data", "whitespace"):
+            inside.append(token)
+    return tags

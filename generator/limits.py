@@ -1,0 +1,10 @@
+"""How much input wfgen accepts. Sources may come from a stranger's pull request."""
+
+FILE_BYTES = 2_000_000
+YAML_DEPTH = 50
+# Counted with every alias expanded.
+YAML_NODES = 200_000
+OUTPUT_CHARACTERS = 2_000_000
+# For all templates of one family together, so that many slow ones are no way round it.
+RENDER_SECONDS = 5
+RENDER_MEMORY_BYTES = 600_000_000

@@ -1,0 +1,171 @@
+"""A repository's files at one moment: the working tree, a git revision, or a planned edit."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from generator import git, limits
+from generator.errors import Location, WfgenError
+from generator.text import decode
+
+WORKFLOWS = ".github/workflows"
+YAML_SUFFIXES = (".yml", ".yaml")
+
+
+class Snapshot(ABC):
+    """Paths are relative to the repository and use `/`."""
+
+    root: Path
+
+    @abstractmethod
+    def read(self, path: str, within: str = "") -> bytes | None:
+        """The file's bytes, or None. A symbolic link may not lead out of the folder `within`."""
+
+    @abstractmethod
+    def names(self, folder: str) -> list[str]:
+        """The files and folders directly in `folder`, sorted."""
+
+    @abstractmethod
+    def walk(self, folder: str) -> list[str]:
+        """The paths of all files below `folder`, sorted."""
+
+    def exists(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        return name in self.names(folder)
+
+    def text(self, path: str, within: str = "") -> str | None:
+        data = self.read(path, within)
+        return None if data is None else decode(data, path)
+
+    def yaml_files(self, folder: str) -> list[str]:
+        return [f"{folder}/{name}" for name in self.names(folder) if name.endswith(YAML_SUFFIXES)]
+
+
+class WorkTree(Snapshot):
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root / within) or real.is_relative_to(self.root / ".git"):
+            raise _escapes(path, within)
+        return read_file(real, path) if real.is_file() else None
+
+    def names(self, folder: str) -> list[str]:
+        place = self.root / folder
+        return sorted(entry.name for entry in place.iterdir()) if place.is_dir() else []
+
+    def walk(self, folder: str) -> list[str]:
+        return sorted(
+            f"{Path(parent).relative_to(self.root).as_posix()}/{name}"
+            for parent, _, names in os.walk(self.root / folder)
+            for name in names
+        )
+
+
+class Revision(Snapshot):
+    _LINK_MODE = "120000"
+    _MOST_LINKS = 8
+
+    def __init__(self, root: Path, commit: str) -> None:
+        self.root = root
+        self.commit = commit
+        self._blobs: dict[str, bytes] = {}
+
+    @cached_property
+    def _entries(self) -> dict[str, tuple[str, str]]:
+        """The mode and the object id of each file."""
+        entries = {}
+        for row in git.paths(self.root, "ls-tree", "-r", self.commit):
+            facts, path = row.split("\t", 1)
+            mode, kind, blob_id = facts.split()
+            entries[path] = (mode, blob_id if kind == "blob" else "")
+        return entries
+
+    @cached_property
+    def _folders(self) -> dict[str, set[str]]:
+        folders: dict[str, set[str]] = {}
+        for path in self._entries:
+            while path:
+                path, _, name = path.rpartition("/")
+                known = path in folders
+                folders.setdefault(path, set()).add(name)
+                if known:
+                    break
+        return folders
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        target = path
+        for _ in range(self._MOST_LINKS):
+            mode, blob_id = self._entries.get(target, ("", ""))
+            if not blob_id:
+                return None
+            if blob_id not in self._blobs:
+                # Files are mostly read a folder at a time, and each call to git is slow.
+                folder = posixpath.dirname(target)
+                self.prefetch([target, *self.yaml_files(folder)])
+            if mode != self._LINK_MODE:
+                return _within_size(self._blobs[blob_id], path)
+            link = os.fsdecode(self._blobs[blob_id])
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(target), link))
+            if target.startswith(("/", "../")) or not Path(target).is_relative_to(within):
+                raise _escapes(path, within)
+        return None
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        wanted = {self._entries[path][1] for path in paths if path in self._entries}
+        missing = sorted(wanted - {"", *self._blobs})
+        if missing:
+            self._blobs.update(zip(missing, git.read_blobs(self.root, missing), strict=True))
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(self._folders.get(folder, ()))
+
+    def walk(self, folder: str) -> list[str]:
+        return sorted(path for path in self._entries if path.startswith(f"{folder}/"))
+
+
+class Edited(Snapshot):
+    """Another snapshot with some files replaced. None deletes one."""
+
+    def __init__(self, base: Snapshot, edits: Mapping[str, bytes | None]) -> None:
+        self.root = base.root
+        self.base = base
+        self.edits = edits
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        return self.edits[path] if path in self.edits else self.base.read(path, within)
+
+    def names(self, folder: str) -> list[str]:
+        prefix = f"{folder}/" if folder else ""
+        added = {p[len(prefix) :].split("/")[0] for p in self.edits if p.startswith(prefix)}
+        names = sorted(added.union(self.base.names(folder)))
+        return [name for name in names if self.edits.get(prefix + name, b"") is not None]
+
+    def walk(self, folder: str) -> list[str]:
+        added = {path for path in self.edits if path.startswith(f"{folder}/")}
+        paths = sorted(added.union(self.base.walk(folder)))
+        return [path for path in paths if self.edits.get(path, b"") is not None]
+
+
+def read_file(file: Path, shown_as: str) -> bytes:
+    with file.open("rb") as stream:
+        return _within_size(stream.read(limits.FILE_BYTES + 1), shown_as)
+
+
+def _within_size(data: bytes, path: str) -> bytes:
+    if len(data) > limits.FILE_BYTES:
+        message = f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes"
+        raise WfgenError(message, Location(path), "Split it.")
+    return data
+
+
+def _escapes(path: str, within: str) -> WfgenError:
+    place = f"{within}/" if within else "the repository's files"
+    message = f"a symbolic link leads outside {place}"
+    return WfgenError(message, Location(path), "Replace the link with the file itself.")

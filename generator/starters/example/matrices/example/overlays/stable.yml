@@ -1,0 +1,2 @@
+role: gate
+python_version: 3.13

@@ -1,0 +1,1 @@
+"""What GitHub means by a workflow file."""

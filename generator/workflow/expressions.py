@@ -1,0 +1,274 @@
+"""The syntax of `${{ }}` expressions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from generator.workflow.scalars import parse_number, to_text
+
+MAX_LENGTH = 21_000
+MAX_DEPTH = 50
+STATUS_FUNCTIONS = frozenset({"always", "success", "failure", "cancelled"})
+# The usual spelling, and the least and most arguments.
+FUNCTIONS = {
+    name.lower(): (name, least, most)
+    for name, least, most in [
+        ("always", 0, 0),
+        ("cancelled", 0, 0),
+        ("case", 3, 255),
+        ("contains", 2, 2),
+        ("endsWith", 2, 2),
+        ("failure", 0, 255),
+        ("format", 1, 255),
+        ("fromJSON", 1, 1),
+        ("hashFiles", 1, 255),
+        ("join", 1, 2),
+        ("startsWith", 2, 2),
+        ("success", 0, 255),
+        ("toJSON", 1, 1),
+    ]
+}
+_PRECEDENCE = {"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, "<=": 4, ">": 4, ">=": 4}
+_TIGHTEST = 5
+_KEYWORDS = {"null": None, "true": True, "false": False, "NaN": math.nan, "Infinity": math.inf}
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_TOKEN = re.compile(
+    r"""'[^']*(?:''[^']*)*'
+      | \|\| | && | [=!<>]= | [!<>()\[\],*]
+      | (?<=[\w)\]*\s])\.(?![0-9]) | (?<=[\w)\]*])\.
+      | [-+.0-9][^\s()\[\],!<>=&|]*
+      | [^\s()\[\],.!<>=&|]+
+      | \S""",
+    re.VERBOSE,
+)
+_WRAPPED = re.compile(r"\$\{\{((?:[^'}]|'[^']*'|\}(?!\}))*)(\}\})?")
+
+
+class ExpressionError(ValueError):
+    pass
+
+
+class Expression(NamedTuple):
+    """A node of the syntax tree.
+
+    `kind` is "literal" or "context" or "call", with a `value`; "index", whose operands are the
+    target and the key; "filter", for `.*`; or an operator such as "!" and "&&".
+    """
+
+    kind: str
+    operands: tuple[Expression, ...] = ()
+    value: Any = None
+    depth: int = 1
+
+    def walk(self) -> Iterator[Expression]:
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
+    def reference(self) -> tuple[str, ...] | None:
+        """The parts of a plain `a.b['c']`, else None."""
+        if self.kind == "context":
+            return (self.value,)
+        if self.kind == "index" and self.operands[1].kind == "literal":
+            target = self.operands[0].reference()
+            return target and (*target, to_text(self.operands[1].value))
+        return None
+
+    def calls(self, names: frozenset[str]) -> bool:
+        return any(node.kind == "call" and node.value in names for node in self.walk())
+
+    def __str__(self) -> str:
+        """The expression in one standard layout."""
+        kind, operands = self.kind, self.operands
+        if kind == "literal":
+            if isinstance(self.value, str):
+                return "'" + self.value.replace("'", "''") + "'"
+            return "null" if self.value is None else to_text(self.value)
+        if kind == "context":
+            return str(self.value)
+        if kind == "call":
+            return f"{FUNCTIONS[self.value][0]}({', '.join(map(str, operands))})"
+        if kind == "!":
+            return "!" + _bracketed(operands[0], _TIGHTEST)
+        if kind in ("index", "filter"):
+            target = _bracketed(operands[0], _TIGHTEST + 1)
+            if operands[0].kind == "literal":
+                target = f"({target})"
+            if kind == "filter":
+                return f"{target}.*"
+            key = operands[1].value if operands[1].kind == "literal" else None
+            dotted = isinstance(key, str) and _NAME.fullmatch(key)
+            return f"{target}.{key}" if dotted else f"{target}[{operands[1]}]"
+        return f" {kind} ".join(_bracketed(part, _PRECEDENCE[kind] + 1) for part in operands)
+
+
+def _bracketed(node: Expression, needed: int) -> str:
+    binds = _TIGHTEST if node.kind == "!" else _PRECEDENCE.get(node.kind, _TIGHTEST + 1)
+    return str(node) if binds >= needed else f"({node})"
+
+
+@lru_cache(maxsize=8192)
+def parse(source: str) -> Expression:
+    """Parse an expression that has no `${{ }}` around it."""
+    if len(source) > MAX_LENGTH:
+        raise ExpressionError(f"the expression is longer than {MAX_LENGTH:,} characters")
+    return _Parser(source.strip()).parse()
+
+
+def split(text: str) -> list[str | Expression]:
+    """A string as its stretches of plain text and its `${{ }}` expressions."""
+    parts: list[str | Expression] = []
+    at = 0
+    for found in _WRAPPED.finditer(text):
+        if not found[2]:
+            raise ExpressionError("`${{` is not closed by `}}`, or a quote inside it is not closed")
+        if not found[1].strip():
+            raise ExpressionError("`${{ }}` is empty")
+        parts += [text[at : found.start()], parse(found[1])]
+        at = found.end()
+    return [part for part in [*parts, text[at:]] if part != ""]
+
+
+def parse_condition(text: str) -> list[str | Expression]:
+    """An `if`, where the wrapper is optional. Plain text among the parts makes it always true."""
+    if "${{" in text:
+        return split(text)
+    return [parse(text if text.strip() else "success()")]
+
+
+def expressions_in(text: str, condition: bool = False) -> list[Expression]:
+    """The expressions of a string, or none if it is malformed."""
+    try:
+        parts = parse_condition(text) if condition else split(text)
+    except ExpressionError:
+        return []
+    return [part for part in parts if isinstance(part, Expression)]
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.tokens: list[str] = ["", *reversed(_TOKEN.findall(source))]
+        self.nesting = 0
+
+    def parse(self) -> Expression:
+        if self.tokens == [""]:
+            return Expression("literal")
+        tree = self._binary(1)
+        self._expect("")
+        return tree
+
+    def _binary(self, loosest: int) -> Expression:
+        self.nesting += 1
+        if self.nesting > 3 * MAX_DEPTH:
+            raise _too_deep()
+        left = self._unary()
+        while _PRECEDENCE.get(self.tokens[-1], 0) >= loosest:
+            operator = self.tokens.pop()
+            sides = [left, self._binary(_PRECEDENCE[operator] + 1)]
+            if operator in ("&&", "||"):
+                # GitHub flattens these chains, so their length does not count as depth.
+                sides = [o for s in sides for o in (s.operands if s.kind == operator else [s])]
+            left = _node(operator, sides)
+        self.nesting -= 1
+        return left
+
+    def _unary(self) -> Expression:
+        negations = 0
+        while self._accept("!"):
+            negations += 1
+        node = self._accessors(self._primary())
+        for _ in range(negations):
+            node = _node("!", [node])
+        return node
+
+    def _primary(self) -> Expression:
+        token = self._next()
+        if token == "(":
+            inner = self._binary(1)
+            self._expect(")")
+            return inner
+        if token in _KEYWORDS:
+            return self._literal(_KEYWORDS[token])
+        if _NAME.fullmatch(token):
+            if self._accept("("):
+                return self._call(token)
+            return Expression("context", value=token.lower())
+        if len(token) > 1 and token[0] == "'":
+            return self._literal(token[1:-1].replace("''", "'"))
+        signed_infinity = {"-Infinity": -math.inf, "+Infinity": math.inf}
+        if (number := signed_infinity.get(token) or parse_number(token)) is not None:
+            return self._literal(number)
+        raise _unexpected(token)
+
+    def _literal(self, value: Any) -> Expression:
+        if self.tokens[-1] in (".", "["):
+            raise _unexpected(self.tokens[-1])
+        return Expression("literal", value=value)
+
+    def _accessors(self, node: Expression) -> Expression:
+        while self.tokens[-1] in (".", "["):
+            dotted = self.tokens.pop() == "."
+            if self._accept("*"):
+                node = _node("filter", [node])
+            elif not dotted:
+                node = _node("index", [node, self._binary(1)])
+            elif _NAME.fullmatch(name := self._next()):
+                node = _node("index", [node, Expression("literal", value=name)])
+            else:
+                raise _unexpected(name)
+            if not dotted:
+                self._expect("]")
+        return node
+
+    def _call(self, name: str) -> Expression:
+        if name.lower() not in FUNCTIONS:
+            raise ExpressionError(f"unknown function '{name}'")
+        arguments: list[Expression] = []
+        while not self._accept(")"):
+            if arguments:
+                self._expect(",")
+            arguments.append(self._binary(1))
+        spelling, least, most = FUNCTIONS[name.lower()]
+        if not least <= len(arguments) <= most:
+            amount = "few" if len(arguments) < least else "many"
+            raise ExpressionError(f"too {amount} arguments for {spelling}()")
+        if spelling == "case" and len(arguments) % 2 == 0:
+            raise ExpressionError("case() needs a default as its last argument")
+        return _node("call", arguments, name.lower())
+
+    def _next(self) -> str:
+        if not self.tokens[-1]:
+            raise _unexpected("")
+        return self.tokens.pop()
+
+    def _accept(self, token: str) -> bool:
+        if self.tokens[-1] != token:
+            return False
+        self.tokens.pop()
+        return True
+
+    def _expect(self, token: str) -> None:
+        if not self._accept(token):
+            raise _unexpected(self.tokens[-1])
+
+
+def _node(kind: str, operands: list[Expression], value: Any = None) -> Expression:
+    depth = 1 + max((operand.depth for operand in operands), default=0)
+    if depth > MAX_DEPTH:
+        raise _too_deep()
+    return Expression(kind, tuple(operands), value, depth)
+
+
+def _too_deep() -> ExpressionError:
+    return ExpressionError(f"the expression nests deeper than {MAX_DEPTH} levels")
+
+
+def _unexpected(token: str) -> ExpressionError:
+    if not token:
+        return ExpressionError("the expression ends too early")
+    hint = " (strings take single quotes)" if token.startswith('"') else ""
+    return ExpressionError(f"unexpected `{token}` in the expression{hint}")

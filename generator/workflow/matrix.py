@@ -1,0 +1,95 @@
+"""Expands `strategy.matrix` into the jobs that GitHub would start."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from generator.workflow.model import as_list, strings_in
+from generator.workflow.values import lookup, loosely_equal
+
+MAX_JOBS = 256
+# Past this, no realistic `exclude` brings a matrix back under GitHub's limit.
+_MOST_COMBINATIONS = 20_000
+
+
+class Row(NamedTuple):
+    values: dict[str, Any]
+    # What the default check name lists: not the extras that `include` adds to a row.
+    shown: list[Any]
+
+
+def expand(matrix: dict[str, Any]) -> list[Row]:
+    """The rows of a matrix whose expressions are evaluated and that has no `problem`."""
+    axes = _axes(matrix)
+    axis_names = {name.lower() for name in axes}
+    combinations = itertools.product(*axes.values()) if axes else ()
+    base = [dict(zip(axes, values, strict=True)) for values in combinations]
+    excluded = _entries(matrix, "exclude")
+    base = [values for values in base if not any(_matches(entry, values) for entry in excluded)]
+    rows = [Row(dict(values), list(values.values())) for values in base]
+    appended = []
+    for entry in _entries(matrix, "include"):
+        wanted = {key: value for key, value in entry.items() if key.lower() in axis_names}
+        extras = {key: value for key, value in entry.items() if key not in wanted}
+        matching = [row for row, values in zip(rows, base, strict=True) if _matches(wanted, values)]
+        for row in matching:
+            row.values.update(extras)
+        if not matching:
+            appended.append(Row(wanted | extras, [*wanted.values(), *extras.values()]))
+    return rows + appended or [Row({}, [])]
+
+
+def problem(matrix: Any) -> tuple[str, str] | None:
+    """Why GitHub would refuse this matrix, and the remedy. Expressions are given the benefit."""
+    if not isinstance(matrix, dict):
+        return None
+    axes = _axes(matrix)
+    for name, values in axes.items():
+        if values == []:
+            return f"the matrix axis '{name}' is empty", "Give it a value, or leave the job out."
+    if not axes and not matrix.get("include"):
+        return "the matrix has no axis and no `include`", "Add one, or remove the matrix."
+    if {} in _entries(matrix, "include") + _entries(matrix, "exclude"):
+        return "an entry of `include` or `exclude` is empty", "Remove it."
+    if any("${{" in name for name in axes) or not all(isinstance(v, list) for v in axes.values()):
+        return None
+    for key in (key for entry in _entries(matrix, "exclude") for key in entry):
+        if lookup(axes, key) is None and "${{" not in key:
+            return f"`exclude` names '{key}', which is not an axis", "Remove it, or add the axis."
+    if any("${{" in text for _, text in strings_in(matrix.get("exclude"))):
+        return None
+    combinations = math.prod(map(len, axes.values()))
+    jobs = combinations if combinations > _MOST_COMBINATIONS else len(expand(matrix))
+    if jobs > MAX_JOBS:
+        return f"the matrix has {jobs:,} jobs; GitHub's limit is {MAX_JOBS}", "Split the job."
+    return None
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def _axes(matrix: dict[str, Any]) -> dict[str, Any]:
+    return {name: values for name, values in matrix.items() if name not in ("include", "exclude")}
+
+
+def _entries(matrix: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    return [entry for entry in as_list(matrix.get(key)) if isinstance(entry, dict)]
+
+
+def _matches(pattern: Any, value: Any) -> bool:
+    if isinstance(pattern, dict):
+        return isinstance(value, dict) and all(
+            _matches(item, lookup(value, key)) for key, item in pattern.items()
+        )
+    if isinstance(pattern, list):
+        fits = isinstance(value, list) and len(value) >= len(pattern)
+        return fits and all(map(_matches, pattern, value))
+    return loosely_equal(pattern, value)

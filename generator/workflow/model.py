@@ -1,0 +1,188 @@
+"""A workflow file as plain data, with the way back from a key path to its line.
+
+The accessors accept any shape, so that analyses can still run on a file that is partly invalid.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from generator.errors import Location
+from generator.snapshot import WORKFLOWS
+from generator.workflow.scalars import plain_value, to_text
+from generator.yaml_reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
+
+_CORE_TAG = "tag:yaml.org,2002:"
+_TAG_TYPES: dict[str, tuple[type, ...]] = {
+    "bool": (bool,),
+    "int": (int,),
+    "float": (int, float),
+    "null": (type(None),),
+}
+
+
+class Fault(NamedTuple):
+    """A reason for GitHub to refuse the file."""
+
+    path: KeyPath
+    message: str
+    remedy: str
+    # Only where the path cannot tell, as for the second of two equal keys.
+    line: int | None = None
+
+
+class Job:
+    def __init__(self, job_id: str, data: Any) -> None:
+        self.id = job_id
+        self.data = as_mapping(data)
+        self.path: KeyPath = ("jobs", job_id)
+        self.needs = [to_text(need) for need in as_list(self.data.get("needs"))]
+
+    @property
+    def steps(self) -> list[Step]:
+        return list(_steps(self.data.get("steps"), (*self.path, "steps")))
+
+    @property
+    def condition(self) -> str:
+        return to_text(self.data.get("if"))
+
+    @property
+    def uses(self) -> str:
+        return to_text(self.data.get("uses"))
+
+    @property
+    def callee(self) -> str | None:
+        """The path of the workflow that this job calls, if it is in the same repository."""
+        local = self.uses.startswith((f"./{WORKFLOWS}/", f"$/{WORKFLOWS}/"))
+        return self.uses[2:] if local else None
+
+
+class Step(NamedTuple):
+    path: KeyPath
+    data: dict[str, Any]
+
+    @property
+    def run(self) -> str:
+        return to_text(self.data.get("run"))
+
+    @property
+    def action(self) -> str:
+        """What the step uses, without its version, in lower case."""
+        return to_text(self.data.get("uses")).partition("@")[0].lower()
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return as_mapping(self.data.get("with"))
+
+
+class Workflow:
+    def __init__(self, path: str, text: str) -> None:
+        """Raises WfgenError only if the text is not YAML."""
+        self.path = path
+        self.text = text
+        self.root = read_yaml(text, path)
+        self.yaml_faults: list[Fault] = []
+        self.document: Any = self._value(self.root, ()) if self.root else None
+        self.data = as_mapping(self.document)
+
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        return {key: Job(key, data) for key, data in as_mapping(self.data.get("jobs")).items()}
+
+    @cached_property
+    def events(self) -> dict[str, Any]:
+        """Each trigger with its settings, whichever of the three forms `on` has."""
+        on = self.data.get("on")
+        if isinstance(on, dict):
+            return {event: {} if rest is None else rest for event, rest in on.items()}
+        return {to_text(event): {} for event in as_list(on)}
+
+    @cached_property
+    def _jobs_ignoring_case(self) -> dict[str, Job]:
+        return {job.id.lower(): job for job in self.jobs.values()}
+
+    def job(self, job_id: str) -> Job | None:
+        return self._jobs_ignoring_case.get(job_id.lower())
+
+    def needed_by(self, job: Job) -> list[Job]:
+        return [needed for need in job.needs if (needed := self.job(need))]
+
+    def ancestors(self, job: Job) -> list[Job]:
+        """All that the job needs, directly or not, nearest first."""
+        found = self.needed_by(job)
+        seen = set(found)
+        for ancestor in found:
+            fresh = [need for need in self.needed_by(ancestor) if need not in seen]
+            seen.update(fresh)
+            found += fresh
+        return found
+
+    def location(self, path: KeyPath) -> Location:
+        return Location(self.path, locate(self.root, path)[0])
+
+    def _value(self, node: Node, path: KeyPath) -> Any:
+        if isinstance(node, Scalar):
+            if node.tag:
+                return self._tagged(node, path)
+            return node.text if node.style else plain_value(node.text)
+        if isinstance(node, Items):
+            return [self._value(item, (*path, index)) for index, item in enumerate(node.items)]
+        assert isinstance(node, Entries)
+        mapping, first_lines = {}, dict[str, int]()
+        for key, value in node.pairs:
+            name = key.text
+            if name.lower() in first_lines:
+                message = f"the key '{name}' is defined twice"
+                remedy = "Rename or remove one. GitHub ignores case in keys."
+                self.yaml_faults.append(Fault((*path, name), message, remedy, key.line))
+            first_lines.setdefault(name.lower(), key.line)
+            if name not in mapping:
+                mapping[name] = self._value(value, (*path, name))
+        return mapping
+
+    def _tagged(self, node: Scalar, path: KeyPath) -> Any:
+        name = str(node.tag).removeprefix(_CORE_TAG)
+        if name == "str":
+            return node.text
+        value = plain_value(node.text)
+        if node.style or type(value) not in _TAG_TYPES.get(name, ()):
+            remedy = "Quote the value. A condition that starts with `!` goes inside `${{ }}`."
+            self.yaml_faults.append(
+                Fault(path, f"GitHub refuses the YAML tag '{name}' here", remedy)
+            )
+            return f"{name} {node.text}".strip()
+        return value
+
+
+def as_mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = as_mapping(value).get(key)
+    return value
+
+
+def strings_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from strings_in(item, (*path, key))
+
+
+def _steps(steps: Any, path: KeyPath) -> Iterator[Step]:
+    for index, data in enumerate(steps if isinstance(steps, list) else []):
+        yield Step((*path, index), as_mapping(data))
+        yield from _steps(dig(data, "parallel"), (*path, index, "parallel"))

@@ -1,0 +1,50 @@
+"""All workflows of a snapshot, each parsed once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from generator.errors import Location, WfgenError
+from generator.snapshot import WORKFLOWS, Snapshot
+from generator.workflow.model import Job, Workflow
+
+
+class Workflows:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._loaded: dict[str, Workflow | WfgenError] = {}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return self.snapshot.yaml_files(WORKFLOWS)
+
+    def load(self, path: str) -> Workflow | WfgenError:
+        """The workflow, or why it cannot be read."""
+        if path not in self._loaded:
+            try:
+                text = self.snapshot.text(path)
+                if text is None:
+                    raise WfgenError("there is no such file", Location(path), "Check the path.")
+                self._loaded[path] = Workflow(path, text)
+            except WfgenError as error:
+                self._loaded[path] = error
+        return self._loaded[path]
+
+    def get(self, path: str | None) -> Workflow | None:
+        loaded = self.load(path) if path else None
+        return loaded if isinstance(loaded, Workflow) else None
+
+    def __iter__(self) -> Iterator[Workflow]:
+        """Those that can be read."""
+        return (workflow for path in self.paths if (workflow := self.get(path)))
+
+    @cached_property
+    def callers(self) -> dict[str, list[tuple[Workflow, Job]]]:
+        """For each called workflow's path, the jobs that call it."""
+        found: dict[str, list[tuple[Workflow, Job]]] = {}
+        for workflow in self:
+            for job in workflow.jobs.values():
+                if job.callee:
+                    found.setdefault(job.callee, []).append((workflow, job))
+        return found

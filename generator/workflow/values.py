@@ -1,0 +1,57 @@
+"""How GitHub's expressions compare values and decide what is true."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from generator.workflow.scalars import parse_number
+
+_INFINITIES = {"Infinity": math.inf, "+Infinity": math.inf, "-Infinity": -math.inf}
+
+
+def is_truthy(value: Any) -> bool:
+    if isinstance(value, list | dict):
+        return True
+    return bool(value) and not (isinstance(value, float) and math.isnan(value))
+
+
+def to_number(value: Any) -> float:
+    if isinstance(value, str):
+        text = value.strip()
+        number = _INFINITIES.get(text) or parse_number(text or "0")
+        return math.nan if number is None else number
+    return math.nan if isinstance(value, list | dict) else float(value or 0)
+
+
+def fold_case(text: str) -> str:
+    """Like .NET's ordinal comparison: one letter for one, and nothing turns into ASCII."""
+    if text.isascii():
+        return text.upper()
+    pairs = ((letter, letter.upper()) for letter in text)
+    return "".join(
+        upper if len(upper) == 1 and upper.isascii() == letter.isascii() else letter
+        for letter, upper in pairs
+    )
+
+
+def loosely_equal(left: Any, right: Any) -> bool:
+    if isinstance(left, str) and isinstance(right, str):
+        return fold_case(left) == fold_case(right)
+    if isinstance(left, list | dict):
+        return left is right
+    return to_number(left) == to_number(right)
+
+
+def loosely_less(left: Any, right: Any) -> bool:
+    if isinstance(left, str) and isinstance(right, str):
+        return fold_case(left) < fold_case(right)
+    return to_number(left) < to_number(right)
+
+
+def lookup(mapping: dict[str, Any], key: str, default: Any = None) -> Any:
+    """Property names ignore case."""
+    if key in mapping:
+        return mapping[key]
+    wanted = fold_case(key)
+    return next((value for name, value in mapping.items() if fold_case(name) == wanted), default)
