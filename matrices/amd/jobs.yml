@@ -1,0 +1,145 @@
+# One row per test job. Its dropdown entry, stage selector, shard list, wait count and place in the
+# finish job all follow from the row. A row needs an `id`, and may set any of these columns.
+columns:
+  stage: null # a, b or c: on a pull request each stage waits for the one before it
+  awaited: true # false lets the next stage start without this job
+  when: [main_package, sgl_kernel] # the areas of repository.yml whose change starts the job
+  requires: null # a switch of the overlay; the template's `features` lists them
+  gpus: 1
+  pool: null # pins the job to one row of runners.yml
+  rdma: false
+  shards: null
+  cap: null # the most shards that the gate runs at once
+  minutes: 30 # for the test step
+  slow_minutes: null
+  file_seconds: null # for each test file
+  slow_file_seconds: null
+  kind: suite # which macro of templates/amd/tests.j2 runs the tests
+  suite: null # by default the job's id
+  files: [] # for the kinds `kernel` and `script`
+  flags: [] # more arguments for the test command
+  env: {} # more variables for the test command
+  install: "" # arguments for the install script
+  setup: null # rccl, disaggregation or deepseek: more steps, in templates/amd/job.yml.j2
+
+main:
+  - id: sgl-kernel-unit-test-amd
+    when: [sgl_kernel]
+    kind: kernel
+    files:
+      - test_moe_align.py
+      - test_moe_topk_softmax.py
+      - speculative/test_eagle_utils.py
+      - test_apply_token_bitmask_inplace.py
+      - test_activation.py
+      - test_topk.py
+      - test_kvcacheio.py
+      - test_moe_topk_sigmoid.py
+      - test_torch_defaults_reset.py
+  - {id: sgl-kernel-unit-test-2-gpu-amd, when: [sgl_kernel], gpus: 2}
+  - {id: jit-kernel-unit-test-amd, when: [jit_kernel]}
+  - {id: jit-kernel-benchmark-test-amd, when: [jit_kernel]}
+
+  - {id: stage-a-test-1-gpu-small-amd, stage: a}
+
+  - {id: stage-b-test-1-gpu-small-amd, stage: b, shards: 14, cap: 4, minutes: 60, slow_minutes: 75, file_seconds: 2400}
+  - {id: stage-b-test-1-gpu-small-amd-nondeterministic, stage: b, awaited: false, minutes: 75, file_seconds: 3600}
+  - {id: stage-b-test-1-gpu-small-amd-mi35x, stage: b, awaited: false, pool: mi35x}
+  - {id: stage-b-test-1-gpu-large-amd, stage: b, shards: 3, cap: 1, minutes: 45, slow_minutes: 60, file_seconds: 2700}
+  - id: stage-b-test-2-gpu-large-amd
+    stage: b
+    gpus: 2
+    shards: 2
+    cap: 1
+    minutes: 45
+    slow_minutes: 120
+    file_seconds: 2700
+    slow_file_seconds: 5400
+  - id: stage-b-test-large-8-gpu-mi35x-disaggregation-amd
+    stage: b
+    awaited: false
+    gpus: 8
+    pool: mi35x
+    rdma: true
+    minutes: 60
+    file_seconds: 1800
+    setup: disaggregation
+    env: {GLOG_logtostderr: 1, MC_LOG_LEVEL: TRACE, SGLANG_TEST_RDMA_DEVICE: '"$SGLANG_TEST_RDMA_DEVICE"'}
+
+  - id: stage-c-test-4-gpu-amd
+    stage: c
+    gpus: 4
+    shards: 1
+    minutes: 90
+    file_seconds: 5400
+    flags: [--enable-retry, --max-attempts 2, --retry-wait-seconds 120, --retry-timeout-increase 0]
+    env: {NCCL_CUMEM_ENABLE: 0, NCCL_NVLS_ENABLE: 0, RCCL_MSCCL_ENABLE: 0, SGLANG_USE_ROCM700A: 1}
+  - {id: stage-c-test-large-8-gpu-amd, stage: c, gpus: 8, shards: 4, cap: 2, minutes: 120, file_seconds: 5400, setup: rccl}
+  - {id: stage-c-test-large-8-gpu-amd-mi35x, stage: c, gpus: 8, pool: mi35x, shards: 3, minutes: 60, file_seconds: 3600}
+  - &deepseek
+    id: stage-c-dsv4-pro-fp4-amd-mi35x
+    stage: c
+    requires: deepseek_v4
+    gpus: 8
+    pool: mi35x
+    minutes: 60
+    setup: deepseek
+    install: --skip-test-time-deps
+    kind: script
+    files: [registered/amd/test_deepseek_v4_pro_fp4.py]
+    env:
+      GITHUB_STEP_SUMMARY: /sglang-checkout/github_summary.md
+      SGLANG_DSV4_ACCURACY_ONLY: 1
+      SGLANG_MOE_COPY_WEIGHT_VIEWS_BEFORE_H2D: 1
+  - <<: *deepseek
+    id: stage-c-dsv4-flash-fp4-fp8-amd-mi35x
+    kind: suite
+    suite: nightly-amd-8-gpu-mi35x-deepseek-v4-flash
+    flags: [--nightly]
+    file_seconds: 3600
+
+  - id: multimodal-gen-unit-test-amd
+    when: [multimodal_gen]
+    kind: diffusion
+    suite: unit
+    install: diffusion
+    minutes: 60
+    flags: ['-k "not ltx2_vae_channels_last"']
+  - id: multimodal-gen-test-1-gpu-amd
+    when: [multimodal_gen]
+    kind: diffusion
+    suite: 1-gpu
+    install: diffusion
+    shards: 4
+    cap: 1
+    minutes: 90
+    flags: ['-k "not flux_2"']
+    env: &diffusion_env
+      HF_HUB_DISABLE_SYMLINKS_WARNING: 1
+      HF_HUB_ENABLE_HF_TRANSFER: 1
+      SGLANG_DIFFUSION_ARTIFACT_DIR: /sglang-checkout/diffusion-failures
+      SGLANG_SKIP_CONSISTENCY: 1
+      SGLANG_TEST_NUM_INFERENCE_STEPS: 5
+      SGLANG_E2E_TOLERANCE: 0.3
+      SGLANG_STAGE_TIME_TOLERANCE: 0.2
+      SGLANG_NON_DENOISE_STAGE_TIME_TOLERANCE: 0.6
+      SGLANG_DENOISE_STEP_TOLERANCE: 0.6
+      SGLANG_DENOISE_AGG_TOLERANCE: 0.3
+  - id: multimodal-gen-test-2-gpu-amd
+    when: [multimodal_gen]
+    kind: diffusion
+    suite: 2-gpu
+    install: diffusion
+    gpus: 2
+    shards: 3
+    cap: 1
+    minutes: 150
+    slow_minutes: 180
+    env: *diffusion_env
+
+# The jobs of pr-test-amd-extra.yml. They all start at once, so `stage`, `awaited`, `when`,
+# `requires` and `cap` do not apply.
+extra:
+  - {id: extra-a-test-1-gpu-small-amd, minutes: 45, file_seconds: 1800}
+  - {id: extra-a-test-1-gpu-large-amd, minutes: 60, file_seconds: 1800}
+  - {id: extra-a-test-2-gpu-large-amd, gpus: 2, minutes: 60, file_seconds: 1800}
