@@ -1,0 +1,143 @@
+import json
+import os
+import shutil
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from generator.cli.main import wfgen
+
+PROJECT = Path(__file__).parent.parent
+FLOWS = ".github/workflows"
+
+TEMPLATE = """\
+on: push
+jobs:
+  test!{{ suffix }}:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v4
+      - name: Test
+        run: tox -e py!{{ python }}
+"""
+FAMILY = """\
+version: 1
+workflows:
+  - template: ci.yml.j2
+    output: ci!{{ suffix }}.yml
+knobs:
+  suffix: {default: "", why: Names must be unique.}
+  python: {why: One version each.}
+"""
+
+
+class Repo:
+    """A scratch repository that is used through the command line."""
+
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, path, text):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def workflow(self, name, text):
+        return self.write(f"{FLOWS}/{name}", text)
+
+    def read(self, path):
+        return (self.root / path).read_text(encoding="utf-8")
+
+    def exists(self, path):
+        return (self.root / path).exists()
+
+    def remove(self, path):
+        (self.root / path).unlink()
+
+    def edit(self, path, old, new, count=-1):
+        text = self.read(path)
+        assert old in text
+        (self.root / path).write_bytes(text.replace(old, new, count).encode())
+
+    def append(self, path, text):
+        (self.root / path).write_bytes((self.read(path) + text).encode())
+
+    def files(self):
+        paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
+        return {p.relative_to(self.root).as_posix(): p.read_bytes() for p in paths if p.is_file()}
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True)
+        return done.stdout.decode()
+
+    def commit(self):
+        if not self.exists(".git"):
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "step")
+
+    def run(self, *arguments, code=0):
+        result = CliRunner().invoke(
+            wfgen, ["-C", str(self.root), *arguments], catch_exceptions=False
+        )
+        assert code is None or result.exit_code == code, result.output
+        return result
+
+    def out(self, *arguments, code=0):
+        return self.run(*arguments, code=code).stdout
+
+    def error(self, *arguments):
+        """The message of a refusal, which must have changed nothing."""
+        before = self.files()
+        message = self.run(*arguments, code=2).stderr
+        assert self.files() == before
+        return message
+
+    def json(self, *arguments):
+        return json.loads(self.out(*arguments, "--format", "json", code=None))
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith(("GITHUB_", "GIT_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "tests")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "tests@example.invalid")
+    (tmp_path / "a repo/.github").mkdir(parents=True)
+    return Repo(tmp_path / "a repo")
+
+
+@pytest.fixture
+def small(repo):
+    """A rendered family of two variants, `new` and `old`."""
+    repo.write("templates/ci.yml.j2", TEMPLATE)
+    repo.write("matrices/f/family.yml", FAMILY)
+    repo.write("matrices/f/overlays/old.yml", "python: 3.9\n")
+    repo.write("matrices/f/overlays/new.yml", "suffix: -new\npython: 3.10\n")
+    repo.run("render")
+    return repo
+
+
+@pytest.fixture
+def amd(repo):
+    """This project's own family."""
+    for part in ("templates", "matrices", ".github"):
+        shutil.copytree(PROJECT / part, repo.root / part, dirs_exist_ok=True)
+    return repo
+
+
+@pytest.fixture
+def conformance():
+    """GitHub's own test data, which is not part of this repository."""
+    if not os.environ.get("WFGEN_CONFORMANCE"):
+        pytest.skip("WFGEN_CONFORMANCE is not set")
+    return Path(os.environ["WFGEN_CONFORMANCE"])

@@ -1,0 +1,44 @@
+from conftest import FLOWS
+
+CI = f"{FLOWS}/ci.yml"
+
+
+def test_a_stale_file_shows_the_difference_its_source_and_the_remedy(small):
+    small.edit("templates/ci.yml.j2", ": 10", ": 20")
+    before = small.files()
+    text = small.out("check", code=1)
+    assert f"stale: {CI}:7: differs from what templates/ci.yml.j2:5 renders" in text
+    assert "-     timeout-minutes: 10\n  +     timeout-minutes: 20\n" in text
+    assert "`wfgen render`" in text
+    assert small.files() == before
+
+
+def test_missing_and_orphaned_files(small):
+    small.remove(CI)
+    small.remove("matrices/f/overlays/new.yml")
+    found = {(drift["kind"], drift["file"]) for drift in small.json("check")["drift"]}
+    assert found == {("missing", CI), ("orphaned", f"{FLOWS}/ci-new.yml")}
+
+
+def test_line_endings_and_hand_written_files_are_not_drift(small):
+    small.write(CI, small.files()[CI].replace(b"\n", b"\r\n"))
+    small.workflow("mine.yml", b"\xff not even text")
+    assert small.out("check") == "In sync: 2 workflows.\n"
+
+
+def test_annotations_keep_text_on_their_one_line(small):
+    small.edit(CI, "tox", "100%\n::stop-commands::x ##[error]")
+    annotation, _verdict = small.out("check", "--format", "github", code=1).splitlines()
+    assert annotation.startswith(f"::error file={CI},line=11,title=wfgen%3A stale::")
+    assert "100%25%0A" in annotation
+    assert "##[" not in annotation
+
+
+def test_strict_fails_on_a_reason_of_todo(small):
+    small.edit("matrices/f/family.yml", "One version each.", "TODO")
+    small.run("check")
+    assert "family.yml:7: the reason for 'python'" in small.out("check", "--strict", code=1)
+
+
+def test_a_repository_without_a_family_is_told_how_to_start(repo):
+    assert "`wfgen init`" in repo.error("check")

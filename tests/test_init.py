@@ -1,0 +1,25 @@
+import pytest
+from conftest import FLOWS
+
+
+@pytest.mark.parametrize("starter", [[], ["amd"]])
+def test_a_starter_is_in_sync_and_explained(repo, starter):
+    assert "workflows:\n\twfgen render\n" in repo.out("init", *starter)
+    repo.run("check", "--strict")
+    before = repo.files()
+    repo.run("init", *starter)
+    assert repo.files() == before
+
+
+def test_the_amd_starter_has_no_host_guard_and_keeps_the_hosts_gate(repo):
+    repo.workflow("pr-gate.yml", "mine")
+    repo.run("init", "amd")
+    assert "github.repository" not in repo.read(f"{FLOWS}/pr-test-amd-rocm720.yml")
+    assert repo.read(f"{FLOWS}/pr-gate.yml") == "mine"
+
+
+def test_init_overwrites_nothing(repo):
+    repo.workflow("example.yml", "mine")
+    assert "lacks the wfgen header" in repo.error("init")
+    repo.write(".github/templates/example.yml.j2", "mine")
+    assert "would overwrite" in repo.error("init", "--force")
