@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from generator.cli import console
 from generator.errors import WfgenError
 from generator.family.layout import find_root
 from generator.family.project import Project
 from generator.snapshot import WorkTree
+
+if TYPE_CHECKING:
+    from generator.report.document import Block
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -30,6 +34,12 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
         callback=note,
         help="How to print the result.",
     )
+
+
+def show_document(blocks: Iterable[Block], output_format: str) -> None:
+    from generator.report import markdown, terminal
+
+    console.show((markdown if output_format == "markdown" else terminal).render(blocks))
 
 
 def work_tree() -> WorkTree:

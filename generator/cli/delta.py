@@ -3,10 +3,9 @@ from __future__ import annotations
 import click
 
 from generator.cli import console
-from generator.cli.common import format_option, load_project
+from generator.cli.common import format_option, load_project, show_document
 from generator.compare.delta import delta
 from generator.family.verify import verify
-from generator.report import markdown, terminal
 from generator.report.delta import delta_blocks, delta_json
 from generator.report.document import Paragraph
 
@@ -33,4 +32,4 @@ def command(names: tuple[str, ...], family_name: str | None, output_format: str)
         console.show_json(pairs=delta_json(pairs))
         return
     blocks = list(delta_blocks(pairs)) or [Paragraph(["No workflow has two variants to compare."])]
-    console.show((markdown if output_format == "markdown" else terminal).render(blocks))
+    show_document(blocks, output_format)

@@ -16,7 +16,7 @@ from generator.errors import Location, Problem, WfgenError, counted
 from generator.report.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("init", "render", "check", "delta")
+COMMANDS = ("init", "render", "check", "delta", "diff", "report", "comment")
 _MOST_PROBLEMS = 5
 
 

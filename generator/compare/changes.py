@@ -42,8 +42,6 @@ class Comparison(NamedTuple):
     renamed: dict[str, str]
     substitutions: list[Substitution]
     changes: list[Change]
-    # How many mentions of a renamed job simply followed it.
-    followed_renames: int = 0
 
     @property
     def size(self) -> int:

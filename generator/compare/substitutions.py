@@ -64,7 +64,7 @@ def fold(differ: Differ) -> Comparison:
     if not differ.renamed and len(edited) < 2:
         return Comparison({}, [], join_adjacent_lines(changes))
     lines = [_Line(c, c.old, c.old) for c in (*edited, *_unchanged_lines(differ, changes))]
-    followed = _follow_renames(lines, differ.renamed)
+    _follow_renames(lines, differ.renamed)
     substitutions = _find_substitutions(lines)
     outcomes = {id(line.change): line for line in lines}
     kept = []
@@ -74,7 +74,7 @@ def fold(differ: Differ) -> Comparison:
             kept.append(change._replace(expected=line.expected))
         elif not line or line.explained != change.new:
             kept.append(change)
-    return Comparison(differ.renamed, substitutions, join_adjacent_lines(kept), followed)
+    return Comparison(differ.renamed, substitutions, join_adjacent_lines(kept))
 
 
 def _is_line_edit(change: Change) -> bool:
@@ -110,7 +110,7 @@ def _unchanged_lines(differ: Differ, changes: list[Change]) -> Iterator[Change]:
     return walk(differ.old, Place())
 
 
-def _follow_renames(lines: list[_Line], renamed: dict[str, str]) -> int:
+def _follow_renames(lines: list[_Line], renamed: dict[str, str]) -> None:
     """A job's id is also a suite's or a folder's name, so only some fields must follow it."""
     hits, misses = Counter[str](), Counter[str]()
     outcomes = {}
@@ -131,7 +131,6 @@ def _follow_renames(lines: list[_Line], renamed: dict[str, str]) -> int:
         field = lines[index].field
         must = field in ("if", "options") or hits[field] >= _HITS_PER_MISS * misses[field]
         lines[index] = _Line(lines[index].change, expected if must else explained, explained)
-    return hits.total()
 
 
 def _find_substitutions(lines: list[_Line]) -> list[Substitution]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from generator.compare.changes import Change, Comparison, Substitution
 from generator.errors import counted, listing
-from generator.report.document import DiffLine
+from generator.report.document import Block, Diff, DiffLine, Paragraph
 from generator.workflow.model import as_list
 from generator.workflow.scalars import to_text
 
@@ -39,6 +39,18 @@ def diff_lines(comparison: Comparison, brief: bool = False) -> list[DiffLine]:
             lines += _change_lines(change, f"{len(jobs)} jobs › {where(change.label[2:])}", brief)
             lines.append(DiffLine(" ", f"in {listing(jobs)}", 1))
     return lines
+
+
+def comparison_blocks(comparison: Comparison) -> list[Block]:
+    if not comparison.size:
+        return [Paragraph(["The two mean the same."])]
+    amounts = [
+        (len(comparison.renamed), "renamed job"),
+        (len(comparison.substitutions), "substitution"),
+        (len(comparison.changes), "change"),
+    ]
+    summary = ", ".join(counted(amount, noun) for amount, noun in amounts if amount)
+    return [Diff(diff_lines(comparison)), Paragraph([f"{summary}."])]
 
 
 def where(label: tuple[str, ...]) -> str:

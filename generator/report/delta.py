@@ -84,7 +84,7 @@ def delta_json(pairs: list[Pair]) -> list[dict[str, Any]]:
 
 def group_changes_json(group: Group) -> list[dict[str, Any]]:
     """What repeats is one change, at its first place, with a count."""
-    renamed, substitutions, changes, _ = group.comparison
+    renamed, substitutions, changes = group.comparison
     found: list[dict[str, Any]] = []
     first: dict[str, Any]
     if renamed:

@@ -28,6 +28,7 @@ class Heading(NamedTuple):
 
 class Paragraph(NamedTuple):
     spans: Spans
+    wrap: bool = True
 
 
 class Bullets(NamedTuple):

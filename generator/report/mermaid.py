@@ -15,6 +15,7 @@ _NODE_STYLES = {
     "changed": "fill:#fff8c5,stroke:#9a6700,color:#1f2328,stroke-width:2px",
     "skipped": "fill:#ffffff,stroke:#8c959f,color:#6e7781,stroke-dasharray:4",
 }
+STATES = tuple(_NODE_STYLES)
 _EDGE_STYLES = {
     "added": "stroke:#1a7f37,stroke-width:3px",
     "removed": "stroke:#cf222e,stroke-width:2px",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 
@@ -30,8 +31,7 @@ def render(blocks: Iterable[Block]) -> str:
     return "\n".join(_lines(blocks)).strip("\n")
 
 
-def _lines(blocks: Iterable[Block]) -> Iterator[str]:
-    indent = ""
+def _lines(blocks: Iterable[Block], indent: str = "") -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Heading):
             indent = "  " * (block.level - 1)
@@ -40,14 +40,14 @@ def _lines(blocks: Iterable[Block]) -> Iterator[str]:
             indent += "  "
         elif isinstance(block, Fold):
             if block.in_terminal:
-                yield from _lines([Heading([block.summary]), *block.blocks])
+                yield from _lines([Paragraph([f"{block.summary}:"]), *block.blocks], indent)
         else:
             yield from (without_commands(indent + line) for line in _body(block))
 
 
 def _body(block: Block) -> Iterator[str]:
     if isinstance(block, Paragraph):
-        yield from _wrapped(block.spans, "", "")
+        yield from _wrapped(block.spans, "", "", _PROSE_WIDTH if block.wrap else sys.maxsize)
     elif isinstance(block, Bullets):
         for item in block.items:
             yield from _wrapped(item, "• ", "  ")
@@ -61,10 +61,10 @@ def _body(block: Block) -> Iterator[str]:
             yield line if number else style(line, dim=True)
 
 
-def _wrapped(spans: Spans, first: str, rest: str) -> Iterator[str]:
+def _wrapped(spans: Spans, first: str, rest: str, width: int = _PROSE_WIDTH) -> Iterator[str]:
     lines = textwrap.wrap(
         _plain(spans),
-        _PROSE_WIDTH,
+        width,
         initial_indent=first,
         subsequent_indent=rest,
         break_long_words=False,

@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from generator.cli import console
+from generator.errors import Problem, WfgenError
+from generator.report import upload
+from generator.report.fitting import fitted_markdown
+from generator.report.problems import annotation
+from generator.review.base import actions_event
+from generator.review.comment import Api, NotPosted
+from generator.snapshot import read_file
+
+
+@click.command("comment")
+@click.argument("file")
+@click.option(
+    "--author", default="github-actions[bot]", show_default=True, help="The token's login."
+)
+def command(file: str, author: str) -> None:
+    """Keep a saved report as one comment on its pull request.
+
+    For GitHub Actions: it reads GITHUB_TOKEN and the run's event. FILE comes from `wfgen report
+    --save`, and is not trusted. If the comment cannot be posted, it says why and still exits 0.
+    """
+    try:
+        text = fitted_markdown(upload.loads(read_file(Path(file), file), file))
+        api = Api(
+            os.environ.get("GITHUB_API_URL", "https://api.github.com"),
+            _required("GITHUB_REPOSITORY"),
+            _required("GITHUB_TOKEN"),
+        )
+        number = api.pull_request_of(actions_event())
+        console.say(
+            f"The comment on pull request {number} is {api.keep_comment(number, text, author)}."
+        )
+    except (NotPosted, WfgenError, OSError) as reason:
+        console.show(
+            annotation(Problem(f"The report was not posted: {reason}."), "wfgen", "warning")
+        )
+
+
+def _required(variable: str) -> str:
+    if not os.environ.get(variable):
+        raise NotPosted(f"{variable} is not set")
+    return os.environ[variable]

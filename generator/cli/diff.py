@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from generator.cli import console
+from generator.cli.common import format_option, show_document
+from generator.compare.substitutions import compare
+from generator.errors import Location, WfgenError
+from generator.report.changes import comparison_blocks, comparison_json
+from generator.snapshot import read_file
+from generator.text import decode
+from generator.workflow.model import Workflow
+
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+@click.command("diff")
+@click.argument("old", type=_FILE)
+@click.argument("new", type=_FILE)
+@format_option("json", "markdown")
+def command(old: str, new: str, output_format: str) -> None:
+    """Show how any two workflow files differ in meaning.
+
+    Finds renamed jobs and repeated substitutions. Comments and layout are not differences.
+    """
+    comparison = compare(_read(old), _read(new))
+    if output_format == "json":
+        console.show_json(**comparison_json(comparison))
+    else:
+        show_document(comparison_blocks(comparison), output_format)
+    sys.exit(1 if comparison.size else 0)
+
+
+def _read(path: str) -> Workflow:
+    workflow = Workflow(path, decode(read_file(Path(path), path), path))
+    if not isinstance(workflow.document, dict):
+        message = "the file is empty" if workflow.root is None else "the file is not a workflow"
+        raise WfgenError(message, Location(path, 1), "Give a file that has `on:` and `jobs:`.")
+    # Of two equal keys only one could be compared, which might hide a change.
+    for place, message, remedy, line in workflow.yaml_faults:
+        raise WfgenError(message, Location(path, line or workflow.location(place).line), remedy)
+    return workflow

@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from generator.cli import console
+from generator.cli.common import format_option, work_tree
+from generator.report import terminal, upload
+from generator.report.fitting import fitted_markdown
+from generator.report.review import Report
+from generator.review.base import merge_base
+from generator.review.sides import Review
+
+
+@click.command("report")
+@click.option(
+    "--base", metavar="REV", help="Default: the pull request's base, else the default branch."
+)
+@format_option("json", "markdown")
+@click.option(
+    "--save",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also save the report for `wfgen comment`.",
+)
+def command(base: str | None, output_format: str, save: Path | None) -> None:
+    """Tell a reviewer what a pull request does to CI.
+
+    Compares the working tree with its merge base with REV, for generated and hand-written
+    workflows alike.
+    """
+    tree = work_tree()
+    report = Report(Review(merge_base(tree.root, base), tree))
+    if save:
+        save.write_text(upload.dumps(report.blocks), encoding="utf-8")
+    if output_format == "json":
+        console.show_json(**report.data)
+    else:
+        render = fitted_markdown if output_format == "markdown" else terminal.render
+        console.show(render(report.blocks))

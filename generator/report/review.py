@@ -1,0 +1,46 @@
+"""The review report: a verdict in one line, and then each section that has something to say."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from generator.errors import counted
+from generator.report.document import Block, Heading, Paragraph, Strong
+from generator.report.sections import sections
+from generator.review.sides import Review
+
+
+class Report:
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self._sections = sections(review)
+
+    @property
+    def blocks(self) -> list[Block]:
+        head = self._review.head
+        state = "In sync"
+        if head.source_problem:
+            state = "Broken sources"
+        elif head.drift:
+            state = f"Drifted in {counted(len(head.drift), 'file')}"
+        # The count of workflows leads, although its section does not.
+        headlines = sorted(
+            (s.headline for s in self._sections if s.headline), key=lambda h: "workflow" not in h
+        )
+        blocks: list[Block] = [
+            Paragraph([Strong(f"{state}:"), f" {'; '.join(headlines)}."], wrap=False)
+        ]
+        for section in (section for section in self._sections if section.blocks):
+            blocks += [Heading([section.title]), *section.blocks]
+        return blocks
+
+    @property
+    def data(self) -> dict[str, Any]:
+        head = self._review.head
+        found = {
+            "base": self._review.base_revision.commit,
+            "in_sync": not (head.source_problem or head.drift),
+        }
+        return found | {
+            key: value for section in self._sections for key, value in section.data.items()
+        }

@@ -1,0 +1,167 @@
+"""What needs care: lost check names, a moved gate, triggers, permissions and secrets."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from generator.compare.changes import Change
+from generator.errors import counted
+from generator.report.changes import change_json, shortened, shown, where
+from generator.report.document import Bullets, Code, Span, Spans, Strong, codes
+from generator.report.sections import Section
+from generator.review import risks
+from generator.review.checks import PULL_REQUEST_EVENTS, CheckChanges, Reporter, check_changes
+from generator.review.sides import FileChange, Review
+from generator.workflow.model import dig
+from generator.workflow.validity import faults
+
+POSITION = 20
+_NARROWING = ("paths", "paths-ignore", "branches", "branches-ignore")
+_MOST_CHANGES = 4
+
+
+def section(review: Review) -> Section:
+    checks, moves, files = check_changes(review), risks.gate_moves(review), review.files
+    items = [
+        *_finish_items(checks),
+        *(_gate_item(move) for move in moves),
+        *_check_items(checks),
+        *(item for file in files for item in _refusal_items(file)),
+        *(item for file in files for item in _trigger_items(file)),
+        *(item for file in files for item in _access_items(file)),
+    ]
+    data = {
+        "checks": {
+            key: [each._asdict() for each in found] for key, found in checks._asdict().items()
+        },
+        "gate_moves": [move._asdict() for move in moves],
+        "triggers": [_json(f, c) for f in files for c in risks.trigger_changes(f)],
+        "permissions": [_json(f, c) for f in files for c in risks.permission_changes(f)],
+        "secrets": [
+            {"file": f.path, **c._asdict()} for f in files for c in risks.secret_changes(f)
+        ],
+    }
+    headline = f"{counted(len(items), 'thing needs', 'things need')} care" if items else ""
+    return Section("Needs care", [Bullets(items)] if items else [], {"care": data}, headline)
+
+
+def _json(file: FileChange, change: Change) -> dict[str, object]:
+    return {"file": file.path, **change_json(change)}
+
+
+def _finish_items(checks: CheckChanges) -> Iterator[Spans]:
+    successors = [each.name for each in checks.started if each.is_finish]
+    instead: list[Span] = [" New on pull requests: ", *codes(successors), "."] if successors else []
+    for lost, fate in (
+        (checks.vanished, "vanishes"),
+        (checks.stopped, "stops reporting on pull requests"),
+    ):
+        for check in (each for each in lost if each.is_finish and each.on_pull_requests):
+            warning = "If it is a required check, every merge will block."
+            yield [Strong("Finish job"), " ", Code(check.name), f" {fate}. {warning}", *instead]
+
+
+def _gate_item(move: risks.GateMove) -> Spans:
+    of_family: list[Span] = [" of ", Code(move.family)] if move.family else []
+    subject = "The gate" if move.family else "The pull request gate"
+    return [
+        Strong(subject),
+        *of_family,
+        " moves from ",
+        Code(move.old),
+        " to ",
+        Code(move.new),
+        ".",
+    ]
+
+
+def _check_items(checks: CheckChanges) -> Iterator[Spans]:
+    on_pull_requests = [c for c in checks.vanished if c.on_pull_requests and not c.is_finish]
+    kinds: list[tuple[list[Reporter], str, str]] = [
+        (on_pull_requests, "vanishes from pull requests", "vanish from pull requests"),
+        (
+            [c for c in checks.stopped if not c.is_finish],
+            "stops reporting on pull requests",
+            "stop reporting on pull requests",
+        ),
+        (
+            [c for c in checks.vanished if not c.on_pull_requests],
+            "vanishes from other runs",
+            "vanish from other runs",
+        ),
+    ]
+    for lost, one, many in kinds:
+        for file in dict.fromkeys(check.file for check in lost):
+            names = [check.name for check in lost if check.file == file]
+            fate = f" {one if len(names) == 1 else many}: "
+            amount = Strong(counted(len(names), "check name"))
+            yield [amount, " of ", Code(posixpath.basename(file)), fate, *codes(names, 4), "."]
+
+
+def _refusal_items(file: FileChange) -> Iterator[Spans]:
+    known = {fault.message for fault in faults(file.old)} if file.old else set()
+    fresh = [f.message for f in faults(file.new) if f.message not in known] if file.new else []
+    if reason := file.problem.message if file.problem else next(iter(fresh), ""):
+        yield [Strong("GitHub would refuse"), " ", Code(file.file_name), f": {reason}."]
+
+
+def _trigger_items(file: FileChange) -> Iterator[Spans]:
+    name, changes = Code(file.file_name), risks.trigger_changes(file)
+    if file.new and not file.old:
+        yield [Strong("Triggers"), " of the new ", name, ": ", *codes(list(file.new.events)), "."]
+    elif changes:
+        yield [Strong("Triggers"), " of ", name, ": ", *_listed(changes, skip=1), "."]
+    for event in (
+        sorted(PULL_REQUEST_EVENTS & set(file.old.events)) if file.old and file.new else ()
+    ):
+        before, after = (
+            any(dig(side.events, event, key) for key in _NARROWING)
+            for side in (file.old, file.new)
+            if side
+        )
+        if after and not before:
+            yield [
+                name,
+                " now skips some pull requests, and a required check of it would block those.",
+            ]
+    for change in risks.call_changes(file):
+        old, new = (Code(posixpath.basename(shown(each))) for each in (change.old, change.new))
+        yield [
+            Strong("Call"),
+            " ",
+            Code(str(change.job)),
+            " in ",
+            name,
+            " goes to ",
+            new,
+            ", not ",
+            old,
+            ".",
+        ]
+
+
+def _access_items(file: FileChange) -> Iterator[Spans]:
+    name = Code(file.file_name)
+    if changes := list(risks.permission_changes(file)):
+        yield [Strong("Permissions"), " in ", name, ": ", *_listed(changes, skip=0), "."]
+    for secret, gained, jobs in risks.secret_changes(file):
+        readers = codes(jobs, 3) if jobs else ["every job"]
+        what = secret if secret == risks.EVERY_SECRET else Code(secret)
+        verb = " can now read " if gained else " can no longer read "
+        yield [Strong("Secrets"), " in ", name, ": ", *readers, verb, what, "."]
+
+
+def _listed(changes: list[Change], skip: int) -> list[Span]:
+    spans: list[Span] = []
+    for change in changes[:_MOST_CHANGES]:
+        place = Code(where(change.label[skip:] or change.label))
+        old, new = (Code(shortened(shown(value), 70)) for value in (change.old, change.new))
+        if change.kind in ("changed", "moved"):
+            spans += ["; ", place, " ", old, " → ", new]
+            continue
+        verb, value = ("adds ", new) if change.kind == "added" else ("drops ", old)
+        whole_event = change.path[0] == "on" and len(change.path) == 2
+        spans += ["; ", verb, place] if whole_event else ["; ", verb, place, " ", value]
+    rest = len(changes) - _MOST_CHANGES
+    return spans[1:] + ([f"; and {rest} more"] if rest > 0 else [])

@@ -1,0 +1,73 @@
+"""Check names that a change takes away. A required one would block every merge."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from generator.review.sides import Review
+from generator.workflow.aggregates import aggregate_jobs
+from generator.workflow.evaluator import Scope
+from generator.workflow.instances import checks_of
+from generator.workflow.model import Workflow
+from generator.workflow.repository import Workflows
+from generator.workflow.unknown import PartlyKnown
+
+PULL_REQUEST_EVENTS = frozenset({"pull_request", "pull_request_target"})
+
+
+class Reporter(NamedTuple):
+    """What reports a check name."""
+
+    name: str
+    file: str
+    job: str
+    is_finish: bool
+    on_pull_requests: bool
+
+
+class CheckChanges(NamedTuple):
+    # Finish jobs come first in each list.
+    vanished: list[Reporter]
+    # These still exist, but no pull request starts them.
+    stopped: list[Reporter]
+    started: list[Reporter]
+
+
+def check_changes(review: Review) -> CheckChanges:
+    if not review.files:
+        return CheckChanges([], [], [])
+    before, after = _reporters(review.base.workflows), _reporters(review.head.workflows)
+    return CheckChanges(
+        [old for name, old in before.items() if name not in after],
+        [
+            old
+            for name, old in before.items()
+            if old.on_pull_requests and name in after and not after[name].on_pull_requests
+        ],
+        [
+            new
+            for name, new in after.items()
+            if new.on_pull_requests and not (name in before and before[name].on_pull_requests)
+        ],
+    )
+
+
+def runs_on_pull_requests(workflow: Workflow | None) -> bool:
+    return workflow is not None and not PULL_REQUEST_EVENTS.isdisjoint(workflow.events)
+
+
+def _reporters(workflows: Workflows) -> dict[str, Reporter]:
+    scope = Scope({"inputs": {}, "github": PartlyKnown("github", {"event_name": "pull_request"})})
+    found = []
+    # A workflow that is only ever called reports under its callers' names.
+    for workflow in (each for each in workflows if set(each.events) != {"workflow_call"}):
+        finish_jobs, on_pull_requests = aggregate_jobs(workflow), runs_on_pull_requests(workflow)
+        for job in workflow.jobs.values():
+            found += [
+                Reporter(check.name, workflow.path, job.id, job in finish_jobs, on_pull_requests)
+                for check in checks_of(workflows, job, scope)
+            ]
+    reporters: dict[str, Reporter] = {}
+    for reporter in sorted(found, key=lambda each: (not each.on_pull_requests, not each.is_finish)):
+        reporters.setdefault(reporter.name, reporter)
+    return reporters

@@ -1,0 +1,208 @@
+"""Evaluates expressions as GitHub does, letting what is unknown spread only as far as it must."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from generator.workflow import expressions
+from generator.workflow.expressions import STATUS_FUNCTIONS, Expression, ExpressionError
+from generator.workflow.functions import FUNCTIONS, EvaluationError
+from generator.workflow.scalars import to_text
+from generator.workflow.unknown import PartlyKnown, Unknown, truth_of, unknowns_in
+from generator.workflow.values import lookup, loosely_equal, loosely_less, to_number
+
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": loosely_equal,
+    "!=": lambda a, b: not loosely_equal(a, b),
+    "<": loosely_less,
+    ">": lambda a, b: loosely_less(b, a),
+    "<=": lambda a, b: loosely_equal(a, b) or loosely_less(a, b),
+    ">=": lambda a, b: loosely_equal(a, b) or loosely_less(b, a),
+}
+_PREDICATES = ("contains", "startswith", "endswith")
+_ABSENT = object()
+
+
+class _Filtered(list[Any]):
+    """The result of `.*`. Later accessors apply to each of its items."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A context that is not given is unknown."""
+
+    contexts: Mapping[str, Any] = field(default_factory=dict)
+    # The results of success(), failure() and cancelled().
+    status: Mapping[str, Any] = field(default_factory=dict)
+    # Values that the user vouches for, by lower-case dotted path. They win over the contexts.
+    assumed: Mapping[str, Any] = field(default_factory=dict)
+
+    def having(self, **contexts: Any) -> Scope:
+        return replace(self, contexts={**self.contexts, **contexts})
+
+    def resolve(self, value: Any) -> Any:
+        """A workflow's value with its expressions evaluated. One that fails is unknown."""
+        if isinstance(value, list):
+            # An expression that gives a list is spliced into the list that it stands in.
+            pairs = ((item, self.resolve(item)) for item in value)
+            spliced = (
+                new if isinstance(old, str) and isinstance(new, list) else [new]
+                for old, new in pairs
+            )
+            return [item for items in spliced for item in items]
+        if isinstance(value, dict):
+            return {key: self.resolve(item) for key, item in value.items()}
+        if not isinstance(value, str) or "${{" not in value:
+            return value
+        try:
+            parts = [
+                p if isinstance(p, str) else self.evaluate(p) for p in expressions.split(value)
+            ]
+        except (ExpressionError, EvaluationError):
+            return Unknown()
+        if len(parts) == 1:
+            return parts[0]
+        if any(isinstance(part, Unknown) for part in parts):
+            has_text = any(isinstance(part, str) and part for part in parts)
+            return replace(Unknown.because_of(parts), truth=has_text or None)
+        return "".join(map(to_text, parts))
+
+    def fill(self, value: Any) -> str:
+        """A value as text, with each expression that is unknown left standing."""
+        try:
+            parts = expressions.split(to_text(value))
+        except ExpressionError:
+            return to_text(value)
+        sources = [part if isinstance(part, str) else f"${{{{ {part} }}}}" for part in parts]
+        results = [self.resolve(source) for source in sources]
+        pairs = zip(sources, results, strict=True)
+        return "".join(raw if isinstance(done, Unknown) else to_text(done) for raw, done in pairs)
+
+    def holds(self, condition: str) -> Any:
+        """The value of an `if`. Raises if GitHub could not evaluate it either."""
+        return self.evaluate(condition_tree(condition))
+
+    def evaluate(self, node: Expression) -> Any:
+        kind = node.kind
+        if kind == "literal":
+            return node.value
+        if self.assumed and (path := node.reference()) and ".".join(path).lower() in self.assumed:
+            return self.assumed[".".join(path).lower()]
+        if kind == "context":
+            return self.contexts.get(node.value, Unknown.at(node.value))
+        if kind in ("&&", "||"):
+            return self._chain(node, decisive=kind == "||")
+        if kind == "call":
+            return self._call(node)
+        values = [self.evaluate(operand) for operand in node.operands]
+        if kind == "!":
+            truth = truth_of(values[0])
+            return Unknown.because_of(values, is_boolean=True) if truth is None else not truth
+        if kind == "filter":
+            return _filter(values[0])
+        if kind == "index":
+            return _index(*values)
+        if any(isinstance(value, Unknown) for value in values):
+            return Unknown.because_of(values, is_boolean=True)
+        return _COMPARISONS[kind](*values)
+
+    def _chain(self, node: Expression, decisive: bool) -> Any:
+        """`&&` and `||` give the first operand whose truth is `decisive`, else the last."""
+        undecided: list[Unknown] = []
+        for operand in node.operands:
+            try:
+                value = self.evaluate(operand)
+            except EvaluationError:
+                if not undecided:
+                    raise
+                value = Unknown()
+            if truth_of(value) is decisive or operand is node.operands[-1]:
+                break
+            if truth_of(value) is None:
+                undecided.append(value)
+        if not undecided:
+            return value
+        all_boolean = all(
+            isinstance(each, bool) or (isinstance(each, Unknown) and each.is_boolean)
+            for each in (*undecided, value)
+        )
+        settled = decisive if truth_of(value) is decisive else None
+        if all_boolean and settled is not None:
+            return settled
+        return replace(Unknown.because_of([*undecided, value], all_boolean), truth=settled)
+
+    def _call(self, node: Expression) -> Any:
+        name = node.value
+        if name in STATUS_FUNCTIONS:
+            return name == "always" or self.status.get(name, Unknown(is_boolean=True))
+        if name == "case":
+            return self._case(node.operands)
+        values = [self.evaluate(operand) for operand in node.operands]
+        if name in FUNCTIONS and not unknowns_in(values):
+            return FUNCTIONS[name](*values)
+        searches_list = name == "contains" and isinstance(values[0], list)
+        if searches_list and not unknowns_in(values[1]):
+            known = [item for item in values[0] if not isinstance(item, Unknown)]
+            if FUNCTIONS[name](known, values[1]):
+                return True
+        if searches_list and not values[0]:
+            return False
+        return Unknown.because_of(values, is_boolean=name in _PREDICATES)
+
+    def _case(self, operands: tuple[Expression, ...]) -> Any:
+        for predicate, result in zip(operands[::2], operands[1::2], strict=False):
+            chosen = self.evaluate(predicate)
+            if isinstance(chosen, Unknown):
+                return Unknown(chosen.wants)
+            if not isinstance(chosen, bool):
+                raise EvaluationError("a predicate of case() is not a boolean")
+            if chosen:
+                return self.evaluate(result)
+        return self.evaluate(operands[-1])
+
+
+def condition_tree(condition: str) -> Expression:
+    """An `if` as GitHub reads it: `success() && …`, unless it calls a status function itself."""
+    parts = expressions.parse_condition(condition)
+    tree = parts[0]
+    calls_status = any(isinstance(p, Expression) and p.calls(STATUS_FUNCTIONS) for p in parts)
+    if len(parts) > 1 or not isinstance(tree, Expression):
+        # Any text outside the wrapper makes a string that is never empty.
+        tree = Expression("literal", value=True)
+    return tree if calls_status else Expression("&&", (Expression("call", value="success"), tree))
+
+
+def _filter(target: Any) -> Any:
+    items: list[Any] = []
+    for owner in target if isinstance(target, _Filtered) else [target]:
+        if isinstance(owner, Unknown | PartlyKnown):
+            return Unknown.because_of([owner])
+        if isinstance(owner, dict | list):
+            items += owner.values() if isinstance(owner, dict) else owner
+    return _Filtered(items)
+
+
+def _index(target: Any, key: Any) -> Any:
+    if isinstance(key, Unknown):
+        return Unknown(key.wants)
+    if isinstance(target, _Filtered):
+        members = (_member(item, key) for item in target)
+        return _Filtered(member for member in members if member is not _ABSENT)
+    found = _member(target, key)
+    return None if found is _ABSENT else found
+
+
+def _member(target: Any, key: Any) -> Any:
+    if isinstance(target, Unknown):
+        return target.member(to_text(key))
+    if isinstance(key, dict | list):
+        return _ABSENT
+    if isinstance(target, dict):
+        absent = target.rest.member(to_text(key)) if isinstance(target, PartlyKnown) else _ABSENT
+        return lookup(target, to_text(key), absent)
+    if isinstance(target, list) and 0 <= to_number(key) < len(target):
+        return target[math.floor(to_number(key))]
+    return _ABSENT

@@ -1,0 +1,123 @@
+"""The jobs that GitHub makes of one job in a file: one per matrix row, each with a check name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from generator.workflow import matrix
+from generator.workflow.evaluator import Scope
+from generator.workflow.expressions import expressions_in
+from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
+from generator.workflow.repository import Workflows
+from generator.workflow.scalars import to_text
+from generator.workflow.unknown import Unknown, unknowns_in
+from generator.workflow.values import lookup
+
+MAX_CALL_DEPTH = 10
+_LONGEST_NAME = 100
+_EMPTY_INPUTS = {"boolean": False, "number": 0}
+
+
+class Instance(NamedTuple):
+    name: str
+    # None for a job that calls a workflow. What is unknown in it stands as its expression.
+    runner: str | None
+    # With the row's `matrix` and `strategy`.
+    scope: Scope
+
+
+class Check(NamedTuple):
+    name: str
+    runner: str | None
+
+
+def matrix_rows(job: Job, scope: Scope) -> list[matrix.Row] | Unknown:
+    strategy = job.data.get("strategy")
+    declared = scope.resolve(
+        strategy if isinstance(strategy, str) else {"matrix": dig(strategy, "matrix")}
+    )
+    table = declared if isinstance(declared, Unknown) else dig(declared, "matrix")
+    if table is None:
+        return [matrix.Row({}, [])]
+    if not isinstance(table, dict) or not all(isinstance(part, list) for part in table.values()):
+        return Unknown.because_of([table])
+    includes = [entry for entry in table.get("include", []) if isinstance(entry, Unknown)]
+    if includes or unknowns_in(table.get("exclude")) or matrix.problem(table):
+        return Unknown.because_of([table])
+    return matrix.expand(table)
+
+
+def instances(job: Job, scope: Scope) -> list[Instance]:
+    """A matrix that is unknown gives one instance, which stands for any number."""
+    rows = matrix_rows(job, scope)
+    if isinstance(rows, Unknown):
+        inner = scope.having(matrix=Unknown(rows.wants), strategy=Unknown(rows.wants))
+        return [Instance(_name(job, inner, [rows]), _runner(job, inner), inner)]
+    found = []
+    for index, row in enumerate(rows):
+        strategy = {"job-index": index, "job-total": len(rows)}
+        inner = scope.having(matrix=row.values or None, strategy=strategy)
+        found.append(Instance(_name(job, inner, row.shown), _runner(job, inner), inner))
+    return found
+
+
+def checks_of(
+    workflows: Workflows, job: Job, scope: Scope, callers: tuple[Job, ...] = ()
+) -> Iterator[Check]:
+    """Every check that the job reports if all of it runs, through the workflows that it calls."""
+    callee = None if job in callers or len(callers) >= MAX_CALL_DEPTH else workflows.get(job.callee)
+    for name, runner, inner in instances(job, scope):
+        if callee is None:
+            yield Check(name, runner)
+            continue
+        called_scope = call_scope(job, callee, inner)
+        for called in callee.jobs.values():
+            for check in checks_of(workflows, called, called_scope, (*callers, job)):
+                yield Check(f"{name} / {check.name}", check.runner)
+
+
+def call_scope(job: Job, callee: Workflow, scope: Scope) -> Scope:
+    """What a called workflow starts with: the caller's `github`, and its own `inputs`."""
+    given = as_mapping(scope.resolve(job.data.get("with")))
+    inputs = {}
+    for name, spec in as_mapping(dig(callee.events, "workflow_call", "inputs")).items():
+        kind = to_text(dig(spec, "type"))
+        default = as_mapping(spec).get("default", _EMPTY_INPUTS.get(kind, ""))
+        value = lookup(given, name, scope.resolve(default))
+        inputs[name] = (
+            to_text(value) if kind == "string" and not isinstance(value, Unknown) else value
+        )
+    shared = {key: value for key, value in scope.contexts.items() if key == "github"}
+    return Scope({**shared, "inputs": inputs}, assumed=scope.assumed)
+
+
+def base_name(job: Job) -> str:
+    """The name with no matrix values added and no expression evaluated, as a skipped job has it."""
+    return to_text(job.data.get("name")) or job.id
+
+
+def _name(job: Job, scope: Scope, shown: list[Any]) -> str:
+    declared = to_text(job.data.get("name"))
+    evaluated = any(tree.kind != "literal" for tree in expressions_in(declared))
+    name = scope.fill(declared)
+    if not (evaluated and name):
+        values = [
+            "…" if isinstance(leaf, Unknown) else to_text(leaf) for leaf in matrix.leaves(shown)
+        ]
+        listed = ", ".join(filter(None, values))
+        name = (name or job.id) + (f" ({listed})" if listed else "")
+    too_long = len(name) > _LONGEST_NAME and "${{" not in name
+    return name[: _LONGEST_NAME - 3] + "..." if too_long else name
+
+
+def _runner(job: Job, scope: Scope) -> str | None:
+    if "runs-on" not in job.data:
+        return None
+    declared = job.data["runs-on"]
+    resolved = scope.resolve(declared)
+    target = declared if unknowns_in(resolved) else resolved
+    if isinstance(target, dict):
+        group = [f"group {to_text(target['group'])}"] if "group" in target else []
+        target = group + as_list(target.get("labels"))
+    return ", ".join(map(scope.fill, as_list(target)))

@@ -1,0 +1,55 @@
+"""Values that cannot be known without running anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from generator.workflow.values import is_truthy
+
+
+@dataclass(frozen=True)
+class Unknown:
+    # The context paths whose values would settle it.
+    wants: tuple[str, ...] = ()
+    # Whether it counts as true may be known even so, as for `unknown || 'text'`.
+    truth: bool | None = None
+    is_boolean: bool = False
+    # Whether this is the very value at `wants[0]`, and not something computed from it.
+    is_reference: bool = False
+
+    @classmethod
+    def at(cls, path: str) -> Unknown:
+        return cls((path,), is_reference=True)
+
+    @classmethod
+    def because_of(cls, values: Iterable[Any], is_boolean: bool = False) -> Unknown:
+        wants = (path for unknown in unknowns_in(list(values)) for path in unknown.wants)
+        return cls(tuple(dict.fromkeys(wants)), is_boolean=is_boolean)
+
+    def member(self, key: str) -> Unknown:
+        return Unknown.at(f"{self.wants[0]}.{key}") if self.is_reference else Unknown(self.wants)
+
+
+class PartlyKnown(dict[str, Any]):
+    """A context in which a missing key is unknown, where it would otherwise be null."""
+
+    def __init__(self, path: str, known: dict[str, Any] | None = None) -> None:
+        super().__init__(known or {})
+        self.rest = Unknown.at(path)
+
+
+def unknowns_in(value: Any) -> list[Unknown]:
+    if isinstance(value, Unknown):
+        return [value]
+    if isinstance(value, PartlyKnown):
+        return [value.rest]
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [unknown for item in items for unknown in unknowns_in(item)]
+    return []
+
+
+def truth_of(value: Any) -> bool | None:
+    return value.truth if isinstance(value, Unknown) else is_truthy(value)
