@@ -141,7 +141,7 @@ def _find_substitutions(lines: list[_Line]) -> list[Substitution]:
         places = []
         for index, line in enumerate(lines):
             if line.field in fields and (everywhere := rule.occurrences(line.expected)):
-                made = edits[index].get(rule, [])
+                made = edits[index].get(rule) or _made_everywhere(rule, line)
                 places += [line.change.path] * len(made)
                 explained = rule.applied(line.explained, made)
                 lines[index] = _Line(
@@ -152,6 +152,13 @@ def _find_substitutions(lines: list[_Line]) -> list[Substitution]:
         if places:
             found.append(Substitution(rule.old, rule.new, places))
     return found
+
+
+def _made_everywhere(rule: _Rule, line: _Line) -> list[int]:
+    """For a line whose own edits were cut at other word ends than the rule's."""
+    offsets = rule.occurrences(line.explained)
+    gained = line.change.new.count(rule.new) - line.explained.count(rule.new)
+    return offsets if gained >= len(offsets) and not rule.occurrences(line.change.new) else []
 
 
 def _best_rule(

@@ -23,10 +23,8 @@ class Report:
             state = "Broken sources"
         elif head.drift:
             state = f"Drifted in {counted(len(head.drift), 'file')}"
-        # The count of workflows leads, although its section does not.
-        headlines = sorted(
-            (s.headline for s in self._sections if s.headline), key=lambda h: "workflow" not in h
-        )
+        ranked = sorted(self._sections, key=lambda section: not section.leads)
+        headlines = [section.headline for section in ranked if section.headline]
         blocks: list[Block] = [
             Paragraph([Strong(f"{state}:"), f" {'; '.join(headlines)}."], wrap=False)
         ]

@@ -197,7 +197,7 @@ class _Parser:
             if self._accept("("):
                 return self._call(token)
             return Expression("context", value=token.lower())
-        if len(token) > 1 and token[0] == "'":
+        if len(token) > 1 and token[0] == token[-1] == "'":
             return self._literal(token[1:-1].replace("''", "'"))
         signed_infinity = {"-Infinity": -math.inf, "+Infinity": math.inf}
         if (number := signed_infinity.get(token) or parse_number(token)) is not None:

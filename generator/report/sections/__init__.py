@@ -22,6 +22,8 @@ class Section(NamedTuple):
     data: dict[str, Any]
     # What it adds to the verdict's line.
     headline: str = ""
+    # Whether its headline comes before those of the sections above it.
+    leads: bool = False
 
 
 def sections(review: Review) -> list[Section]:

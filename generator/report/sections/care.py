@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from itertools import accumulate
 
 from generator.compare.changes import Change
 from generator.errors import counted
@@ -11,7 +12,7 @@ from generator.report.changes import change_json, shortened, shown, where
 from generator.report.document import Bullets, Code, Span, Spans, Strong, codes
 from generator.report.sections import Section
 from generator.review import risks
-from generator.review.checks import PULL_REQUEST_EVENTS, CheckChanges, Reporter, check_changes
+from generator.review.checks import PULL_REQUEST_EVENTS, CheckChanges, check_changes
 from generator.review.sides import FileChange, Review
 from generator.workflow.model import dig
 from generator.workflow.validity import faults
@@ -19,6 +20,7 @@ from generator.workflow.validity import faults
 POSITION = 20
 _NARROWING = ("paths", "paths-ignore", "branches", "branches-ignore")
 _MOST_CHANGES = 4
+_NAMES_WIDTH = 90
 
 
 def section(review: Review) -> Section:
@@ -26,10 +28,11 @@ def section(review: Review) -> Section:
     items = [
         *_finish_items(checks),
         *(_gate_item(move) for move in moves),
-        *_check_items(checks),
         *(item for file in files for item in _refusal_items(file)),
         *(item for file in files for item in _trigger_items(file)),
+        *_call_items(files),
         *(item for file in files for item in _access_items(file)),
+        *_check_items(checks),
     ]
     data = {
         "checks": {
@@ -77,26 +80,27 @@ def _gate_item(move: risks.GateMove) -> Spans:
 
 
 def _check_items(checks: CheckChanges) -> Iterator[Spans]:
-    on_pull_requests = [c for c in checks.vanished if c.on_pull_requests and not c.is_finish]
-    kinds: list[tuple[list[Reporter], str, str]] = [
-        (on_pull_requests, "vanishes from pull requests", "vanish from pull requests"),
-        (
-            [c for c in checks.stopped if not c.is_finish],
-            "stops reporting on pull requests",
-            "stop reporting on pull requests",
-        ),
-        (
-            [c for c in checks.vanished if not c.on_pull_requests],
-            "vanishes from other runs",
-            "vanish from other runs",
-        ),
-    ]
-    for lost, one, many in kinds:
-        for file in dict.fromkeys(check.file for check in lost):
-            names = [check.name for check in lost if check.file == file]
-            fate = f" {one if len(names) == 1 else many}: "
+    vanished = [check for check in checks.vanished if check.on_pull_requests]
+    for lost, one, many in (
+        (vanished, "vanishes from", "vanish from"),
+        (checks.stopped, "stops reporting on", "stop reporting on"),
+    ):
+        for file in dict.fromkeys(check.file for check in lost if not check.is_finish):
+            names = [check.name for check in lost if check.file == file and not check.is_finish]
+            fate = f" {one if len(names) == 1 else many} pull requests: "
             amount = Strong(counted(len(names), "check name"))
-            yield [amount, " of ", Code(posixpath.basename(file)), fate, *codes(names, 4), "."]
+            yield [amount, " of ", Code(posixpath.basename(file)), fate, *_some(names), "."]
+    # These block no merge, but dashboards and monitors know them.
+    if others := [check.name for check in checks.vanished if not check.on_pull_requests]:
+        fate = f" {'vanishes' if len(others) == 1 else 'vanish'} from other runs: "
+        yield [Strong(counted(len(others), "check name")), fate, *_some(others), "."]
+
+
+def _some(names: list[str]) -> list[Span]:
+    """As many of the shortest names as fill about a line."""
+    names = sorted(names, key=len)
+    fitting = sum(length <= _NAMES_WIDTH for length in accumulate(map(len, names)))
+    return codes(names, max(fitting, 1) + 1)
 
 
 def _refusal_items(file: FileChange) -> Iterator[Spans]:
@@ -125,18 +129,24 @@ def _trigger_items(file: FileChange) -> Iterator[Spans]:
                 name,
                 " now skips some pull requests, and a required check of it would block those.",
             ]
-    for change in risks.call_changes(file):
-        old, new = (Code(posixpath.basename(shown(each))) for each in (change.old, change.new))
+
+
+def _call_items(files: list[FileChange]) -> Iterator[Spans]:
+    callers: dict[tuple[str, str], list[str]] = {}
+    for file in files:
+        for change in risks.call_changes(file):
+            old, new = (posixpath.basename(shown(each)) for each in (change.old, change.new))
+            callers.setdefault((old, new), []).append(file.file_name)
+    for (old, new), names in callers.items():
+        files_named = codes(list(dict.fromkeys(names)))
         yield [
-            Strong("Call"),
-            " ",
-            Code(str(change.job)),
+            Strong("Calls"),
             " in ",
-            name,
-            " goes to ",
-            new,
+            *files_named,
+            " go to ",
+            Code(new),
             ", not ",
-            old,
+            Code(old),
             ".",
         ]
 

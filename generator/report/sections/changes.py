@@ -46,7 +46,8 @@ def section(review: Review) -> Section:
         | comparison_json(file.comparison)
         for file in review.files
     ]
-    return Section("What changed", blocks, {"workflows": workflows}, _headline(review.files))
+    headline = _headline(review.files)
+    return Section("What changed", blocks, {"workflows": workflows}, headline, leads=True)
 
 
 def _headline(files: list[FileChange]) -> str:
