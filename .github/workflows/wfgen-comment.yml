@@ -3,7 +3,7 @@
 name: wfgen comment
 
 on:
-  workflow_run:
+  workflow_run: # zizmor: ignore[dangerous-triggers]
     workflows: [wfgen]
     types: [completed]
 
