@@ -51,6 +51,12 @@ def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     return [(index, places[item]) for index, item in enumerate(old) if item in places]
 
 
+def shared_start(sequences: Sequence[Sequence[Hashable]]) -> int:
+    """How many items all of them begin with."""
+    columns = enumerate(zip(*sequences, strict=False))
+    return next((at for at, items in columns if len(set(items)) > 1), min(map(len, sequences)))
+
+
 def in_order(pairs: Pairs) -> Pairs:
     """The most pairs that can be kept without any two crossing."""
     ends: list[int] = []

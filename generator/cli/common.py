@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from generator.cli import console
-from generator.errors import WfgenError
+from generator.errors import Location, WfgenError
 from generator.family.layout import find_root
 from generator.family.project import Project
-from generator.snapshot import WorkTree
+from generator.snapshot import WORKFLOWS, WorkTree
 
 if TYPE_CHECKING:
     from generator.report.document import Block
@@ -34,6 +34,20 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
         callback=note,
         help="How to print the result.",
     )
+
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the result, and write nothing.")
+
+
+def in_repository(tree: WorkTree, file: str) -> str:
+    """A workflow's path from the root. It may be given from here, from the root, or by its name."""
+    places = [Path(file), tree.root / file, tree.root / WORKFLOWS / file]
+    found = next((place for place in places if place.is_file()), places[0])
+    path = found.parent.resolve() / found.name
+    if not path.is_relative_to(tree.root):
+        remedy = "Run wfgen in the file's own repository, or name that with -C."
+        raise WfgenError(f"the file is outside {tree.root}", Location(file), remedy)
+    return path.relative_to(tree.root).as_posix()
 
 
 def show_document(blocks: Iterable[Block], output_format: str) -> None:

@@ -16,7 +16,18 @@ from generator.errors import Location, Problem, WfgenError, counted
 from generator.report.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("init", "render", "check", "delta", "diff", "report", "comment")
+COMMANDS = (
+    "init",
+    "render",
+    "check",
+    "delta",
+    "diff",
+    "report",
+    "comment",
+    "adopt",
+    "absorb",
+    "converge",
+)
 _MOST_PROBLEMS = 5
 
 

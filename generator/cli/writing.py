@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from generator.cli import console
+from generator.cli.common import show_document
 from generator.family.publish import Plan, publish
 
 
-def write(planned: Plan) -> None:
+def write(planned: Plan, dry_run: bool = False) -> None:
+    if dry_run:
+        from generator.report.plan import plan_blocks
+
+        show_document(plan_blocks(planned), "text")
+        return
     existed = {path: (planned.project.snapshot.root / path).exists() for path in planned.edits}
     rescued = publish(planned)
     for path, data in planned.edits.items():

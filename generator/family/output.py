@@ -47,6 +47,10 @@ class Output:
         """What each line below the header is made of."""
         return lines_of(self._traced)
 
+    @cached_property
+    def template_files(self) -> set[str]:
+        return {piece.site.file for line in self.body_pieces for piece in line if piece.site}
+
     def source_of(self, line: int | None) -> Location:
         """The template line behind a line of the file."""
         pieces = [piece for piece in self._pieces_at(line) if piece.site]

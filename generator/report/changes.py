@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any
 
+from generator.alignment import shared_start
 from generator.compare.changes import Change, Comparison, Substitution
 from generator.errors import counted, listing
 from generator.report.document import Block, Diff, DiffLine, Paragraph
@@ -219,4 +219,4 @@ def _split_at_difference(old: str, new: str) -> tuple[str, str, str, str]:
 
 
 def _common_start(old: list[str], new: list[str]) -> list[str]:
-    return [word for word, _ in takewhile(lambda p: p[0] == p[1], zip(old, new, strict=False))]
+    return old[: shared_start([old, new])]

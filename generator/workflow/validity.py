@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from generator.errors import suggest
+from generator.errors import Location, WfgenError, suggest
 from generator.workflow import matrix, schema
 from generator.workflow.cron import cron_problem
 from generator.workflow.model import Fault, Job, Workflow, as_list, as_mapping, dig
@@ -39,6 +39,12 @@ def faults(workflow: Workflow) -> list[Fault]:
         *_needs_faults(workflow),
         *(fault for job in workflow.jobs.values() for fault in _job_faults(job)),
     ]
+
+
+def refuse_invalid(workflow: Workflow) -> None:
+    for place, message, remedy, line in faults(workflow):
+        location = Location(workflow.path, line or workflow.location(place).line)
+        raise WfgenError(f"GitHub would refuse this file: {message}", location, remedy)
 
 
 def _size_faults(workflow: Workflow) -> Iterator[Fault]:

@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import sys
+
+import click
+
+from generator.cli import console
+from generator.cli.common import dry_run_option, load_project, show_document
+from generator.cli.writing import write
+from generator.errors import listing
+from generator.report.absorption import undecided_blocks
+from generator.rewrite.absorb import absorb
+from generator.rewrite.splice import Choice
+
+
+@click.command("absorb")
+@click.option("--all-variants", is_flag=True, help="Give an edit of some variants to all of them.")
+@click.option("--why", metavar="TEXT", help="Keep an edit of some variants, for this reason.")
+@click.option(
+    "--assume-rendered",
+    is_flag=True,
+    help="Do not ask git: take every difference from the sources for an edit.",
+)
+@dry_run_option
+def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run: bool) -> None:
+    """Carry edits of rendered files back into the sources.
+
+    The same edit in every variant needs no option. Changes of the sources that are not rendered
+    yet are kept, and rendered.
+    """
+    if why is not None and all_variants:
+        raise click.UsageError("Choose --all-variants or --why, not both.")
+    if why is not None and not why.strip():
+        raise click.UsageError("--why needs a reason.")
+    choice = Choice(all_variants, why and " ".join(why.split()))
+    result = absorb(load_project(), choice, assume_rendered)
+    if result.plan is None:
+        show_document(undecided_blocks(result.undecided), "text")
+        sys.exit(1)
+    if not result.plan.edits:
+        console.say("Nothing to absorb: the workflows are what their sources render.")
+        return
+    write(result.plan, dry_run)
+    if not result.plan.source_edits:
+        console.say("No file was edited by hand. These changes come from the sources.")
+    if result.added_knobs:
+        console.say(f"New knobs: {listing(result.added_knobs, 20)}.")
+    if result.removed_knobs:
+        console.say(
+            f"The variants agree again, so these knobs go: {listing(result.removed_knobs, 20)}."
+        )

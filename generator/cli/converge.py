@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+import click
+
+from generator.cli import console
+from generator.cli.common import dry_run_option, load_project
+from generator.cli.writing import write
+from generator.rewrite.converge import converge
+
+
+@click.command("converge")
+@click.argument("knob")
+@click.option("--to", "variant", metavar="VARIANT", required=True, help="Whose value all take.")
+@click.option("--family", "family_name", metavar="F", help="Needed if two families have the knob.")
+@dry_run_option
+def command(knob: str, variant: str, family_name: str | None, dry_run: bool) -> None:
+    """End a difference: all variants take one's value of KNOB.
+
+    Removes the knob from the templates, the overlays and family.yml, and renders.
+    """
+    write(converge(load_project(), knob, variant, family_name), dry_run)
+    if not dry_run:
+        console.say(f"'{knob}' is gone. Every variant has what {variant} had.")

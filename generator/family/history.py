@@ -1,0 +1,41 @@
+"""Tells an edit of a rendered file from a change of the sources that is not rendered yet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+from generator import git
+from generator.errors import WfgenError
+from generator.family import header
+from generator.family.layout import layout_of
+from generator.family.project import Project
+from generator.snapshot import Revision, Snapshot
+from generator.text import decode_loosely
+
+
+def last_rendered(
+    snapshot: Snapshot, paths: Iterable[str], most: int | None = None
+) -> dict[str, str]:
+    """Each file's text in the newest commit whose sources render to it, if there is one."""
+    wanted, layout = set(paths), layout_of(snapshot)
+    places = (f":(literal){path}" for path in (layout.templates, layout.matrices, *sorted(wanted)))
+    log = (
+        git.ask(snapshot.root, "rev-list", "--topo-order", "HEAD", "--", *places) if wanted else ""
+    )
+    found: dict[str, str] = {}
+    for commit in islice((log or "").split(), most):
+        revision = Revision(snapshot.root, commit)
+        try:
+            outputs = Project(revision).outputs
+            texts = {path: decode_loosely(revision.read(path) or b"") for path in wanted}
+        except WfgenError:
+            continue
+        for path, text in texts.items():
+            if path in outputs and text.rstrip("\n") == outputs[path].text.rstrip("\n"):
+                found[path] = text
+        # Before a file had our header, no sources rendered it.
+        wanted = {path for path in wanted - set(found) if header.is_generated(texts[path])}
+        if not wanted:
+            break
+    return found

@@ -1,0 +1,217 @@
+"""Carries edits of rendered files back into the sources, and proves the result by rendering."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from generator.errors import Location, WfgenError
+from generator.family.model import Family, is_todo, same_value
+from generator.family.project import Project
+from generator.family.publish import Plan, plan
+from generator.rewrite import knobs
+from generator.rewrite.converge import remove_knob, templates_of
+from generator.rewrite.draft import Draft
+from generator.rewrite.edits import Edit, edits_of
+from generator.rewrite.inlining import mentions
+from generator.rewrite.reweave import reweave
+from generator.rewrite.splice import Choice, Unplaceable, splice
+from generator.rewrite.targets import merged, targets_of
+from generator.rewrite.values import KnobMove, data_move, knob_moves
+from generator.rewrite.yaml_edit import with_value, without
+from generator.text import split_lines
+
+_MOST_DATA_MOVES = 100
+
+
+class Absorption(NamedTuple):
+    # None if there are edits that the user has to decide on.
+    plan: Plan | None
+    undecided: list[Edit]
+    added_knobs: list[str]
+    removed_knobs: list[str]
+
+
+def absorb(project: Project, choice: Choice, assume_rendered: bool = False) -> Absorption:
+    absorber = _Absorber(project, choice, assume_rendered)
+    for family in project.families:
+        if undecided := absorber.take(family.name):
+            return Absorption(None, undecided, [], [])
+    absorber.prove()
+    after = absorber.draft.project
+    old, new = (
+        [knob for family in side.families for knob in family.knobs] for side in (project, after)
+    )
+    return Absorption(
+        plan(after), [], [k for k in new if k not in old], [k for k in old if k not in new]
+    )
+
+
+class _Absorber:
+    def __init__(self, project: Project, choice: Choice, assume_rendered: bool) -> None:
+        self.original, self.choice = project, choice
+        self.draft = Draft(project.snapshot, project)
+        self.targets = targets_of(project, assume_rendered)
+        self.wanted = list(filter(None, edits_of(project, self.targets)))
+        self.name = ""
+
+    @property
+    def family(self) -> Family:
+        return self.draft.project.family(self.name)
+
+    def edits(self) -> list[Edit]:
+        return [
+            e for e in edits_of(self.draft.project, self.targets) if e.output.family is self.family
+        ]
+
+    def take(self, family: str) -> list[Edit]:
+        self.name = family
+        if not any(self.edits()):
+            return []
+        used = self._used_knobs()
+        if undecided := self._move_knobs():
+            return undecided
+        shared_value = self._move_data()
+        if any(edits := self.edits()):
+            reweave(self.draft, self.family, edits, self.choice.why)
+        try:
+            if any(edits := self.edits()):
+                undecided = splice(self.draft, self.family, edits, self.choice)
+        except Unplaceable:
+            if shared_value is None:
+                raise
+            raise WfgenError(
+                "the edit changes this value, which other files print too",
+                shared_value,
+                "Give it to all with --all-variants, or add a knob for it by hand.",
+            ) from None
+        for knob in (used & set(self.family.knobs)) - self._used_knobs():
+            knobs.undeclare(self.draft, self.family, knob)
+        return undecided
+
+    def _used_knobs(self) -> set[str]:
+        family = self.family
+        texts = [self.draft.text(path) for path in templates_of(self.draft.project, family)]
+        texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
+        return (mentions(*texts) | {entry.when or "" for entry in family.entries}) & set(
+            family.knobs
+        )
+
+    def _move_knobs(self) -> list[Edit]:
+        edits = self.edits()
+        for move in list(knob_moves(self.draft.project, self.family, edits)):
+            family = self.family
+            values = {v.name: v.values[move.knob] for v in family.variants} | move.values
+            first, value = next(iter(move.values.items()))
+            agree = all(same_value(value, other) for other in values.values())
+            differed = len({repr(v.values[move.knob]) for v in family.variants}) > 1
+            if self.choice.all_variants and not agree:
+                if any(not same_value(value, other) for other in move.values.values()):
+                    continue
+                self._spread(KnobMove(move.knob, dict.fromkeys(values, value)), set(move.values))
+            elif agree or self.choice.why:
+                self._set(move, None if agree else self.choice.why)
+            else:
+                return [edit for edit in edits if edit and edit.variant in move.values]
+            if differed and (agree or self.choice.all_variants):
+                self._remove_if_possible(move.knob, first)
+        return []
+
+    def _remove_if_possible(self, knob: str, to: str) -> None:
+        """A knob that a template uses in a subtle way just stays, with one value."""
+        trial = self.draft.copy()
+        try:
+            remove_knob(trial, self.name, knob, to)
+        except WfgenError:
+            return
+        self.draft = trial
+
+    def _set(self, move: KnobMove, why: str | None) -> None:
+        family = self.family
+        spec = ("knobs", move.knob)
+        has_default = "default" in family.file.mapping(spec)
+        for name, value in move.values.items():
+            variant = family.variant(name)
+            origin = variant.settings[move.knob].origin
+            sharing = [
+                v
+                for v in family.variants
+                if v.settings[move.knob].location == variant.settings[move.knob].location
+            ]
+            together = all(same_value(move.values.get(v.name), value) for v in sharing)
+            if origin != "overlay" and together:
+                place = (
+                    (*spec, "default")
+                    if origin == "default"
+                    else ("roles", variant.role or "", "set", move.knob)
+                )
+                self.draft.change(family.file.path, with_value, place, value)
+            elif (
+                has_default
+                and not variant.role
+                and same_value(family.file.mapping(spec)["default"], value)
+                and origin == "overlay"
+            ):
+                self.draft.change(variant.file.path, without, (move.knob,))
+            else:
+                self.draft.change(variant.file.path, with_value, (move.knob,), value)
+        if why and why not in (old := family.knobs[move.knob].why):
+            self.draft.change(
+                family.file.path,
+                with_value,
+                (*spec, "why"),
+                why if is_todo(old) else f"{old} {why}",
+            )
+
+    def _spread(self, move: KnobMove, edited: set[str]) -> None:
+        before = self.edits()
+        self._set(move, None)
+        self._follow([edit for edit in before if edit.variant not in edited])
+
+    def _follow(self, before: list[Edit]) -> None:
+        """These files take what the sources now give them, besides their own edits."""
+        outputs = self.draft.project.outputs
+        for edit in before:
+            path = edit.output.path
+            if path not in outputs:
+                raise WfgenError(
+                    f"giving the edit to all variants would rename {path}",
+                    remedy="Make the change in the sources.",
+                )
+            merge = merged(edit.old, edit.new, split_lines(outputs[path].body))
+            self.targets[path] = merge if isinstance(merge, list) else edit.new
+
+    def _move_data(self) -> Location | None:
+        """Returns the place of a value that would have changed unedited files too."""
+        for _ in range(_MOST_DATA_MOVES):
+            edits = self.edits()
+            move = data_move(self.draft.project, self.family, edits) if any(edits) else None
+            if move is None:
+                break
+            if move.spreads and not self.choice.all_variants:
+                return move.location
+            self.draft.write(move.location.file, move.text)
+            if move.spreads:
+                self._follow(edits)
+        return None
+
+    def prove(self) -> None:
+        outputs = self.draft.project.outputs
+        alone = len({edit.variant for edit in self.wanted}) == 1
+        for edit in (
+            edits_of(self.original, self.targets) if not self.choice.all_variants else self.wanted
+        ):
+            lines = split_lines(outputs[edit.output.path].body)
+            exact = not self.choice.all_variants or alone
+            if lines != edit.new and (exact or not _has_edits(lines, edit)):
+                failed = Edit(outputs[edit.output.path], edit.new)
+                raise Unplaceable(
+                    f"the edit of {edit.output.path} would change other text, if made here",
+                    (edit or failed).source_of((edit or failed).first_line),
+                    "Make the change here by hand, and run `wfgen render`. Nothing was changed.",
+                )
+
+
+def _has_edits(lines: list[str], edit: Edit) -> bool:
+    old, new, now = Counter(edit.old), Counter(edit.new), Counter(lines)
+    return not (new - old) - now and all(now[line] < old[line] for line in old - new)

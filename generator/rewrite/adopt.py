@@ -1,0 +1,180 @@
+"""Turns hand-kept copies of a workflow into a template, overlays and a family file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from generator.errors import Location, WfgenError
+from generator.family.loader import NAME
+from generator.family.model import FORMAT_VERSION, TODO, Family
+from generator.family.project import Project
+from generator.family.publish import Plan, plan
+from generator.rewrite import knobs
+from generator.rewrite.copies import Copy, read_copies, split_names
+from generator.rewrite.draft import Draft
+from generator.rewrite.yaml_edit import with_item, with_value
+from generator.snapshot import Snapshot
+from generator.text import join_lines, split_lines
+from generator.weave import holes, naming
+from generator.weave.loom import Passage, weave
+from generator.weave.outline import Block, outline
+from generator.weave.tokens import Knob
+
+_RENAMES = "Tells the variants' files, jobs and titles apart."
+_FAMILY = f"""\
+# Each file in overlays/ is a variant. `wfgen delta` shows how they differ, and why.
+version: {FORMAT_VERSION}
+
+workflows:
+
+knobs:
+"""
+
+
+class Adoption(NamedTuple):
+    plan: Plan
+    copies: list[Copy]
+    # The new knobs whose reason is TODO.
+    unexplained: list[Knob]
+    # The share of each copy's lines that another copy has too.
+    similarity: dict[str, float]
+
+
+def adopt(snapshot: Snapshot, name: str, files: Sequence[tuple[str, str]]) -> Adoption:
+    if not NAME.fullmatch(name):
+        remedy = "Use letters, digits and `_ . + -`."
+        raise WfgenError(f"'{name}' cannot be a family's name", remedy=remedy)
+    return _Adopter(Project(snapshot), name, files).adoption()
+
+
+class _Adopter:
+    def __init__(self, project: Project, name: str, files: Sequence[tuple[str, str]]) -> None:
+        self.project, self.name = project, name
+        self.draft = Draft(project.snapshot)
+        self.family = next((each for each in project.families if each.name == name), None)
+        self.copies = read_copies(project.snapshot, files, self.family)
+        self.variants = [copy.variant for copy in self.copies]
+        folder = f"{project.layout.matrices}/{name}"
+        self.family_file = self.family.file.path if self.family else f"{folder}/family.yml"
+        self.overlays = knobs.overlay_paths(self.family) if self.family else {}
+        self.once = bool(self.family) and len(files) == 1 and not files[0][0]
+        self.newcomers = [] if self.once else [v for v in self.variants if v not in self.overlays]
+        self.overlays |= {variant: f"{folder}/overlays/{variant}.yml" for variant in self.newcomers}
+        self.before = {path: output.text for path, output in project.outputs.items()}
+        self.known: list[Knob] = []
+        if self.family and not self.once:
+            self.known = knobs.known_knobs(self.family, project.engine.sources)
+        elif not self.family and project.snapshot.names(folder):
+            remedy = "Move it away, or choose another --family."
+            raise WfgenError(
+                "the folder is there already, with no family.yml", Location(folder), remedy
+            )
+
+    def adoption(self) -> Adoption:
+        file_names = {copy.variant: copy.workflow.file_name for copy in self.copies}
+        passages = [
+            Passage({variant: [Block(0, name, "file")] for variant, name in file_names.items()}),
+            Passage({copy.variant: outline(copy.lines) for copy in self.copies}),
+        ]
+        own = [each for each in holes.split(file_names) if isinstance(each, dict)]
+        words = {
+            variant: [hole[variant] for hole in own if hole[variant]] for variant in file_names
+        }
+        output, body = weave(passages, self.variants, self.known, words)
+        new = list(dict.fromkeys(output.new_knobs + body.new_knobs))
+        template = self._write_template(body.lines)
+        self._start_files()
+        names = [name for c in self.copies for name in (c.workflow.file_name, *c.workflow.jobs)]
+        unexplained = [knob for knob in new if not naming.only_renames(knob, names)]
+        for knob in new:
+            self._declare(knob, TODO if knob in unexplained else _RENAMES)
+        self._add_entry(template, output.lines[0], new, unexplained)
+        knobs.allow_raw_text(self.draft, new)
+        similarity = {c.variant: body.shared[c.variant] / len(c.lines) for c in self.copies}
+        return Adoption(self._proved(), self.copies, unexplained, similarity)
+
+    def _write_template(self, lines: list[str]) -> str:
+        stem = split_names([copy.workflow.file_name for copy in self.copies])[0] or self.name
+        names = (f"{stem}{f'-{number}' if number > 1 else ''}.yml.j2" for number in count(1))
+        folder = self.project.layout.templates
+        name = next(n for n in names if not self.project.snapshot.exists(f"{folder}/{n}"))
+        self.draft.write(f"{folder}/{name}", join_lines(lines))
+        return name
+
+    def _start_files(self) -> None:
+        if not self.family:
+            self.draft.write(self.family_file, _FAMILY)
+        for copy in (copy for copy in self.copies if copy.variant in self.newcomers):
+            note = f"# The knobs of {copy.workflow.file_name}. family.yml says what each is for.\n"
+            self.draft.write(self.overlays[copy.variant], note)
+
+    def _declare(self, knob: Knob, why: str) -> None:
+        knobs.declare(self.draft, self.family_file, self.overlays, knob, why)
+
+    def _add_entry(
+        self, template: str, output: str, new: list[Knob], unexplained: list[Knob]
+    ) -> None:
+        def added(values: dict[str, Any], name: str, why: str) -> str:
+            knob = Knob(values, names=[name])
+            naming.name_all([knob], (each.name for each in (*self.known, *new)))
+            self._declare(knob, why)
+            new.append(knob)
+            unexplained.extend([knob] if why == TODO else [])
+            return knob.name
+
+        def only_for(variants: Sequence[str], of_template: str) -> str:
+            name = "has_" + naming.slug(of_template.partition(".")[0])
+            return added({variant: variant in variants for variant in self.overlays}, name, TODO)
+
+        entry: dict[str, Any] = {"template": template, "output": output}
+        endings = {copy.variant: "crlf" if copy.crlf else "lf" for copy in self.copies}
+        if len(set(endings.values())) > 1:
+            entry["line_endings"] = f"!{{{{ {added(endings, 'line_endings', TODO)} }}}}"
+        elif self.copies[0].crlf:
+            entry["line_endings"] = "crlf"
+        if self.once:
+            entry["once"] = True
+        elif len(self.variants) < len(self.overlays):
+            entry["when"] = only_for(self.variants, template)
+        if not self.family:
+            self.draft.change(self.family_file, with_value, ("workflows",), [entry])
+            return
+        self.draft.change(
+            self.family_file, with_item, ("workflows",), len(self.family.entries), entry
+        )
+        for old in (e for e in self.family.entries if self.newcomers and not (e.once or e.when)):
+            when = only_for([variant.name for variant in self.family.variants], old.template)
+            self.draft.change(
+                self.family_file, with_value, ("workflows", old.index_in_file, "when"), when
+            )
+        self._fill_in_newcomers(self.family)
+
+    def _fill_in_newcomers(self, family: Family) -> None:
+        """A new variant has none of the family's earlier workflows, but each knob needs a value."""
+        asked = {entry.when for entry in family.entries}
+        for variant in self.newcomers:
+            for name, value in family.variants[0].values.items():
+                if name in asked or "default" not in family.file.mapping(("knobs", name)):
+                    given = False if name in asked else value
+                    self.draft.change(self.overlays[variant], with_value, (name,), given)
+
+    def _proved(self) -> Plan:
+        project = self.draft.project
+        for copy in self.copies:
+            output = project.outputs.get(copy.workflow.path)
+            rendered = split_lines(output.body) if output else []
+            if rendered != copy.lines:
+                pairs = enumerate(zip(rendered, copy.lines, strict=False), 1)
+                line = next((number for number, (ours, theirs) in pairs if ours != theirs), 1)
+                remedy = "Reword the line, or write this template by hand. Nothing was written."
+                location = Location(copy.workflow.path, line)
+                raise WfgenError("the template would not give this line back", location, remedy)
+        for path, text in self.before.items():
+            if path not in project.outputs or project.outputs[path].text != text:
+                remedy = "Adopt the files as a family of their own. Nothing was written."
+                raise WfgenError("a new variant would change this file", Location(path), remedy)
+        planned = plan(project, force=True)
+        adopted = {copy.workflow.path for copy in self.copies}
+        return planned._replace(drifts=[d for d in planned.drifts if d.path in adopted])

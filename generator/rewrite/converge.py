@@ -1,0 +1,105 @@
+"""Ends a difference: every variant takes one value of a knob, and the knob leaves the sources."""
+
+from __future__ import annotations
+
+import re
+
+from generator.errors import Location, WfgenError, listing, suggest
+from generator.family.model import Family, Variant
+from generator.family.project import Project
+from generator.family.publish import Plan, plan
+from generator.rewrite.draft import Draft
+from generator.rewrite.inlining import inlined, mentions
+from generator.rewrite.knobs import undeclare
+from generator.rewrite.yaml_edit import with_value, without
+from generator.text import line_at
+
+_BY_HAND = "Take the knob out of this line by hand, and run the command again."
+
+
+def converge(project: Project, knob: str, variant: str, family_name: str | None) -> Plan:
+    among = project.families_with([variant], family_name)
+    having = [family for family in among if knob in family.knobs]
+    if not having:
+        known = {name for family in among for name in family.knobs}
+        raise WfgenError(f"there is no knob '{knob}'", remedy=suggest(knob, known))
+    if having[1:]:
+        message = f"the families {listing(family.name for family in having)} all have '{knob}'"
+        raise WfgenError(message, remedy="Name one with --family.")
+    draft = Draft(project.snapshot, project)
+    remove_knob(draft, having[0].name, knob, variant)
+    return plan(draft.project)
+
+
+def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
+    project = draft.project
+    family = project.family(family_name)
+    source = family.variant(to)
+    expected = _expected(project, family, knob, source)
+    value = source.values[knob]
+    for path in templates_of(project, family):
+        draft.write(path, inlined(draft.text(path), knob, value, project.engine))
+    for entry in reversed(family.entries):
+        place = ("workflows", entry.index_in_file)
+        for key, text in (("output", entry.output), ("line_endings", entry.line_endings)):
+            if knob in mentions(text):
+                plain = inlined(text, knob, value, project.engine)
+                draft.change(family.file.path, with_value, (*place, key), plain)
+        if entry.when == knob:
+            draft.change(family.file.path, without, (*place, "when") if value else place)
+    undeclare(draft, family, knob)
+    _prove(draft, project, family, knob, expected)
+
+
+def templates_of(project: Project, family: Family) -> list[str]:
+    """The template files that this family's workflows use, and those that they might."""
+    folder = project.layout.templates
+    files = project.snapshot.walk(folder)
+    found = [f"{folder}/{entry.template}" for entry in family.entries]
+    for path in found:
+        text = project.snapshot.text(path, folder) or ""
+        named = (
+            file
+            for file in files
+            if re.search(f"[\"']{re.escape(file[len(folder) + 1 :])}[\"']", text)
+        )
+        found += [file for file in named if file not in found]
+    return list(dict.fromkeys(found))
+
+
+def _expected(project: Project, family: Family, knob: str, source: Variant) -> dict[str, str]:
+    """All bodies, as they would be if every overlay had the value."""
+    agreed = family._replace(variants=[v.borrowing([knob], source) for v in family.variants])
+    bodies = {p: o.body for p, o in project.outputs.items() if o.family is not family}
+    for entry in agreed.entries:
+        for variant in [None] if entry.once else agreed.variants_of(entry):
+            output = project.render(agreed, entry, variant)
+            if output.path in bodies:
+                raise WfgenError(
+                    f"with one value of '{knob}', two variants would both be {output.path}",
+                    family.knobs[knob].location,
+                    "Keep this knob. To retire a variant, delete its overlay.",
+                )
+            bodies[output.path] = output.body
+    return bodies
+
+
+def _prove(
+    draft: Draft, before: Project, family: Family, knob: str, expected: dict[str, str]
+) -> None:
+    try:
+        if {path: output.body for path, output in draft.project.outputs.items()} == expected:
+            return
+    except WfgenError:
+        pass
+    word = re.compile(rf"\b{knob}\b")
+    places = [
+        Location(path, line_at(text, found.start()))
+        for path in templates_of(before, family)
+        if word.search(draft.text(path))
+        and (found := word.search(text := before.snapshot.text(path) or ""))
+    ]
+    message = (
+        f"'{knob}' is used in a way that cannot be replaced by its value, or by another family too"
+    )
+    raise WfgenError(message, next(iter(places), family.knobs[knob].location), _BY_HAND)

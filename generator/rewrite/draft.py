@@ -1,0 +1,40 @@
+"""Sources that are being changed, in memory, until they are proved and written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from generator.family.project import Project
+from generator.snapshot import Edited, Snapshot
+from generator.text import encode_like
+
+
+class Draft:
+    def __init__(self, base: Snapshot, project: Project | None = None) -> None:
+        """`project` is that of `base`, if the caller has it already."""
+        self._base = base
+        self.edits: dict[str, bytes | None] = {}
+        self._project = project
+
+    @property
+    def project(self) -> Project:
+        if self._project is None:
+            self._project = Project(Edited(self._base, dict(self.edits)))
+        return self._project
+
+    def copy(self) -> Draft:
+        twin = Draft(self._base, self._project)
+        twin.edits = dict(self.edits)
+        return twin
+
+    def text(self, path: str) -> str:
+        return Edited(self._base, self.edits).text(path) or ""
+
+    def write(self, path: str, text: str) -> None:
+        """The file keeps its line endings and its byte order mark."""
+        if text != self.text(path) or not Edited(self._base, self.edits).exists(path):
+            self.edits[path] = encode_like(text, self._base.read(path))
+            self._project = None
+
+    def change(self, path: str, edit: Callable[..., str], *arguments: object) -> None:
+        self.write(path, edit(self.text(path), *arguments))

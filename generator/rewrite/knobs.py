@@ -1,0 +1,97 @@
+"""The family's knobs for the weave, and the weave's knobs for the family."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from generator.family.model import Family
+from generator.family.source_file import typed
+from generator.family.syntax import tags_in
+from generator.rewrite.draft import Draft
+from generator.rewrite.yaml_edit import with_value, without
+from generator.weave.tokens import Knob
+from generator.weave.wording import is_small_number
+
+
+def known_knobs(family: Family, templates: Mapping[str, str]) -> list[Knob]:
+    prints = Counter(
+        tag.words[0]
+        for source in templates.values()
+        for tag in tags_in(source)
+        if tag.kind == "expression"
+    )
+    in_names = {
+        word for entry in family.entries for word in re.findall(r"{{\W*(\w+)", entry.output)
+    }
+    knobs = []
+    for name in family.knobs:
+        values = {variant.name: variant.values[name] for variant in family.variants}
+        knob = Knob(values, name, is_new=False, names_variant=name in in_names)
+        if all(type(value) is int or isinstance(value, str) for value in values.values()):
+            knob.values = {variant: str(value) for variant, value in values.items()}
+            special = prints[name] > 0 and not is_small_number(knob.values.values())
+            knob.is_distinctive = knob.names_variant or special
+        knobs.append(knob)
+    return knobs
+
+
+def own_words(knobs: Sequence[Knob]) -> dict[str, list[str]]:
+    """What each variant's files are named by. Jobs and steps often carry it too."""
+    words: dict[str, list[str]] = {}
+    for knob in (knob for knob in knobs if knob.names_variant and knob.is_distinctive):
+        for variant, value in knob.values.items():
+            words.setdefault(variant, []).extend([value] if value else [])
+    return words
+
+
+def declare(
+    draft: Draft, family_file: str, overlays: Mapping[str, str], knob: Knob, why: str
+) -> None:
+    """`overlays` has the path of each variant's overlay."""
+    values = stored_values(knob.values)
+    (usual, times), *_ = Counter(values.values()).most_common(1)
+    spec: dict[str, Any] = {}
+    if all(isinstance(value, bool) for value in values.values()):
+        spec["default"] = False
+    elif "" in values.values():
+        spec["default"] = ""
+    elif times > 1 or len(values) < len(overlays):
+        spec["default"] = usual
+    if knob.needs_choices:
+        spec["choices"] = list(dict.fromkeys(values.values()))
+    draft.change(family_file, with_value, ("knobs", knob.name), {**spec, "why": why})
+    for variant, value in values.items():
+        if "default" not in spec or value != spec["default"]:
+            draft.change(overlays[variant], with_value, (knob.name,), value)
+
+
+def stored_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers and booleans lose their quotes, if all variants' values are of that kind."""
+    plain = {v: typed(value) if isinstance(value, str) else value for v, value in values.items()}
+    return plain if {type(value) for value in plain.values()} in ({int}, {bool}) else dict(values)
+
+
+def overlay_paths(family: Family) -> dict[str, str]:
+    return {variant.name: variant.file.path for variant in family.variants}
+
+
+def allow_raw_text(draft: Draft, knobs: Sequence[Knob]) -> None:
+    """Marks the new knobs whose text has quotes or commas that are meant as YAML."""
+    project, names = draft.project, {knob.name for knob in knobs}
+    for family in project.families:
+        for entry in (entry for entry in family.entries if names and not entry.once):
+            for variant in family.variants_of(entry):
+                for _, name in project.harmful_knobs(project.render(family, entry, variant)):
+                    if name in names:
+                        draft.change(family.file.path, with_value, ("knobs", name, "raw"), True)
+
+
+def undeclare(draft: Draft, family: Family, name: str) -> None:
+    draft.change(family.file.path, without, ("knobs", name))
+    for role in family.roles:
+        draft.change(family.file.path, without, ("roles", role, "set", name))
+    for path in overlay_paths(family).values():
+        draft.change(path, without, (name,))
