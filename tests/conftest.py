@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from copies import NEW, OLD
 
 from generator.cli.main import wfgen
 
@@ -124,6 +125,15 @@ def small(repo):
     repo.write("matrices/f/overlays/old.yml", "python: 3.9\n")
     repo.write("matrices/f/overlays/new.yml", "suffix: -new\npython: 3.10\n")
     repo.run("render")
+    return repo
+
+
+@pytest.fixture
+def pair(repo):
+    """Two hand-kept copies, committed."""
+    repo.workflow("test.yml", OLD)
+    repo.workflow("test-next.yml", NEW)
+    repo.commit()
     return repo
 
 

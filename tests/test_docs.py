@@ -23,6 +23,9 @@ def run_blocks(repo, text):
             if program == "git":
                 repo.commit()
                 continue
+            if program == "sed":
+                repo.edit(arguments[2], *arguments[1].split("/")[1:3])
+                continue
             output = repo.run(*arguments, code=None).output
             pattern = r"(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", expected)))
             assert re.fullmatch(pattern, output), f"$ {command}\n{output}"
@@ -34,7 +37,8 @@ def test_the_examples_print_what_the_page_says(repo, page):
 
 
 def test_the_workflows_to_copy_are_valid():
-    blocks = BLOCK.findall((PROJECT / "docs/github.md").read_text(encoding="utf-8"))
+    pages = (PROJECT / f"docs/{name}.md" for name in ("github", "adopting"))
+    blocks = [block for page in pages for block in BLOCK.findall(page.read_text(encoding="utf-8"))]
     workflows = [Workflow(path, body) for _, path, body in blocks if "/workflows/" in path]
     assert len(workflows) >= 2
     assert [fault for workflow in workflows for fault in faults(workflow)] == []

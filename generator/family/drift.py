@@ -27,6 +27,8 @@ class Drift(NamedTuple):
     path: str
     output: Output | None
     on_disk: str | None
+    # Whether the file was edited by hand. None if that is not known.
+    edited: bool | None = None
 
     def hunks(self) -> Iterator[Hunk]:
         if self.output is None or self.on_disk is None:

@@ -8,10 +8,15 @@ from itertools import islice
 from generator import git
 from generator.errors import WfgenError
 from generator.family import header
+from generator.family.drift import Drift
 from generator.family.layout import layout_of
 from generator.family.project import Project
 from generator.snapshot import Revision, Snapshot
+from generator.state import State
 from generator.text import decode_loosely
+
+# For a hint, it is not worth rendering a long history.
+_MOST_COMMITS_FOR_HINT = 20
 
 
 def last_rendered(
@@ -38,4 +43,17 @@ def last_rendered(
         wanted = {path for path in wanted - set(found) if header.is_generated(texts[path])}
         if not wanted:
             break
+    return found
+
+
+def with_causes(snapshot: Snapshot, drifts: list[Drift]) -> list[Drift]:
+    """Says of each stale file whether it was edited. That picks the remedy, never the verdict."""
+    stale = [drift.path for drift in drifts if drift.kind == "stale"]
+    if not stale:
+        return drifts
+    committed, state = last_rendered(snapshot, stale, _MOST_COMMITS_FOR_HINT), State(snapshot.root)
+    found = []
+    for drift in drifts:
+        known = {committed.get(drift.path), state.last_output(drift.path)} - {None}
+        found.append(drift._replace(edited=drift.on_disk not in known) if known else drift)
     return found

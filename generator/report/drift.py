@@ -12,6 +12,11 @@ from generator.report.problems import location_json
 _MOST_HUNKS = 5
 _MOST_LINES = 8
 _RENDER = "Run `wfgen render`."
+_STALE = {
+    False: "The sources changed. Run `wfgen render`.",
+    True: "The file was edited. Keep the edit with `wfgen absorb`, or drop it with `wfgen render`.",
+    None: "Run `wfgen render`, or `wfgen absorb` to keep an edit of this file.",
+}
 _MESSAGES = {
     "missing": ("the file is missing", _RENDER),
     "orphaned": (
@@ -46,7 +51,7 @@ def drift_problems(drift: Drift) -> Iterator[Problem]:
                 f"… and {counted(len(hunks) - len(shown), 'more difference')} in this file"
             )
         message = f"differs from what {hunk.source} renders"
-        yield Problem(message, Location(drift.path, hunk.line), _RENDER, tuple(notes))
+        yield Problem(message, Location(drift.path, hunk.line), _STALE[drift.edited], tuple(notes))
 
 
 def drift_json(drift: Drift) -> dict[str, Any]:

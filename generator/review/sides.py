@@ -12,6 +12,7 @@ from generator.compare.meaning import meaning
 from generator.compare.substitutions import fold
 from generator.errors import Problem, WfgenError
 from generator.family.drift import Drift, find_drift
+from generator.family.history import with_causes
 from generator.family.layout import layout_of
 from generator.family.output import Output
 from generator.family.project import Project
@@ -36,6 +37,8 @@ class Side:
             project = Project(snapshot)
             verify(project.outputs.values())
             self.drift = find_drift(project)
+            if not isinstance(snapshot, Revision):
+                self.drift = with_causes(snapshot, self.drift)
             self.project = project if project.families else None
         except WfgenError as error:
             self.source_problem = error.problem

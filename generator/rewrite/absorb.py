@@ -9,16 +9,15 @@ from generator.errors import Location, WfgenError
 from generator.family.model import Family, is_todo, same_value
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
-from generator.rewrite import knobs
-from generator.rewrite.converge import remove_knob, templates_of
+from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
 from generator.rewrite.edits import Edit, edits_of
-from generator.rewrite.inlining import mentions
+from generator.rewrite.pruning import prune
 from generator.rewrite.reweave import reweave
 from generator.rewrite.splice import Choice, Unplaceable, splice
 from generator.rewrite.targets import merged, targets_of
 from generator.rewrite.values import KnobMove, data_move, knob_moves
-from generator.rewrite.yaml_edit import with_value, without
+from generator.rewrite.yaml_edit import with_item, with_value, without
 from generator.text import split_lines
 
 _MOST_DATA_MOVES = 100
@@ -68,7 +67,7 @@ class _Absorber:
         self.name = family
         if not any(self.edits()):
             return []
-        used = self._used_knobs()
+        used = used_knobs(self.draft, self.family)
         if undecided := self._move_knobs():
             return undecided
         shared_value = self._move_data()
@@ -85,22 +84,15 @@ class _Absorber:
                 shared_value,
                 "Give it to all with --all-variants, or add a knob for it by hand.",
             ) from None
-        for knob in (used & set(self.family.knobs)) - self._used_knobs():
-            knobs.undeclare(self.draft, self.family, knob)
+        drop_unused(self.draft, family, used)
         return undecided
-
-    def _used_knobs(self) -> set[str]:
-        family = self.family
-        texts = [self.draft.text(path) for path in templates_of(self.draft.project, family)]
-        texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
-        return (mentions(*texts) | {entry.when or "" for entry in family.entries}) & set(
-            family.knobs
-        )
 
     def _move_knobs(self) -> list[Edit]:
         edits = self.edits()
         for move in list(knob_moves(self.draft.project, self.family, edits)):
-            family = self.family
+            family, before = self.family, self.draft.project.outputs
+            if move.knob not in family.knobs:
+                continue
             values = {v.name: v.values[move.knob] for v in family.variants} | move.values
             first, value = next(iter(move.values.items()))
             agree = all(same_value(value, other) for other in values.values())
@@ -113,6 +105,7 @@ class _Absorber:
                 self._set(move, None if agree else self.choice.why)
             else:
                 return [edit for edit in edits if edit and edit.variant in move.values]
+            prune(self.draft, before.values(), self.draft.project.outputs.values())
             if differed and (agree or self.choice.all_variants):
                 self._remove_if_possible(move.knob, first)
         return []
@@ -129,6 +122,11 @@ class _Absorber:
     def _set(self, move: KnobMove, why: str | None) -> None:
         family = self.family
         spec = ("knobs", move.knob)
+        if isinstance(choices := family.file.mapping(spec).get("choices"), list):
+            for value in (v for v in dict.fromkeys(move.values.values()) if v not in choices):
+                self.draft.change(
+                    family.file.path, with_item, (*spec, "choices"), len(choices), value
+                )
         has_default = "default" in family.file.mapping(spec)
         for name, value in move.values.items():
             variant = family.variant(name)
@@ -214,4 +212,4 @@ class _Absorber:
 
 def _has_edits(lines: list[str], edit: Edit) -> bool:
     old, new, now = Counter(edit.old), Counter(edit.new), Counter(lines)
-    return not (new - old) - now and all(now[line] < old[line] for line in old - new)
+    return all(now[line] == new[line] for line in (new - old) + (old - new))

@@ -6,11 +6,13 @@ import re
 
 from generator.errors import Location, WfgenError, listing, suggest
 from generator.family.model import Family, Variant
+from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import inlined, mentions
 from generator.rewrite.knobs import undeclare
+from generator.rewrite.pruning import prune
 from generator.rewrite.yaml_edit import with_value, without
 from generator.text import line_at
 
@@ -36,6 +38,8 @@ def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
     family = project.family(family_name)
     source = family.variant(to)
     expected = _expected(project, family, knob, source)
+    used = used_knobs(draft, family)
+    prune(draft, project.outputs.values(), expected.values())
     value = source.values[knob]
     for path in templates_of(project, family):
         draft.write(path, inlined(draft.text(path), knob, value, project.engine))
@@ -48,7 +52,21 @@ def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
         if entry.when == knob:
             draft.change(family.file.path, without, (*place, "when") if value else place)
     undeclare(draft, family, knob)
-    _prove(draft, project, family, knob, expected)
+    _prove(draft, project, family, knob, {path: each.body for path, each in expected.items()})
+    drop_unused(draft, family_name, used)
+
+
+def used_knobs(draft: Draft, family: Family) -> set[str]:
+    texts = [draft.text(path) for path in templates_of(draft.project, family)]
+    texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
+    return (mentions(*texts) | {entry.when or "" for entry in family.entries}) & set(family.knobs)
+
+
+def drop_unused(draft: Draft, family_name: str, used_before: set[str]) -> None:
+    """A knob that no template used before either is the user's to keep."""
+    family = draft.project.family(family_name)
+    for knob in sorted((used_before & set(family.knobs)) - used_knobs(draft, family)):
+        undeclare(draft, family, knob)
 
 
 def templates_of(project: Project, family: Family) -> list[str]:
@@ -67,21 +85,21 @@ def templates_of(project: Project, family: Family) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _expected(project: Project, family: Family, knob: str, source: Variant) -> dict[str, str]:
-    """All bodies, as they would be if every overlay had the value."""
+def _expected(project: Project, family: Family, knob: str, source: Variant) -> dict[str, Output]:
+    """All outputs, as they would be if every overlay had the value."""
     agreed = family._replace(variants=[v.borrowing([knob], source) for v in family.variants])
-    bodies = {p: o.body for p, o in project.outputs.items() if o.family is not family}
+    outputs = {p: o for p, o in project.outputs.items() if o.family is not family}
     for entry in agreed.entries:
         for variant in [None] if entry.once else agreed.variants_of(entry):
             output = project.render(agreed, entry, variant)
-            if output.path in bodies:
+            if output.path in outputs:
                 raise WfgenError(
                     f"with one value of '{knob}', two variants would both be {output.path}",
                     family.knobs[knob].location,
                     "Keep this knob. To retire a variant, delete its overlay.",
                 )
-            bodies[output.path] = output.body
-    return bodies
+            outputs[output.path] = output
+    return outputs
 
 
 def _prove(

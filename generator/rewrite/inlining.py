@@ -56,43 +56,18 @@ def expression_of(source: str, tag: Tag) -> str:
     return source[tokens[0].start : tokens[-1].start + len(tokens[-1].text)] if tokens else ""
 
 
-class _Inliner:
-    def __init__(self, source: str, knob: str, value: Any, engine: Engine) -> None:
-        self.source, self.knob, self.value, self.engine = source, knob, value, engine
-        self.tags = tags_in(source)
-        self.own_lines = vanishing_lines(source, self.tags)
+class Chains:
+    def __init__(self, source: str, tags: list[Tag]) -> None:
+        self.source = source
+        self.own_lines = vanishing_lines(source, tags)
 
-    def result(self) -> str:
-        splices = [splice for chain in if_chains(self.tags) for splice in self._chain(chain)]
-        for tag in self.tags:
-            printed = self._evaluated(tag, "!{{ %s }}") if tag.kind == "expression" else None
-            if printed is not None:
-                splices.append((tag.start, tag.end, escape(printed)))
-            elif tag.kind != "comment":
-                splices += self._literals(tag)
-        return spliced(self.source, splices)
-
-    def _evaluated(self, tag: Tag, frame: str) -> str | None:
-        """The tag's result, if nothing but the knob decides it."""
-        expression = expression_of(self.source, tag)
-        if self.knob not in tag.words or re.search(
-            r"\bis (not )?(un)?defined|default|\bd\b", expression
-        ):
-            return None
-        try:
-            return self.engine.render_inline(
-                frame % expression, {self.knob: self.value}, Location("")
-            )
-        except WfgenError:
-            return None
-
-    def _chain(self, chain: list[Tag]) -> list[Splice]:
-        verdicts = [self._evaluated(tag, "{%% if %s %%}yes{%% endif %%}") for tag in chain[:-1]]
+    def resolved(self, chain: list[Tag], verdicts: list[bool | None]) -> list[Splice]:
+        """Drops what the verdicts decide. There is one for each branch, or None."""
         splices: list[Splice] = []
         is_open = False
         for tag, following, verdict in zip(chain, chain[1:], verdicts, strict=False):
             keyword = tag.tokens[0]
-            if verdict == "":
+            if verdict is False:
                 splices.append((self._span(tag)[0], self._span(following)[0], ""))
             elif verdict or keyword.text == "else":
                 last = self._span(chain[-1])
@@ -119,6 +94,39 @@ class _Inliner:
         if text.endswith("-%}"):
             end = len(self.source) - len(self.source[end:].lstrip())
         return start, end
+
+
+class _Inliner:
+    def __init__(self, source: str, knob: str, value: Any, engine: Engine) -> None:
+        self.source, self.knob, self.value, self.engine = source, knob, value, engine
+        self.tags = tags_in(source)
+
+    def result(self) -> str:
+        chains, splices = Chains(self.source, self.tags), []
+        for chain in if_chains(self.tags):
+            answers = (self._evaluated(tag, "{%% if %s %%}yes{%% endif %%}") for tag in chain[:-1])
+            splices += chains.resolved(chain, [None if a is None else bool(a) for a in answers])
+        for tag in self.tags:
+            printed = self._evaluated(tag, "!{{ %s }}") if tag.kind == "expression" else None
+            if printed is not None:
+                splices.append((tag.start, tag.end, escape(printed)))
+            elif tag.kind != "comment":
+                splices += self._literals(tag)
+        return spliced(self.source, splices)
+
+    def _evaluated(self, tag: Tag, frame: str) -> str | None:
+        """The tag's result, if nothing but the knob decides it."""
+        expression = expression_of(self.source, tag)
+        if self.knob not in tag.words or re.search(
+            r"\bis (not )?(un)?defined|default|\bd\b", expression
+        ):
+            return None
+        try:
+            return self.engine.render_inline(
+                frame % expression, {self.knob: self.value}, Location("")
+            )
+        except WfgenError:
+            return None
 
     def _literals(self, tag: Tag) -> list[Splice]:
         blank = Token(0, 0, "", "")

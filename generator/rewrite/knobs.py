@@ -58,7 +58,7 @@ def declare(
         spec["default"] = False
     elif "" in values.values():
         spec["default"] = ""
-    elif times > 1 or len(values) < len(overlays):
+    elif 2 * times > len(values) > 1 or len(values) < len(overlays):
         spec["default"] = usual
     if knob.needs_choices:
         spec["choices"] = list(dict.fromkeys(values.values()))

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from generator.errors import Location, WfgenError
 from generator.family.engine import Engine
-from generator.family.syntax import Tag, tags_in
+from generator.family.syntax import Tag, escape, tags_in
 from generator.rewrite.edits import Edit
 from generator.rewrite.inlining import expression_of, if_chains
 from generator.text import split_lines
@@ -20,6 +20,7 @@ from generator.weave.choices import Test
 from generator.weave.loom import Origin
 from generator.weave.tokens import Knob
 
+_ESCAPES = {escape(opener) for opener in ("!{{", "!{#", "{%")}
 _CALL = re.compile(r"(?<![\w.|])(?<!\| )[\w.]+\(")
 
 
@@ -173,7 +174,7 @@ class PlainTemplate:
             if t.words[:1] in (["if"], ["elif"])
         ]
         code = re.sub(r"(\{% (if|elif|else)[^%]*%\}[ \t]*)+\{% endif %\}$", "", self.lines[number])
-        if any(text not in self._tokens and text in code for text in prints):
+        if any(t not in self._tokens and t not in _ESCAPES and t in code for t in prints):
             self.opaque.add(number)
         texts = {
             e.variant: e.old[self.rendered_at[number][e.variant]]

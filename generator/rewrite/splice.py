@@ -79,7 +79,11 @@ class _Splicer:
             for patch in patches
             for spot, text in dict.fromkeys(patch.options)
         )
-        voters = Counter(spot for spot, _, _ in votes)
+        voters = Counter(
+            spot
+            for (spot, edit, _), count in votes.items()
+            if count == self.tracer.uses(spot)[edit]
+        )
         placed: dict[Spot, dict[Edit, str]] = {}
         for patch in patches:
             whole = [

@@ -50,6 +50,12 @@ def counterparts(old: list[str], new: list[str]) -> alignment.Pairs:
     return sorted(pairs)
 
 
+def _shape(block: Block) -> tuple[str, bool, str]:
+    """Lines of different shapes cannot share what stands below them."""
+    opens = block.kind in ("key", "job", "step") and block.value[:1] in "|>&#"
+    return block.kind, opens, block.key if block.kind == "step" else ""
+
+
 class _Aligner:
     def __init__(self, own_words: Mapping[str, Sequence[str]]) -> None:
         self._own_words = own_words
@@ -99,7 +105,7 @@ class _Aligner:
 
     def _identity(self, variant: str, block: Block) -> str:
         if block.kind in ("job", "key"):
-            return self._blurred(variant, block.key) + ":"
+            return self._blurred(variant, block.key) + (":" if _shape(block)[1] else ": …")
         return self._blurred(variant, block.text)
 
     def _lines_below(self, variant: str, block: Block) -> frozenset[str]:
@@ -107,7 +113,7 @@ class _Aligner:
         return own.union(*(self._lines(variant, child) for child in block.children))
 
     def _likeness(self, left: str, old: Block, right: str, new: Block, floor: float) -> float:
-        if old.kind != new.kind:
+        if _shape(old) != _shape(new):
             return 0
         if old.kind == "blank":
             return 0.1 + 0.1 * (old.text == new.text)

@@ -112,7 +112,11 @@ def _settle(line: Line, untouched: Origin | None) -> None:
             )
             part.knob.uses.append(Use(block, before, after))
             # Printed in a key, it adds one setting and drops another, which only a switch may do.
-            if len(before) < block.value_at and block.kind != "job" and block.has_key:
+            if (
+                len(before) < len(block.text[: block.value_at].rstrip())
+                and block.kind != "job"
+                and block.has_key
+            ):
                 part.knob.needs_choices |= bool("".join(part.values.values()).strip())
 
 

@@ -151,5 +151,5 @@ def _votes(knob: Knob, use: Use) -> Iterator[tuple[int, str]]:
         yield 7, f"{owner}_title"
     elif block.kind == "text" or block.key in ("run", "if"):
         command = slug(" ".join(use.before[block.value_at :].split()[:2]), 2)
-        yield 8, f"{command}_argument" if command else f"{place_names(block)[0]}_command"
+        yield 7, f"{command}_arguments" if command else f"{place_names(block)[0]}_command"
     yield 9, key_name(block)

@@ -23,7 +23,7 @@ _NO_VALUE = re.compile(r"(?:&\S+\s*)?(?:#.*)?")
 class Block:
     index: int
     text: str
-    # "blank", "comment", "job", "step", "item", "key", "text" inside a scalar, or "file" for a name.
+    # "blank", "comment", "job", "step", "item", "key", "text" in a scalar, or a "file" name.
     kind: str
     # The line's own key. For an item or text, the key that it belongs to.
     key: str = ""

@@ -81,6 +81,8 @@ class Wordings:
         self._tokens = [token for knob in known if knob.is_distinctive for token in knob.tokens()]
         self._rows = {node: _Row(node) for node in nodes if len(set(texts_of(node).values())) > 1}
         self._earlier: dict[Node, Sequence[Token]] = {}
+        # The tokens of each line that prints some, by variant and text.
+        self._printed: dict[tuple[str, str], list[Token]] = {}
 
     def discover(self, printed_before: dict[Node, Sequence[Token]]) -> None:
         """Makes the text knobs. `printed_before` has those that a line is known to have had."""
@@ -102,6 +104,11 @@ class Wordings:
         by_key = Counter(row.block.key for row in one_offs if row.block.kind != "comment")
         for row in one_offs:
             self._add_one_off(row, by_key[row.block.key])
+        for row in (row for row in self._rows.values() if not row.holes):
+            tokens = [t for t in row.segments if isinstance(t, Token) and t.knob.is_distinctive]
+            self._printed |= {
+                (variant, text.strip()): tokens for variant, text in row.texts.items()
+            }
 
     def of(self, node: Node, kept: Container[Node]) -> list[Wording]:
         """A node in `kept` has its source line already."""
@@ -140,6 +147,8 @@ class Wordings:
         # A comment that only some copies have often speaks of the others, so it stays as it is.
         partial = len(wording.variants) < len(self._everyone) and node.first.kind != "comment"
         if partial and node.first.key != "uses":
+            variant = wording.variants[0]
+            tokens += self._printed.get((variant, node.blocks[variant].text.strip()), [])
             tokens += [token for token in self._tokens if self._is_meant(token, node.first)]
         return generalised(wording.parts, wording.variants, tokens)
 

@@ -1,0 +1,216 @@
+import re
+import shutil
+
+import pytest
+from conftest import FLOWS, Repo
+from copies import SOURCES, TEMPLATE, adopt, job, knobs
+
+OLD, NEW = f"{FLOWS}/test.yml", f"{FLOWS}/test-next.yml"
+SHADOW, GATE = f"{FLOWS}/pr-test-amd.yml", f"{FLOWS}/pr-test-amd-rocm720.yml"
+EXTRA = f"{FLOWS}/pr-test-amd-extra.yml"
+
+
+@pytest.fixture
+def adopted(pair):
+    adopt(pair)
+    pair.commit()
+    return pair
+
+
+def absorb(repo, *options):
+    """Absorbs, and returns the source lines that changed. The rendered files must not."""
+    before = {path: data for path, data in repo.files().items() if path.startswith(FLOWS)}
+    repo.run("absorb", *options)
+    repo.run("check")
+    assert "--all-variants" in options or before.items() <= repo.files().items()
+    diff = repo.git("diff", "-U0", "--", ".", f":!{FLOWS}")
+    return re.findall(r"(?m)^[-+](?![-+]{2} ).*", diff)
+
+
+def test_check_names_absorb_for_an_edit_and_render_for_a_source_change(adopted):
+    adopted.edit(OLD, "echo done", "echo ok")
+    assert "wfgen absorb" in adopted.out("check", code=1)
+    adopted.git("checkout", ".")
+    adopted.edit(TEMPLATE, "echo done", "echo ok")
+    assert "wfgen absorb" not in adopted.out("check", code=1)
+
+
+def test_a_bots_bump_changes_one_line_of_a_macro(amd):
+    amd.commit()
+    for path in (SHADOW, GATE, EXTRA):
+        amd.write(
+            path, re.sub(r"checkout@.*", "checkout@0123abc # v8.0.0", amd.read(path)).encode()
+        )
+    amd.commit()
+    assert absorb(amd)[1:] == ["+        uses: actions/checkout@0123abc # v8.0.0"]
+
+
+def test_the_same_edit_allowing_for_knobs_goes_into_the_template(adopted):
+    for path, suffix in ((OLD, ""), (NEW, "-next")):
+        adopted.edit(
+            path,
+            "      - run: echo done",
+            f"      - run: report.sh finish{suffix}\n      - run: echo done",
+        )
+    assert absorb(adopted) == ["+      - run: report.sh finish!{{ suffix }}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("--timeout-per-file 2400", "--timeout-per-file 2500", "file_seconds: 2500"),
+        ("SGLANG_E2E_TOLERANCE=0.3", "SGLANG_E2E_TOLERANCE=0.4", "SGLANG_E2E_TOLERANCE: "),
+        ("test_topk.py\n", "test_topk.py\n            test_new.py\n", "+      - test_new.py"),
+        ("            test_topk.py\n", "", "-      - test_topk.py"),
+    ],
+)
+def test_an_edit_of_a_printed_value_goes_into_the_data(amd, old, new, change):
+    amd.commit()
+    for path in (SHADOW, GATE):
+        amd.edit(path, old, new)
+    assert change in absorb(amd)[-1]
+    assert not amd.git("diff", "templates")
+
+
+def test_a_one_sided_edit_shows_both_choices_and_changes_nothing(adopted):
+    adopted.edit(NEW, "echo done", "echo ok")
+    before = adopted.files()
+    said = adopted.out("absorb", code=1)
+    assert all(part in said for part in ("+       - run: echo ok", "--all-variants", "--why"))
+    assert adopted.files() == before
+
+
+def test_an_edit_beside_a_conditional_does_not_borrow_its_reason(adopted):
+    adopted.edit(NEW, "max-parallel: 1\n", "max-parallel: 1\n      # why?\n", 1)
+    adopted.edit(
+        NEW, "      - kernels-next\n    runs", "      - kernels-next\n    if: always()\n    runs"
+    )
+    adopted.run("absorb", code=1)
+
+
+@pytest.mark.parametrize(("path", "suffix", "version"), [(OLD, "", "12.4"), (NEW, "-next", "13.0")])
+def test_all_variants_get_a_new_job_each_with_its_own_suffix(adopted, path, suffix, version):
+    adopted.edit(
+        path,
+        f"\n  finish{suffix}:\n    needs:",
+        f"{job('lint', suffix, version)}\n  finish{suffix}:\n    needs:\n      - lint{suffix}",
+    )
+    absorb(adopted, "--all-variants")
+    for each, own, cuda in ((OLD, "", "12.4"), (NEW, "-next", "13.0")):
+        assert job("lint", own, cuda) in adopted.read(each)
+        assert f"      - lint{own}\n" in adopted.read(each)
+
+
+def test_why_keeps_a_difference_until_the_variants_agree_again(adopted):
+    original = adopted.read(f"{SOURCES}/family.yml"), adopted.read(f"{SOURCES}/overlays/next.yml")
+    step = "      - name: Clear the cache\n        run: rm -rf cache\n      - run: echo done"
+    adopted.edit(NEW, "      - run: echo done", step)
+    absorb(adopted, "--why", "Its cache: is # large")
+    assert knobs(adopted)["clear_cache"]["why"] == "Its cache: is # large"
+    adopted.commit()
+    adopted.edit(OLD, "      - run: echo done", step)
+    assert "clear_cache" in adopted.out("absorb")
+    assert step in adopted.read(TEMPLATE)
+    assert (
+        adopted.read(f"{SOURCES}/family.yml"),
+        adopted.read(f"{SOURCES}/overlays/next.yml"),
+    ) == original
+
+
+def test_a_knob_stays_while_one_of_its_places_still_differs(adopted):
+    adopted.edit(OLD, "false\n", "false\n      max-parallel: 1\n", 1)
+    assert absorb(adopted) == ["-{% if max_parallel %}", "-{% endif %}"]
+
+
+def test_a_knobs_new_value_goes_into_its_overlay(adopted):
+    adopted.edit(NEW, "13.0", "13.1")
+    adopted.run("absorb", code=1)
+    assert '+cuda: "13.1"' in absorb(adopted, "--why", "Newer.")
+    assert not adopted.git("diff", TEMPLATE)
+
+
+def test_hand_written_text_around_an_edit_stays(small):
+    small.edit(
+        "templates/ci.yml.j2", "      - name: Test\n", "  !{# Keep me. #}\n      - name: Test\n"
+    )
+    small.commit()
+    small.edit(f"{FLOWS}/ci.yml", "name: Test", "name: Check")
+    small.edit(f"{FLOWS}/ci-new.yml", "name: Test", "name: Check")
+    assert absorb(small) == ["-      - name: Test", "+      - name: Check"]
+
+
+def test_a_difference_can_be_kept_inside_a_macro_and_ended_there(amd):
+    amd.commit()
+    amd.edit(GATE, "ensure_vram_clear.sh rocm", "ensure_vram_clear.sh rocm --hard")
+    assert "`once` workflow" in amd.error("absorb", "--why", "Stuck.")
+    amd.git("checkout", ".")
+    amd.edit(GATE, "Wait for stage", "Await stage")
+    assert "+      - name: {% if " in "\n".join(absorb(amd, "--why", "Wording."))
+    amd.commit()
+    amd.edit(SHADOW, "Wait for stage", "Await stage")
+    assert "+      - name: Await stage !{{ stage | upper }}" in absorb(amd)
+
+
+def test_one_of_many_uses_of_a_macro_is_refused_with_its_line(amd):
+    amd.commit()
+    for path in (SHADOW, GATE):
+        amd.edit(path, "name: Check out", "name: Get the code", 1)
+    line = amd.read("templates/amd/common.j2").split("\n").index("      - name: Check out") + 1
+    assert f"templates/amd/common.j2:{line}" in amd.error("absorb")
+
+
+def test_a_new_job_goes_between_a_loop_and_what_follows(amd):
+    amd.commit()
+    for path in (SHADOW, GATE):
+        amd.edit(
+            path,
+            "  # The required check.",
+            "  docs:\n    uses: a/b/.github/workflows/c.yml@v1\n\n  # The required check.",
+        )
+    assert absorb(amd) == ["+  docs:", "+    uses: a/b/.github/workflows/c.yml@v1", "+"]
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_source_change_that_is_not_rendered_yet_is_never_undone(adopted, committed):
+    adopted.edit(TEMPLATE, "echo done", "echo finished")
+    if committed:
+        adopted.commit()
+    for path in (OLD, NEW):
+        adopted.edit(path, "checkout@v4", "checkout@v5")
+    shutil.rmtree(adopted.root / ".git/wfgen")
+    adopted.run("absorb")
+    for path in (TEMPLATE, OLD, NEW):
+        assert "echo finished" in adopted.read(path) and "checkout@v4" not in adopted.read(path)
+
+
+def test_a_source_change_that_was_rendered_and_then_edited_is_absorbed(adopted):
+    adopted.edit(TEMPLATE, "echo done", "echo finished")
+    adopted.run("render")
+    for path in (OLD, NEW):
+        adopted.edit(path, "echo finished", "echo over")
+    assert absorb(adopted) == ["-      - run: echo done", "+      - run: echo over"]
+
+
+def test_one_line_changed_on_both_sides_is_refused(adopted):
+    adopted.edit(TEMPLATE, "echo done", "echo finished")
+    adopted.edit(OLD, "echo done", "echo over")
+    assert "its source was changed too" in adopted.error("absorb")
+
+
+def test_a_shallow_clone_is_refused_with_the_remedy(adopted, tmp_path):
+    for path in (OLD, NEW):
+        adopted.edit(path, "checkout@v4", "checkout@v5")
+    adopted.commit()
+    adopted.git("clone", "-q", "--depth=1", adopted.root.as_uri(), str(tmp_path / "shallow"))
+    shallow = Repo(tmp_path / "shallow")
+    assert "fetch-depth: 0" in shallow.error("absorb")
+    shallow.run("absorb", "--assume-rendered")
+    assert "checkout@v5" in shallow.read(TEMPLATE)
+
+
+def test_a_crlf_template_stays_crlf(adopted):
+    adopted.write(TEMPLATE, adopted.read(TEMPLATE).replace("\n", "\r\n").encode())
+    adopted.commit()
+    for path in (OLD, NEW):
+        adopted.edit(path, "echo done", "echo over")
+    assert absorb(adopted) == ["-      - run: echo done\r", "+      - run: echo over\r"]

@@ -1,0 +1,156 @@
+import pytest
+from conftest import FLOWS
+from copies import NEW, OLD, SOURCES, TEMPLATE, adopt, copy, knobs
+
+from generator.family.header import body_of
+
+
+def bodies_from_scratch(repo, *names):
+    for name in names:
+        repo.remove(f"{FLOWS}/{name}")
+    repo.run("render")
+    return [body_of(repo.read(f"{FLOWS}/{name}")) for name in names]
+
+
+def test_the_sources_render_to_the_originals(pair):
+    adopt(pair)
+    assert bodies_from_scratch(pair, "test.yml", "test-next.yml") == [OLD, NEW]
+
+
+def test_what_belongs_together_shares_a_knob_that_says_what_it_is(pair):
+    said = adopt(pair).stdout
+    todo = {name: spec["why"] == "TODO" for name, spec in knobs(pair).items()}
+    assert todo == {
+        "suffix": False,
+        "cuda": True,
+        "comments": True,
+        "deepseek_job": True,
+        "max_parallel": True,
+    }
+    template = pair.read(TEMPLATE)
+    assert template.count("{% if deepseek_job %}") == 3
+    assert "{% if deepseek_job %}\n\n  deepseek!{{ suffix }}:\n" in template
+    assert "# test-next.yml is the gate.\n" in template
+    assert "Next steps" in said
+    assert said.split()[-5:] == ["max_parallel", "2", "only", "in", "next"]
+
+
+def test_reasons_are_all_that_strict_lacks(pair):
+    adopt(pair)
+    pair.run("check", "--strict", code=1)
+    pair.edit(f"{SOURCES}/family.yml", "why: TODO", "why: Meant.")
+    pair.run("check", "--strict")
+
+
+def test_action_references_stay_literal(pair):
+    pair.edit(f"{FLOWS}/test-next.yml", "checkout@v4", "checkout@v5")
+    adopt(pair)
+    uses = {line.strip() for line in pair.read(TEMPLATE).split("\n") if "uses:" in line}
+    assert uses == {"- uses: actions/checkout@v4", "- uses: actions/checkout@v5"}
+    assert "checkout_v5" in knobs(pair)
+
+
+def test_one_token_in_two_spellings_is_one_knob(repo):
+    for version in ("3.11", "3.12", "3.13"):
+        tag = version.replace(".", "")
+        steps = f"      - uses: actions/setup-python@v5\n        with:\n          python-version: '{version}'\n      - run: tox -e py{tag}\n"
+        repo.workflow(
+            f"py{tag}.yml",
+            f"name: Python {version}\non: push\njobs:\n  a:\n    runs-on: x\n    steps:\n{steps}",
+        )
+    adopt(repo, "py311.yml", "py312.yml", "py313.yml")
+    assert list(knobs(repo)) == ["python_version"]
+
+
+@pytest.mark.parametrize("crlf", [["test.yml"], ["test.yml", "test-next.yml"]])
+def test_crlf_stays_crlf(pair, crlf):
+    for name in crlf:
+        pair.write(
+            f"{FLOWS}/{name}",
+            b"\xef\xbb\xbf" + pair.read(f"{FLOWS}/{name}").replace("\n", "\r\n").encode().rstrip(),
+        )
+    adopt(pair)
+    assert bodies_from_scratch(pair, "test.yml", "test-next.yml") == [OLD, NEW]
+    assert {
+        path.rpartition("/")[2] for path, data in pair.files().items() if b"\r\n" in data
+    } == set(crlf)
+
+
+def test_text_that_looks_like_a_template_stays_text(pair):
+    pair.edit(f"{FLOWS}/test.yml", "echo done", "echo '{% raw %} !{{ x }} !{# y #}'")
+    original = pair.read(f"{FLOWS}/test.yml")
+    adopt(pair)
+    assert bodies_from_scratch(pair, "test.yml") == [original]
+
+
+def test_dry_run_shows_the_sources_and_writes_nothing(pair):
+    before = pair.files()
+    said = adopt(pair, "test.yml", "test-next.yml", "--dry-run").stdout
+    assert "+   unit!{{ suffix }}:" in said and "max_parallel" in said
+    assert pair.files() == before
+
+
+def test_a_second_set_reuses_the_variants_and_knobs(pair):
+    adopt(pair, "stable=test.yml", "beta=test-next.yml")
+    before = list(knobs(pair))
+    texts = [
+        copy("", "12.4", ["slow"]),
+        copy("-next", "13.0", ["slow"], cap="\n      max-parallel: 1"),
+    ]
+    pair.workflow("nightly.yml", texts[0])
+    pair.workflow("nightly-next.yml", texts[1])
+    adopt(pair, "nightly-next.yml", "nightly.yml")
+    assert list(knobs(pair)) == before
+    assert bodies_from_scratch(pair, "nightly.yml", "nightly-next.yml", "test.yml") == [*texts, OLD]
+
+
+def test_a_second_set_may_have_other_variants(pair):
+    adopt(pair)
+    texts = [copy("-next", "13.0", ["slow"]), copy("-arm", "11.8", ["slow"])]
+    pair.workflow("nightly-next.yml", texts[0])
+    pair.workflow("nightly-arm.yml", texts[1])
+    adopt(pair, "nightly-next.yml", "nightly-arm.yml")
+    assert bodies_from_scratch(pair, "nightly-next.yml", "nightly-arm.yml") == texts
+    assert sum(path.startswith(FLOWS) for path in pair.files()) == 4
+
+
+def test_one_file_alone_starts_a_family_or_joins_it_once(pair):
+    adopt(pair, "test.yml")
+    adopt(pair, "test-next.yml")
+    assert "once: true" in pair.read(f"{SOURCES}/family.yml")
+    assert bodies_from_scratch(pair, "test.yml", "test-next.yml") == [OLD, NEW]
+
+
+def test_unlike_files_get_a_warning_with_their_similarity(pair):
+    pair.workflow(
+        "docs.yml", "on: push\njobs:\n  docs:\n    uses: a/b/.github/workflows/c.yml@v1\n"
+    )
+    assert "test.yml has a similarity of only" in adopt(pair, "test.yml", "docs.yml").stderr
+
+
+def test_a_hand_edit_elsewhere_is_left_alone(small):
+    small.edit(f"{FLOWS}/ci.yml", "tox", "nox")
+    small.workflow("test.yml", OLD)
+    adopt(small, "test.yml")
+    assert "nox" in small.read(f"{FLOWS}/ci.yml")
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (["test.yml", "test.yml"], "named twice"),
+        (["a=test.yml", "A=test-next.yml"], "cannot be this variant's name"),
+        (["../a=test.yml"], "cannot be this variant's name"),
+        ([f"{FLOWS}/none.yml"], "no such file"),
+        (["README.md"], "not one of the repository's workflows"),
+        (["bad.yml"], "bad.yml:4: GitHub would refuse"),
+    ],
+)
+def test_bad_input_is_refused(pair, files, message):
+    pair.workflow("bad.yml", "on: push\njobs:\n  a:\n    run-on: x\n")
+    assert message in pair.error("adopt", "--family", "ci", *files)
+
+
+def test_a_file_is_adopted_only_once(pair):
+    adopt(pair)
+    assert "renders this file already" in pair.error("adopt", "--family", "other", "test.yml")
