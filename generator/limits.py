@@ -8,3 +8,5 @@ OUTPUT_CHARACTERS = 2_000_000
 # For all templates of one family together, so that many slow ones are no way round it.
 RENDER_SECONDS = 5
 RENDER_MEMORY_BYTES = 600_000_000
+# In one run, through called workflows.
+CALLED_JOBS = 20_000

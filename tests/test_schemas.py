@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 from conftest import PROJECT
 
-from generator.family import loader
+from generator.family import loader, scenarios
 from generator.family.source_file import SourceFile
 
 
@@ -17,6 +17,9 @@ def test_the_family_schema_has_the_keys_that_the_loader_takes():
     assert set(top) == set(loader.FAMILY_KEYS)
     assert set(top["workflows"]["items"]["properties"]) == set(loader.ENTRY_KEYS)
     assert set(top["knobs"]["additionalProperties"]["properties"]) == set(loader.KNOB_KEYS)
+    assert set(top["scenarios"]["additionalProperties"]["properties"]) == set(
+        scenarios.SCENARIO_KEYS
+    )
     assert set(top["roles"]["additionalProperties"]["properties"]) == set(loader.ROLE_KEYS)
 
 

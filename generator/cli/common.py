@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,10 +12,13 @@ from generator.cli import console
 from generator.errors import Location, WfgenError
 from generator.family.layout import find_root
 from generator.family.project import Project
+from generator.report.problems import problem_text
 from generator.snapshot import WORKFLOWS, WorkTree
 
 if TYPE_CHECKING:
     from generator.report.document import Block
+    from generator.workflow.model import Workflow
+    from generator.workflow.repository import Workflows
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -48,6 +51,33 @@ def in_repository(tree: WorkTree, file: str) -> str:
         remedy = "Run wfgen in the file's own repository, or name that with -C."
         raise WfgenError(f"the file is outside {tree.root}", Location(file), remedy)
     return path.relative_to(tree.root).as_posix()
+
+
+def chosen_workflows(
+    tree: WorkTree,
+    workflows: Workflows,
+    files: Sequence[str],
+    vet: Callable[[Workflow], None] = lambda _: None,
+) -> list[Workflow]:
+    """The named files, which must be sound. Or else all, less those that get a warning."""
+    chosen = []
+    for path in [in_repository(tree, file) for file in files] or workflows.paths:
+        try:
+            loaded = workflows.load(path)
+            if isinstance(loaded, WfgenError):
+                raise loaded
+            vet(loaded)
+            chosen.append(loaded)
+        except WfgenError as error:
+            if files:
+                raise
+            console.show(problem_text(error.problem, "warning"), aside=True)
+    if not files and not workflows.paths:
+        raise WfgenError(
+            f"there is no workflow in {tree.root / WORKFLOWS}",
+            remedy="Run this in a repository that has some, or name it with -C.",
+        )
+    return chosen
 
 
 def show_document(blocks: Iterable[Block], output_format: str) -> None:

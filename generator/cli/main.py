@@ -27,6 +27,8 @@ COMMANDS = (
     "adopt",
     "absorb",
     "converge",
+    "simulate",
+    "lanes",
 )
 _MOST_PROBLEMS = 5
 

@@ -18,12 +18,13 @@ from generator.family.model import (
     Setting,
     Variant,
 )
+from generator.family.scenarios import load_scenarios
 from generator.family.source_file import DataMapping, SourceFile
 from generator.family.trace import Value
 from generator.snapshot import Snapshot
 from generator.yaml_reader import KeyPath
 
-FAMILY_KEYS = ("version", "workflows", "knobs", "roles")
+FAMILY_KEYS = ("version", "workflows", "knobs", "roles", "scenarios")
 ENTRY_KEYS = ("template", "output", "once", "when", "line_endings")
 KNOB_KEYS = ("default", "why", "choices", "raw")
 ROLE_KEYS = ("why", "set")
@@ -75,6 +76,7 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
         roles={name: _reason(file, ("roles", name)) for name in roles},
         variants=[_variant(n, overlays[n], knobs, defaults, roles) for n in sorted(overlays)],
         data=data,
+        scenarios=load_scenarios(file),
     )
     _check_gate(family)
     _check_switch_values(family, defaults)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from generator.errors import Location, WfgenError, suggest
 from generator.family.layout import Layout
 from generator.family.source_file import SourceFile
+from generator.workflow.situation import Situation
 
 FORMAT_VERSION = 1
 GATE = "gate"
@@ -87,6 +88,8 @@ class Family(NamedTuple):
     roles: dict[str, str]
     variants: list[Variant]
     data: dict[str, Any]
+    # Their `repository` is not rendered yet.
+    scenarios: dict[str, Situation]
 
     @property
     def folder(self) -> str:

@@ -17,6 +17,7 @@ from generator.family.model import Entry, Family, Variant
 from generator.family.output import Output
 from generator.family.source_file import DataList, DataMapping
 from generator.snapshot import WORKFLOWS, Snapshot
+from generator.workflow.situation import Situation
 
 _FILE_NAME = re.compile(r'(?!\.)[^/\\:*?"<>|\x00-\x1f]{1,200}\.ya?ml')
 
@@ -52,6 +53,7 @@ class Project:
         claimed: dict[str, Output] = {}
         budget = TimeBudget()
         for family in self.families:
+            self.scenarios(family)
             for entry in family.entries:
                 for variant in [None] if entry.once else family.variants_of(entry):
                     output = self.render(family, entry, variant, budget)
@@ -64,6 +66,16 @@ class Project:
                             "Print a knob in `output` that tells them apart by more than case.",
                         )
         return {output.path: output for output in claimed.values()}
+
+    def scenarios(self, family: Family) -> dict[str, Situation]:
+        found = {}
+        for name, situation in family.scenarios.items():
+            place = family.file.location(("scenarios", name, "repository"))
+            repository = self.engine.render_inline(
+                situation.repository, {"data": family.data}, place
+            )
+            found[name] = situation._replace(repository=repository)
+        return found
 
     def outputs_of(self, family: Family, entry: Entry) -> list[Output]:
         return [o for o in self.outputs.values() if o.family is family and o.entry is entry]

@@ -10,9 +10,8 @@ from generator.workflow.evaluator import Scope
 from generator.workflow.instances import checks_of
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
+from generator.workflow.situation import PULL_REQUEST_EVENTS
 from generator.workflow.unknown import PartlyKnown
-
-PULL_REQUEST_EVENTS = frozenset({"pull_request", "pull_request_target"})
 
 
 class Reporter(NamedTuple):

@@ -11,7 +11,7 @@ from generator.workflow import expressions
 from generator.workflow.expressions import STATUS_FUNCTIONS, Expression, ExpressionError
 from generator.workflow.functions import FUNCTIONS, EvaluationError
 from generator.workflow.scalars import to_text
-from generator.workflow.unknown import PartlyKnown, Unknown, truth_of, unknowns_in
+from generator.workflow.unknown import PartlyKnown, Unknown, decided, truth_of, unknowns_in
 from generator.workflow.values import lookup, loosely_equal, loosely_less, to_number
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -106,7 +106,7 @@ class Scope:
         if kind == "index":
             return _index(*values)
         if any(isinstance(value, Unknown) for value in values):
-            return Unknown.because_of(values, is_boolean=True)
+            return decided(_COMPARISONS[kind], *values)
         return _COMPARISONS[kind](*values)
 
     def _chain(self, node: Expression, decisive: bool) -> Any:
@@ -145,9 +145,9 @@ class Scope:
             return FUNCTIONS[name](*values)
         searches_list = name == "contains" and isinstance(values[0], list)
         if searches_list and not unknowns_in(values[1]):
-            known = [item for item in values[0] if not isinstance(item, Unknown)]
-            if FUNCTIONS[name](known, values[1]):
-                return True
+            found = [decided(loosely_equal, item, values[1]) for item in values[0]]
+            if True in found or not unknowns_in(found):
+                return True in found
         if searches_list and not values[0]:
             return False
         return Unknown.because_of(values, is_boolean=name in _PREDICATES)

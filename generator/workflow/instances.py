@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from generator import limits
+from generator.errors import Location, WfgenError
 from generator.workflow import matrix
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import expressions_in
@@ -30,6 +32,29 @@ class Instance(NamedTuple):
 class Check(NamedTuple):
     name: str
     runner: str | None
+
+
+class CallBudget:
+    """Calls with matrices multiply, so a few small files could stand for millions of jobs."""
+
+    def __init__(self) -> None:
+        self._left = limits.CALLED_JOBS
+
+    def callee(
+        self, workflows: Workflows, job: Job, callers: tuple[Job, ...], rows: int
+    ) -> Workflow | None:
+        """The workflow that the job calls, if it can be followed."""
+        self._left -= rows if callers else 0
+        if self._left < 0:
+            message = f"its calls expand to more than the limit of {limits.CALLED_JOBS:,} jobs"
+            raise WfgenError(
+                f"'{callers[0].id}': {message}",
+                Location(callers[0].callee or ""),
+                "Use smaller matrices.",
+            )
+        return (
+            None if job in callers or len(callers) >= MAX_CALL_DEPTH else workflows.get(job.callee)
+        )
 
 
 def matrix_rows(job: Job, scope: Scope) -> list[matrix.Row] | Unknown:
@@ -63,17 +88,22 @@ def instances(job: Job, scope: Scope) -> list[Instance]:
 
 
 def checks_of(
-    workflows: Workflows, job: Job, scope: Scope, callers: tuple[Job, ...] = ()
+    workflows: Workflows,
+    job: Job,
+    scope: Scope,
+    callers: tuple[Job, ...] = (),
+    budget: CallBudget | None = None,
 ) -> Iterator[Check]:
     """Every check that the job reports if all of it runs, through the workflows that it calls."""
-    callee = None if job in callers or len(callers) >= MAX_CALL_DEPTH else workflows.get(job.callee)
-    for name, runner, inner in instances(job, scope):
+    budget, rows = budget or CallBudget(), instances(job, scope)
+    callee = budget.callee(workflows, job, callers, len(rows))
+    for name, runner, inner in rows:
         if callee is None:
             yield Check(name, runner)
             continue
         called_scope = call_scope(job, callee, inner)
         for called in callee.jobs.values():
-            for check in checks_of(workflows, called, called_scope, (*callers, job)):
+            for check in checks_of(workflows, called, called_scope, (*callers, job), budget):
                 yield Check(f"{name} / {check.name}", check.runner)
 
 

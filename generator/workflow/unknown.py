@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from generator.workflow.values import is_truthy
@@ -18,6 +19,8 @@ class Unknown:
     is_boolean: bool = False
     # Whether this is the very value at `wants[0]`, and not something computed from it.
     is_reference: bool = False
+    # The only values that it can have, if those are few.
+    among: tuple[str, ...] = ()
 
     @classmethod
     def at(cls, path: str) -> Unknown:
@@ -49,6 +52,13 @@ def unknowns_in(value: Any) -> list[Unknown]:
         items = value.values() if isinstance(value, dict) else value
         return [unknown for item in items for unknown in unknowns_in(item)]
     return []
+
+
+def decided(test: Callable[..., bool], *values: Any) -> Any:
+    """The test's result, if it is the same for every value that the unknown ones can have."""
+    cases = (value.among if isinstance(value, Unknown) else (value,) for value in values)
+    results = {test(*case) for case in product(*cases)}
+    return results.pop() if len(results) == 1 else Unknown.because_of(values, is_boolean=True)
 
 
 def truth_of(value: Any) -> bool | None:

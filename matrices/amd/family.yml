@@ -37,3 +37,14 @@ roles:
   shadow:
     why: Proves once a day that a rollback would work.
     set: {on_pull_request: false, cron: "30 17 * * *", cap_parallel: false}
+
+# The review report says what starts and stops running in each of these.
+scenarios:
+  a source change: &pull_request
+    event: pull_request
+    repository: "!{{ data.repository.host }}"
+    changed: [python/sglang/srt/server_args.py]
+  a kernel change: {<<: *pull_request, changed: [python/sglang/kernels/aot/csrc/common_extension.cc]}
+  a diffusion change: {<<: *pull_request, changed: [python/sglang/multimodal_gen/registry.py]}
+  a CI-script change: {<<: *pull_request, changed: [scripts/ci/amd/amd_ci_exec.sh]}
+  the schedule: {<<: *pull_request, event: schedule, changed: []}

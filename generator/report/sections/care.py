@@ -12,9 +12,10 @@ from generator.report.changes import change_json, shortened, shown, where
 from generator.report.document import Bullets, Code, Span, Spans, Strong, codes
 from generator.report.sections import Section
 from generator.review import risks
-from generator.review.checks import PULL_REQUEST_EVENTS, CheckChanges, check_changes
+from generator.review.checks import CheckChanges, check_changes
 from generator.review.sides import FileChange, Review
 from generator.workflow.model import dig
+from generator.workflow.situation import PULL_REQUEST_EVENTS
 from generator.workflow.validity import faults
 
 POSITION = 20

@@ -1,0 +1,113 @@
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from generator.cli import console
+from generator.cli.common import (
+    chosen_workflows,
+    format_option,
+    load_project,
+    show_document,
+    work_tree,
+)
+from generator.errors import WfgenError, suggest
+from generator.report import mermaid
+from generator.report.simulation import run_graph, run_json, simulation_blocks
+from generator.review.base import merge_base
+from generator.simulate.contexts import declared_inputs
+from generator.simulate.defaults import changed_since, completed, defaults_of
+from generator.simulate.run import simulate
+from generator.workflow.model import Workflow
+from generator.workflow.repository import Workflows
+from generator.workflow.schema import EVENTS
+from generator.workflow.situation import Situation
+from generator.workflow.validity import refuse_invalid
+
+
+def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    for value in (value for value in values if "=" not in value):
+        raise click.BadParameter(f"'{value}' has no `=`.")
+    return {key: text for key, _, text in (value.partition("=") for value in values)}
+
+
+@click.command("simulate")
+@click.argument("files", metavar="[FILE...]", nargs=-1)
+@click.option("--event", metavar="E", help="Such as pull_request, push or schedule.")
+@click.option("--scenario", metavar="NAME", help="Start from a scenario of family.yml.")
+@click.option("--changed", metavar="PATH", multiple=True, help="A changed file. Repeatable.")
+@click.option("--base", metavar="REV", help="Take the files that changed since the merge base.")
+@click.option("--input", "inputs", metavar="K=V", multiple=True, callback=_pairs, help="An input.")
+@click.option("--label", "labels", metavar="NAME", multiple=True, help="A pull request's label.")
+@click.option("--branch", metavar="NAME", help="What is pushed, or a pull request's base.")
+@click.option("--tag", metavar="NAME", help="The tag that is pushed.")
+@click.option("--action", metavar="TYPE", help="The activity type, such as labeled.")
+@click.option("--repository", metavar="OWNER/NAME", help="Default: from the git remote.")
+@click.option("--fail", "failing", metavar="JOB", multiple=True, help="A job that fails.")
+@click.option(
+    "--assume",
+    "assumed",
+    metavar="CONTEXT.PATH=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="A value that only a run could tell, such as steps.plan.outputs.gpu=true.",
+)
+@format_option("json", "markdown", "mermaid")
+def command(
+    files: tuple[str, ...], scenario: str | None, base: str | None, output_format: str, **given: Any
+) -> None:
+    """Say which jobs an event would run, and why not the rest.
+
+    Runs nothing. A job that depends on what only a run could tell is a "maybe".
+    """
+    tree = work_tree()
+    workflows = Workflows(tree)
+    situation = _scenario(scenario) if scenario else Situation("")
+    given["changed"] = tuple(posixpath.normpath(path) for path in given["changed"])
+    situation = situation._replace(**{key: value for key, value in given.items() if value})
+    if base is not None:
+        real = changed_since(tree.root, merge_base(tree.root, base).commit)
+        situation = situation._replace(changed=(*given["changed"], *real))
+    situation = completed(situation, defaults_of(workflows))
+    chosen = chosen_workflows(tree, workflows, files, refuse_invalid)
+    _refuse_typos(situation, chosen, workflows)
+    runs = [simulate(workflows, workflow, situation) for workflow in chosen]
+    if output_format == "json":
+        console.show_json(workflows=[run_json(run) for run in runs])
+    elif output_format == "mermaid":
+        started = (run for run in runs if run.trigger.starts is not False)
+        console.show("\n\n".join("\n".join(mermaid.lines(run_graph(run))) for run in started))
+    else:
+        show_document(simulation_blocks(runs, situation), output_format)
+
+
+def _scenario(name: str) -> Situation:
+    project = load_project()
+    known = {
+        k: each for family in project.families for k, each in project.scenarios(family).items()
+    }
+    _refuse_unknown("scenario", [name], known)
+    return known[name]
+
+
+def _refuse_typos(situation: Situation, chosen: list[Workflow], workflows: Workflows) -> None:
+    if not situation.event:
+        raise click.UsageError("Give --event, or --scenario.")
+    _refuse_unknown("event", [situation.event], EVENTS)
+    if situation.inputs and not situation.event.startswith("workflow_"):
+        raise WfgenError(
+            f"{situation.event} has no inputs", remedy="Use --event workflow_dispatch."
+        )
+    declared = [name for workflow in chosen for name in declared_inputs(workflow, situation.event)]
+    _refuse_unknown("input", situation.inputs, declared)
+    if situation.failing:
+        _refuse_unknown("job", situation.failing, [job for each in workflows for job in each.jobs])
+
+
+def _refuse_unknown(what: str, names: Iterable[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise WfgenError(f"there is no {what} '{name}'", remedy=suggest(name, known))

@@ -1,0 +1,1 @@
+"""What would run, without running anything."""

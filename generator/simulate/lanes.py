@@ -1,0 +1,104 @@
+"""Each job's check names, runners and shard count, for other tools to read."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from generator.errors import WfgenError
+from generator.workflow.evaluator import Scope
+from generator.workflow.functions import EvaluationError, from_json
+from generator.workflow.instances import base_name, checks_of, matrix_rows
+from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
+from generator.workflow.repository import Workflows
+from generator.workflow.scalars import to_text
+from generator.workflow.shards import shard_axis
+from generator.workflow.unknown import Unknown
+
+_EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
+_FORWARDED = re.compile(r"\$\{\{\s*needs\.([\w-]+)\.outputs\.([\w-]+)\s*\}\}")
+
+
+class Lane(NamedTuple):
+    workflow: str
+    job: str
+    name: str
+    checks: list[str]
+    runners: list[str]
+    # None if the matrix is made while the workflow runs.
+    shards: int | None
+    shards_by_config: dict[str, int]
+
+    def matches(self, pattern: str) -> bool:
+        return any(fnmatchcase(name, pattern) or name == pattern for name in (self.job, self.name))
+
+
+def lanes_of(workflows: Workflows, workflow: Workflow) -> Iterator[Lane]:
+    scope = Scope({"inputs": {}})
+    for job in workflow.jobs.values():
+        checks = list(checks_of(workflows, job, scope))
+        rows = matrix_rows(job, scope)
+        values = [] if isinstance(rows, Unknown) else [row.values for row in rows]
+        runners = [check.runner for check in checks]
+        axis = shard_axis(values)
+        shards = len({to_text(row.get(axis)) for row in values} if axis else values) or None
+        if passed := _passed_matrix(workflow, job):
+            values, runners = passed, [to_text(row.get("runner")) for row in passed]
+        by_config = _by_config(values)
+        shards = sum(by_config.values()) or (len(passed) if passed else shards)
+        name = _name(job, scope, [check.name for check in checks])
+        labels = list(dict.fromkeys(filter(None, runners)))
+        yield Lane(workflow.path, job.id, name, [c.name for c in checks], labels, shards, by_config)
+
+
+def _name(job: Job, scope: Scope, checks: list[str]) -> str:
+    name = scope.fill(base_name(job))
+    return checks[0] if "${{" in name and len(checks) == 1 and not job.uses else name
+
+
+def _by_config(rows: list[dict[str, Any]]) -> dict[str, int]:
+    sharded = [row for row in rows if "config" in row and ("shard" in row or "num_shards" in row)]
+    counts = Counter(to_text(row["config"]) for row in sharded)
+    declared = {
+        to_text(r["config"]): r["num_shards"] for r in sharded if type(r.get("num_shards")) is int
+    }
+    return {**counts, **declared}
+
+
+def _passed_matrix(workflow: Workflow, job: Job) -> list[dict[str, Any]]:
+    """The rows of a matrix that is given to a called workflow as text, as PyTorch does."""
+    for value in as_mapping(job.data.get("with")).values():
+        text = to_text(value)
+        # The test job gets it from the build job, which was given it under the same name.
+        if (found := _FORWARDED.fullmatch(text.strip())) and (builder := workflow.job(found[1])):
+            text = to_text(dig(builder.data, "with", found[2]))
+        if rows := matrix_in(text):
+            return rows
+    return []
+
+
+def matrix_in(text: str) -> list[dict[str, Any]]:
+    if "include" not in text:
+        return []
+    expressions = _EXPRESSION.findall(text)
+    marked = _EXPRESSION.sub(lambda found: f"EXPRESSION{expressions.index(found[0])}_", text)
+    try:
+        table = from_json(marked)
+    except EvaluationError:
+        try:
+            table = Workflow("", marked).data
+        except WfgenError:
+            return []
+
+    def restored(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        for index, expression in enumerate(expressions):
+            value = value.replace(f"EXPRESSION{index}_", expression)
+        return value
+
+    rows = (row for row in as_list(dig(table, "include")) if isinstance(row, dict))
+    return [{key: restored(value) for key, value in row.items()} for row in rows]

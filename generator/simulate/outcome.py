@@ -1,0 +1,49 @@
+"""What becomes of a job, and of a workflow, in one situation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from generator.simulate.triggers import Trigger
+from generator.workflow.instances import Check
+from generator.workflow.model import Job, Workflow
+from generator.workflow.unknown import Unknown
+
+
+class Copy(NamedTuple):
+    """One row of a job's matrix."""
+
+    check: Check
+    # What becomes of the jobs of the workflow that it calls, if that is in this repository.
+    called: Run | None = None
+
+
+@dataclass
+class Outcome:
+    job: Job
+    # "yes", "no" or "maybe".
+    runs: str
+    why: str = ""
+    # As the jobs that need it see it: "success", "failure", "skipped", or one of several.
+    result: str | Unknown = "skipped"
+    outputs: Any = field(default_factory=dict)
+    copies: list[Copy] = field(default_factory=list)
+    max_parallel: int | None = None
+    # The context paths whose values would settle a "maybe".
+    wants: tuple[str, ...] = ()
+
+    @property
+    def checks(self) -> list[Check]:
+        found = []
+        for check, called in self.copies:
+            inner = (each for job in called.outcomes for each in job.checks) if called else ()
+            found += [Check(f"{check.name} / {each.name}", each.runner) for each in inner]
+            found += [] if called else [check]
+        return found
+
+
+class Run(NamedTuple):
+    workflow: Workflow
+    trigger: Trigger
+    outcomes: list[Outcome]

@@ -1,0 +1,81 @@
+"""How many runners of each label a run takes, in all and at once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from generator.simulate.outcome import Outcome, Run
+from generator.workflow.model import Job
+
+
+class Pool(NamedTuple):
+    jobs: int
+    peak: int
+
+
+def pools(run: Run) -> dict[str, Pool]:
+    """Jobs that may run are counted."""
+    demands = {outcome.job: _demand(outcome) for outcome in run.outcomes if outcome.copies}
+    ancestors = {job: run.workflow.ancestors(job) for job in demands}
+    found = {}
+    for label in sorted({label for demand in demands.values() for label in demand}):
+        users = {job: demand[label] for job, demand in demands.items() if label in demand}
+        before = {job: [other for other in ancestors[job] if other in users] for job in users}
+        peak = _heaviest_unordered_set({job: pool.peak for job, pool in users.items()}, before)
+        found[label] = Pool(sum(pool.jobs for pool in users.values()), peak)
+    return found
+
+
+def _demand(outcome: Outcome) -> dict[str, Pool]:
+    rows: dict[str, list[Pool]] = {}
+    for check, called in outcome.copies:
+        own = {check.runner: Pool(1, 1)} if check.runner else {}
+        for label, pool in (pools(called) if called else own).items():
+            rows.setdefault(label, []).append(pool)
+    return {
+        label: Pool(
+            sum(pool.jobs for pool in each),
+            sum(sorted((pool.peak for pool in each), reverse=True)[: outcome.max_parallel]),
+        )
+        for label, each in rows.items()
+    }
+
+
+def _heaviest_unordered_set(weights: Mapping[Job, int], before: Mapping[Job, list[Job]]) -> int:
+    """By Dilworth's theorem, the total less all that jobs can hand on to later ones."""
+    wanted, spare = dict(weights), dict(weights)
+    # For each job, the later jobs that got its runners.
+    handed: dict[Job, Counter[Job]] = {job: Counter() for job in weights}
+    for job in weights:
+        while wanted[job] and (path := _chain_to_spare(job, before, handed, spare)):
+            undone = [(giver, taker) for (_, giver), (taker, _) in pairwise(path)]
+            amount = min(wanted[job], spare[path[-1][1]], *(handed[g][t] for g, t in undone))
+            for taker, giver in path:
+                handed[giver][taker] += amount
+            for giver, taker in undone:
+                handed[giver][taker] -= amount
+            wanted[job] -= amount
+            spare[path[-1][1]] -= amount
+    return sum(wanted.values())
+
+
+def _chain_to_spare(
+    job: Job,
+    before: Mapping[Job, list[Job]],
+    handed: Mapping[Job, Counter[Job]],
+    spare: Mapping[Job, int],
+) -> list[tuple[Job, Job]]:
+    """Takers and givers, each taking the runner of the next, up to a giver that has one left."""
+    pending: list[tuple[Job, list[tuple[Job, Job]]]] = [(job, [])]
+    seen = {job}
+    for taker, path in pending:
+        for giver in before[taker]:
+            if spare[giver]:
+                return [*path, (taker, giver)]
+            displaced = [other for other in +handed[giver] if other not in seen]
+            seen.update(displaced)
+            pending += [(other, [*path, (taker, giver)]) for other in displaced]
+    return []

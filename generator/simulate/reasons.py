@@ -1,0 +1,116 @@
+"""Says which part of a condition decided, and what would settle one that is unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from generator.errors import listing
+from generator.simulate import paths_filter
+from generator.simulate.outcome import Outcome
+from generator.workflow.evaluator import Scope
+from generator.workflow.expressions import Expression, expressions_in
+from generator.workflow.functions import EvaluationError
+from generator.workflow.model import Job, as_mapping
+from generator.workflow.scalars import to_text
+from generator.workflow.unknown import Unknown, truth_of
+from generator.workflow.values import lookup
+
+_FATES = {"skipped": "is skipped", "failure": "fails"}
+
+
+def why_not(tree: Expression, scope: Scope, ancestors: Sequence[Outcome]) -> str:
+    leaves = list(_deciding(tree, scope, False))
+    by_id = {outcome.job.id.lower(): outcome.job for outcome in ancestors}
+    filters = list(
+        dict.fromkeys(name for leaf, _ in leaves for name in _filters(leaf, scope, by_id))
+    )
+    if filters:
+        return f"no changed file matches the filter {' or '.join(filters)}"
+    reasons = dict.fromkeys(_reason(leaf, truth, scope, ancestors) for leaf, truth in leaves)
+    return ", and ".join(list(reasons)[-3:]) or "its `if` is false, whether or not its needs run"
+
+
+def what_settles(wants: Sequence[str]) -> str:
+    options = [
+        "--changed PATH"
+        if want == paths_filter.CHANGED_FILES
+        else "--repository OWNER/NAME"
+        if want.startswith("github.repository")
+        else f"--assume {want}=VALUE"
+        for want in wants
+    ]
+    return (
+        f"settle it with {listing(dict.fromkeys(options), 3)}" if wants else "only a run can tell"
+    )
+
+
+def _deciding(node: Expression, scope: Scope, truth: bool) -> Iterator[tuple[Expression, bool]]:
+    """The innermost parts that give the node this truth, each with its own."""
+    if node.kind == "!":
+        yield from _deciding(node.operands[0], scope, not truth)
+    elif node.kind in ("&&", "||"):
+        for operand in (each for each in node.operands if _truth(each, scope) is truth):
+            yield from _deciding(operand, scope, truth)
+            if (node.kind == "||") == truth:
+                return
+    else:
+        yield node, truth
+
+
+def _truth(node: Expression, scope: Scope) -> bool | None:
+    try:
+        return truth_of(scope.evaluate(node))
+    except EvaluationError:
+        return None
+
+
+def _reason(leaf: Expression, truth: bool, scope: Scope, ancestors: Sequence[Outcome]) -> str:
+    if leaf.kind == "call" and (leaf.value, truth) in (("success", False), ("failure", True)):
+        for result in ("failure", "skipped"):
+            # The farthest is where it began.
+            if causes := [outcome for outcome in ancestors if outcome.result == result]:
+                cause = next((c for c in causes if not c.why.startswith("it needs")), causes[0])
+                return f"it needs {cause.job.id}, which {_FATES[result]}"
+    if leaf.kind == "literal":
+        return f"its `if` has `{leaf}`"
+    values = {
+        str(node): scope.evaluate(node)
+        for node in _references(leaf)
+        if _truth(node, scope) is not None
+    }
+    known = [
+        f"{path} is {Expression('literal', value=value)}"
+        for path, value in values.items()
+        if not isinstance(value, Unknown | dict | list)
+    ]
+    plain_test = (
+        leaf.kind in ("==", "!=")
+        and leaf.operands[1].kind == "literal"
+        and leaf.operands[0].reference()
+    )
+    if known and (leaf.reference() or (plain_test and (leaf.kind == "!=") != truth)):
+        return known[0]
+    if known and plain_test:
+        return f"{known[0]}, not {leaf.operands[1]}"
+    return f"`{leaf}` is {to_text(truth)}" + (f" ({', '.join(known)})" if known else "")
+
+
+def _references(node: Expression) -> Iterator[Expression]:
+    if node.reference():
+        yield node
+    else:
+        yield from (found for operand in node.operands for found in _references(operand))
+
+
+def _filters(leaf: Expression, scope: Scope, jobs: Mapping[str, Job]) -> Iterator[str]:
+    """The filters of paths-filter that stand behind the outputs which the leaf finds 'false'."""
+    for node in _references(leaf):
+        path = node.reference() or ()
+        job = jobs.get(path[1].lower()) if len(path) == 4 and path[0] == "needs" else None
+        if job and scope.evaluate(node) == "false":
+            ids = {step.data.get("id") for step in job.steps if step.action == paths_filter.ACTION}
+            source = to_text(lookup(as_mapping(job.data.get("outputs")), path[3]))
+            inner = (
+                n.reference() or () for tree in expressions_in(source) for n in _references(tree)
+            )
+            yield from (each[3] for each in inner if len(each) == 4 and each[1] in ids)

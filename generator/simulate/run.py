@@ -1,0 +1,197 @@
+"""Follows a workflow job by job. A job that runs succeeds, unless the situation says otherwise."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import product
+from typing import Any
+
+from generator.simulate import reasons
+from generator.simulate.contexts import scope_of
+from generator.simulate.outcome import Copy, Outcome, Run
+from generator.simulate.outputs import as_output, job_outputs, or_empty
+from generator.simulate.paths_filter import CHANGED_FILES
+from generator.simulate.triggers import Trigger, trigger
+from generator.workflow.evaluator import Scope, condition_tree
+from generator.workflow.expressions import ExpressionError
+from generator.workflow.functions import EvaluationError
+from generator.workflow.instances import CallBudget, Check, call_scope, instances, matrix_rows
+from generator.workflow.model import Job, Workflow, as_mapping, dig
+from generator.workflow.repository import Workflows
+from generator.workflow.situation import Situation
+from generator.workflow.unknown import Unknown, truth_of
+from generator.workflow.values import to_number
+
+# Each need that may or may not run doubles the cases to try.
+_MOST_OPEN_NEEDS = 6
+
+
+def simulate(workflows: Workflows, workflow: Workflow, situation: Situation) -> Run:
+    started = trigger(workflow, situation)
+    if started.starts is False:
+        return Run(
+            workflow, started, [Outcome(job, "no", started.why) for job in workflow.jobs.values()]
+        )
+    outcomes = _Simulator(workflows, situation).jobs(workflow, scope_of(workflow, situation), ())
+    for outcome in outcomes:
+        if started.starts is None and outcome.runs == "yes":
+            outcome.runs, outcome.why, outcome.wants = "maybe", started.why, (CHANGED_FILES,)
+    return Run(workflow, started, outcomes)
+
+
+class _Simulator:
+    def __init__(self, workflows: Workflows, situation: Situation) -> None:
+        self.workflows, self.situation = workflows, situation
+        self.budget = CallBudget()
+
+    def jobs(self, workflow: Workflow, scope: Scope, callers: tuple[Job, ...]) -> list[Outcome]:
+        graph = {job: workflow.needed_by(job) for job in workflow.jobs.values()}
+        try:
+            order = list(TopologicalSorter(graph).static_order())
+        except CycleError:
+            return [Outcome(job, "no", "`needs` runs in a circle") for job in graph]
+        done: dict[Job, Outcome] = {}
+        for job in order:
+            ancestors = [done[ancestor] for ancestor in workflow.ancestors(job)]
+            done[job] = self._job(workflow, job, scope, ancestors, callers)
+        return [done[job] for job in graph]
+
+    def _job(
+        self,
+        workflow: Workflow,
+        job: Job,
+        scope: Scope,
+        ancestors: list[Outcome],
+        callers: tuple[Job, ...],
+    ) -> Outcome:
+        scope = _after(job, scope, ancestors)
+        try:
+            verdict = _verdict(job, scope, ancestors)
+        except (ExpressionError, EvaluationError) as error:
+            return Outcome(job, "no", f"its `if` cannot be evaluated: {error}", "failure")
+        if truth_of(verdict) is False:
+            return Outcome(
+                job, "no", reasons.why_not(condition_tree(job.condition), scope, ancestors)
+            )
+        outcome = self._running(workflow, job, scope, callers)
+        rows = matrix_rows(job, scope)
+        if truth_of(verdict) is None:
+            results = (
+                outcome.result.among if isinstance(outcome.result, Unknown) else (outcome.result,)
+            )
+            outcome.result = _one_of({*results, "skipped"}, verdict.wants)
+            outcome.outputs = or_empty(outcome.outputs, verdict)
+            outcome.runs, outcome.wants = "maybe", verdict.wants
+            outcome.why = reasons.what_settles(verdict.wants)
+        elif isinstance(rows, Unknown) and rows.wants:
+            outcome.runs, outcome.wants = "maybe", rows.wants
+            outcome.why = f"its matrix is not known; {reasons.what_settles(rows.wants)}"
+        elif isinstance(rows, Unknown):
+            return Outcome(job, "no", "its matrix is empty or cannot be evaluated", "failure")
+        return outcome
+
+    def _running(
+        self, workflow: Workflow, job: Job, scope: Scope, callers: tuple[Job, ...]
+    ) -> Outcome:
+        outcome = Outcome(job, "yes", result="success")
+        limit = scope.resolve(dig(job.data, "strategy", "max-parallel"))
+        if not isinstance(limit, Unknown) and 1 <= to_number(limit) < float("inf"):
+            outcome.max_parallel = int(to_number(limit))
+        rows = instances(job, scope)
+        callee = self.budget.callee(self.workflows, job, callers, len(rows))
+        for name, runner, inner in rows:
+            called = None
+            if callee:
+                called_scope = call_scope(job, callee, inner)
+                called = Run(
+                    callee, Trigger(True), self.jobs(callee, called_scope, (*callers, job))
+                )
+                outcome.outputs = _call_outputs(called, called_scope)
+            outcome.copies.append(Copy(Check(name, runner), called))
+        if callee:
+            outcome.result = _call_result(
+                [o for _, run in outcome.copies if run for o in run.outcomes]
+            )
+        elif job.uses:
+            outcome.outputs = Unknown.at(f"needs.{job.id}.outputs")
+        else:
+            inner = scope if rows[1:] else rows[0].scope
+            outcome.outputs = job_outputs(
+                workflow, job, inner, self.situation.changed, self.workflows.snapshot
+            )
+        if job.id.lower() in map(str.lower, self.situation.failing):
+            forgiven = truth_of(rows[0].scope.resolve(job.data.get("continue-on-error")))
+            outcome.result, outcome.why = "success" if forgiven else "failure", "it fails, as asked"
+        return outcome
+
+
+def _after(job: Job, scope: Scope, ancestors: list[Outcome]) -> Scope:
+    def any_is(result: str) -> Any:
+        if any(outcome.result == result for outcome in ancestors):
+            return True
+        open_ones = [
+            o.result
+            for o in ancestors
+            if isinstance(o.result, Unknown) and result in o.result.among
+        ]
+        return Unknown.because_of(open_ones, is_boolean=True) if open_ones else False
+
+    failed, skipped = any_is("failure"), any_is("skipped")
+    bad = [each for each in (failed, skipped) if each is not False]
+    success = not bad or (True not in bad and Unknown.because_of(bad, is_boolean=True))
+    direct = {need.lower() for need in job.needs}
+    needs = {
+        o.job.id: {"result": o.result, "outputs": o.outputs}
+        for o in ancestors
+        if o.job.id.lower() in direct
+    }
+    status = {"success": success, "failure": failed, "cancelled": False}
+    return replace(scope, status=status).having(needs=needs)
+
+
+def _verdict(job: Job, scope: Scope, ancestors: list[Outcome]) -> Any:
+    verdict = scope.holds(job.condition)
+    open_ones = {
+        i: o.result.among for i, o in enumerate(ancestors) if isinstance(o.result, Unknown)
+    }
+    if truth_of(verdict) is not None or not 0 < len(open_ones) <= _MOST_OPEN_NEEDS:
+        return verdict
+    # `result == 'success' || result == 'skipped'` holds either way, though neither half is known.
+    truths = set()
+    for results in product(*open_ones.values()):
+        chosen = dict(zip(open_ones, results, strict=True))
+        case = [replace(o, result=chosen[i]) if i in chosen else o for i, o in enumerate(ancestors)]
+        truths.add(truth_of(_after(job, scope, case).holds(job.condition)))
+        if truths not in ({True}, {False}):
+            return verdict
+    return truths.pop()
+
+
+def _one_of(results: set[str], wants: tuple[str, ...]) -> str | Unknown:
+    return (
+        Unknown(wants, truth=True, among=tuple(sorted(results)))
+        if len(results) > 1
+        else results.pop()
+    )
+
+
+def _call_result(outcomes: list[Outcome]) -> str | Unknown:
+    """Failed if any job fails, and skipped if all are."""
+    cases = [set(o.result.among) if isinstance(o.result, Unknown) else {o.result} for o in outcomes]
+    possible = {
+        "failure": any("failure" in case for case in cases),
+        "skipped": all("skipped" in case for case in cases),
+        "success": any("success" in case for case in cases) and {"failure"} not in cases,
+    }
+    wants = Unknown.because_of(outcome.result for outcome in outcomes).wants
+    return _one_of({result for result, is_possible in possible.items() if is_possible}, wants)
+
+
+def _call_outputs(called: Run, scope: Scope) -> dict[str, Any]:
+    jobs = {o.job.id: {"result": o.result, "outputs": o.outputs} for o in called.outcomes}
+    declared = as_mapping(dig(called.workflow.events, "workflow_call", "outputs"))
+    return {
+        name: as_output(scope.having(jobs=jobs).resolve(dig(spec, "value")))
+        for name, spec in declared.items()
+    }

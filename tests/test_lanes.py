@@ -1,0 +1,43 @@
+PYTORCH = """
+    on: push
+    jobs:
+      build:
+        name: linux-noble-rocm-preview-py3.12-mi350
+        uses: ./.github/workflows/_build.yml
+        with:
+          test-matrix: |
+            { include: [
+              { config: "default", shard: 1, num_shards: 2, runner: "${{ vars.prefix }}gfx950.1" },
+              { config: "default", shard: 2, num_shards: 2, runner: "${{ vars.prefix }}gfx950.1" },
+              # A comment.
+              { config: "distributed", shard: 1, num_shards: 1, runner: "gfx950.4" },
+            ]}
+      test:
+        name: linux-noble-rocm-preview-py3.12-mi350
+        needs: build
+        uses: ./.github/workflows/_test.yml
+        with:
+          test-matrix: ${{ needs.build.outputs.test-matrix }}
+      other: {runs-on: x, steps: [{run: x}]}
+"""
+
+
+def test_a_matrix_that_is_passed_as_text_gives_shards_by_config(repo):
+    repo.workflow("trunk.yml", PYTORCH)
+    lanes = repo.json("lanes", "--match", "*rocm-preview*mi350*")["lanes"]
+    assert [lane["shards_by_config"] for lane in lanes] == [{"default": 2, "distributed": 1}] * 2
+    assert lanes[1]["runners"] == ["${{ vars.prefix }}gfx950.1", "gfx950.4"]
+
+
+def test_one_counts_names_and_not_jobs(repo):
+    repo.workflow("trunk.yml", PYTORCH)
+    repo.run("lanes", "--one", "--match", "*mi350")
+    assert "2 names" in repo.run("lanes", "--one", code=1).stderr
+    assert "none" in repo.run("lanes", "--one", "--match", "cuda", code=1).stderr
+
+
+def test_role_selects_the_gates_lane(amd):
+    (lane,) = amd.json("lanes", "--role", "gate", "--match", "stage-b-test-1-gpu-large*")["lanes"]
+    assert (lane["shards"], lane["runners"]) == (3, ["linux-mi300-1gpu-sglang"])
+    assert lane["checks"][2] == "stage-b-test-1-gpu-large-amd-rocm720 (linux-mi300-1gpu-sglang, 2)"
+    assert "Did you mean 'gate'" in amd.error("lanes", "--role", "gates")
