@@ -11,8 +11,9 @@ workflows: .venv/installed ## Render the workflows and print their delta
 	@$(BIN)/wfgen render
 	@$(BIN)/wfgen delta
 
-check: .venv/installed ## Fail on drift or an unexplained difference
+check: .venv/installed ## Fail on drift, an unexplained difference or a lint finding
 	@$(BIN)/wfgen check --strict
+	@$(BIN)/wfgen lint --strict
 
 delta: .venv/installed ## Show how the variants differ, and why
 	@$(BIN)/wfgen delta

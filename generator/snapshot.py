@@ -34,6 +34,10 @@ class Snapshot(ABC):
     def walk(self, folder: str) -> list[str]:
         """The paths of all files below `folder`, sorted."""
 
+    @abstractmethod
+    def files(self) -> list[str]:
+        """The paths of all files that git does not ignore, sorted."""
+
     def exists(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         return name in self.names(folder)
@@ -66,6 +70,14 @@ class WorkTree(Snapshot):
             for parent, _, names in os.walk(self.root / folder)
             for name in names
         )
+
+    def files(self) -> list[str]:
+        listed = git.paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
+        paths = listed or (path.removeprefix("./") for path in self.walk(""))
+        return sorted({path for path in paths if os.path.lexists(self.root / path)})
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self.root / path)
 
 
 class Revision(Snapshot):
@@ -129,6 +141,9 @@ class Revision(Snapshot):
     def walk(self, folder: str) -> list[str]:
         return sorted(path for path in self._entries if path.startswith(f"{folder}/"))
 
+    def files(self) -> list[str]:
+        return sorted(self._entries)
+
 
 class Edited(Snapshot):
     """Another snapshot with some files replaced. None deletes one."""
@@ -150,6 +165,10 @@ class Edited(Snapshot):
     def walk(self, folder: str) -> list[str]:
         added = {path for path in self.edits if path.startswith(f"{folder}/")}
         paths = sorted(added.union(self.base.walk(folder)))
+        return [path for path in paths if self.edits.get(path, b"") is not None]
+
+    def files(self) -> list[str]:
+        paths = sorted({*self.edits, *self.base.files()})
         return [path for path in paths if self.edits.get(path, b"") is not None]
 
 

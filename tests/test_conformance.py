@@ -3,6 +3,8 @@
 import json
 import re
 
+from conftest import PROJECT
+
 from generator.errors import WfgenError
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import ExpressionError, parse
@@ -28,6 +30,22 @@ def test_no_valid_workflow_is_refused(conformance):
     cases = parser_cases(conformance)
     refused = {name: is_refused(text) for name, _, text, _, bad in cases if not bad}
     assert {name: found for name, found in refused.items() if found} == {}
+
+
+def test_the_manual_says_how_many_error_cases_are_caught(conformance, repo):
+    caught = []
+    for _, _, text, called, _ in (case for case in parser_cases(conformance) if case[-1]):
+        paths = [repo.workflow("w.yml", text.encode())]
+        for name, body in zip(called[::2], called[1::2], strict=False):
+            paths.append(
+                repo.workflow(name.strip().partition("@")[0].rpartition("/")[2], body.encode())
+            )
+        caught.append(any(f["severity"] == "error" for f in repo.json("lint")["findings"]))
+        for path in set(paths):
+            repo.remove(path)
+    assert f"{sum(caught)} of its {len(caught)} error cases" in (
+        PROJECT / "docs/lint.md"
+    ).read_text(encoding="utf-8")
 
 
 def outcome(case):

@@ -6,6 +6,7 @@ import shlex
 import pytest
 from conftest import PROJECT
 
+from generator.rules.lint import RULES
 from generator.workflow.model import Workflow
 from generator.workflow.validity import faults
 
@@ -33,7 +34,15 @@ def run_blocks(repo, text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_says(repo, page):
-    run_blocks(repo, page.read_text(encoding="utf-8"))
+    # Each rule's example has a repository to itself, below.
+    run_blocks(repo, page.read_text(encoding="utf-8").partition("\n### ")[0])
+
+
+@pytest.mark.parametrize("rule", [rule.NAME for rule in RULES])
+def test_each_rules_example_gives_that_finding_and_no_other(repo, rule):
+    page = (PROJECT / "docs/lint.md").read_text(encoding="utf-8")
+    run_blocks(repo, page.split(f"\n### {rule}\n")[1].partition("\n### ")[0])
+    assert {finding["rule"] for finding in repo.json("lint")["findings"]} == {rule}
 
 
 def test_the_workflows_to_copy_are_valid():

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 from conftest import PROJECT
 
-from generator.family import loader, scenarios
+from generator.family import loader, scenarios, settings
 from generator.family.source_file import SourceFile
 
 
@@ -21,6 +21,13 @@ def test_the_family_schema_has_the_keys_that_the_loader_takes():
         scenarios.SCENARIO_KEYS
     )
     assert set(top["roles"]["additionalProperties"]["properties"]) == set(loader.ROLE_KEYS)
+
+
+def test_the_settings_schema_has_the_keys_that_the_loader_takes():
+    top = schema("settings")["properties"]
+    assert set(top) == set(settings.SETTINGS_KEYS)
+    assert set(top["ignore"]["items"]["properties"]) == set(settings.IGNORE_KEYS)
+    assert set(top["suites"]["properties"]) == set(settings.SUITE_KEYS)
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,16 @@ def work_tree() -> WorkTree:
     return WorkTree(find_root(Path.cwd()))
 
 
+def project_if_sound(tree: WorkTree) -> Project | None:
+    """For commands that read any workflows, and only say more of those that have sources."""
+    try:
+        project = Project(tree)
+        return project if project.outputs else None
+    except WfgenError as error:
+        console.show(problem_text(error.problem, "warning"), aside=True)
+        return None
+
+
 def load_project() -> Project:
     project = Project(work_tree())
     if not project.families:

@@ -29,6 +29,8 @@ COMMANDS = (
     "converge",
     "simulate",
     "lanes",
+    "lint",
+    "promote",
 )
 _MOST_PROBLEMS = 5
 

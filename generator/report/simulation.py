@@ -89,7 +89,7 @@ def _job_json(outcome: Outcome) -> dict[str, Any]:
         "runs": outcome.runs,
         "why": outcome.why,
         "checks": [check._asdict() for check in outcome.checks],
-        "called": [_job_json(each) for _, run in outcome.copies if run for each in run.outcomes],
+        "called": [_job_json(each) for _, _, run in outcome.copies if run for each in run.outcomes],
     }
 
 
@@ -106,7 +106,7 @@ def _lines(outcomes: list[Outcome], depth: int) -> Iterator[DiffLine]:
             yield DiffLine(
                 sign, _job_text(outcome) + (f"  ({why})" if why and runs == "yes" else ""), depth
             )
-            for _, called in outcome.copies[:1]:
+            for _, _, called in outcome.copies[:1]:
                 yield from _lines(called.outcomes, depth + 1) if called else ()
 
 

@@ -17,6 +17,7 @@ from generator.family.layout import layout_of
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.verify import verify
+from generator.rules.finding import Repository
 from generator.snapshot import Revision, Snapshot
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
@@ -42,6 +43,10 @@ class Side:
             self.project = project if project.families else None
         except WfgenError as error:
             self.source_problem = error.problem
+
+    @cached_property
+    def repository(self) -> Repository:
+        return Repository(self.workflows, self.project)
 
     @property
     def outputs(self) -> dict[str, Output]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from generator.family.project import Project
@@ -35,6 +36,15 @@ class Draft:
         if text != self.text(path) or not Edited(self._base, self.edits).exists(path):
             self.edits[path] = encode_like(text, self._base.read(path))
             self._project = None
+
+    def replace_in_line(self, path: str, line: int, pattern: str, new: str) -> bool:
+        """Replaces what follows the pattern's first group, and leaves every other byte as it is."""
+        lines = (Edited(self._base, self.edits).read(path) or b"").splitlines(keepends=True)
+        lines[line - 1], count = re.subn(
+            pattern.encode(), lambda found: found[1] + new.encode(), lines[line - 1], count=1
+        )
+        self.edits[path], self._project = b"".join(lines), None
+        return count > 0
 
     def change(self, path: str, edit: Callable[..., str], *arguments: object) -> None:
         self.write(path, edit(self.text(path), *arguments))

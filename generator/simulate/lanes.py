@@ -45,7 +45,7 @@ def lanes_of(workflows: Workflows, workflow: Workflow) -> Iterator[Lane]:
         runners = [check.runner for check in checks]
         axis = shard_axis(values)
         shards = len({to_text(row.get(axis)) for row in values} if axis else values) or None
-        if passed := _passed_matrix(workflow, job):
+        if passed := passed_matrix(workflow, job):
             values, runners = passed, [to_text(row.get("runner")) for row in passed]
         by_config = _by_config(values)
         shards = sum(by_config.values()) or (len(passed) if passed else shards)
@@ -68,19 +68,19 @@ def _by_config(rows: list[dict[str, Any]]) -> dict[str, int]:
     return {**counts, **declared}
 
 
-def _passed_matrix(workflow: Workflow, job: Job) -> list[dict[str, Any]]:
+def passed_matrix(workflow: Workflow, job: Job) -> list[dict[str, Any]]:
     """The rows of a matrix that is given to a called workflow as text, as PyTorch does."""
     for value in as_mapping(job.data.get("with")).values():
         text = to_text(value)
         # The test job gets it from the build job, which was given it under the same name.
         if (found := _FORWARDED.fullmatch(text.strip())) and (builder := workflow.job(found[1])):
             text = to_text(dig(builder.data, "with", found[2]))
-        if rows := matrix_in(text):
+        if rows := _matrix_in(text):
             return rows
     return []
 
 
-def matrix_in(text: str) -> list[dict[str, Any]]:
+def _matrix_in(text: str) -> list[dict[str, Any]]:
     if "include" not in text:
         return []
     expressions = _EXPRESSION.findall(text)

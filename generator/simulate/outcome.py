@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from generator.simulate.triggers import Trigger
+from generator.workflow.evaluator import Scope
 from generator.workflow.instances import Check
 from generator.workflow.model import Job, Workflow
 from generator.workflow.unknown import Unknown
@@ -15,11 +16,12 @@ class Copy(NamedTuple):
     """One row of a job's matrix."""
 
     check: Check
+    scope: Scope
     # What becomes of the jobs of the workflow that it calls, if that is in this repository.
     called: Run | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Outcome:
     job: Job
     # "yes", "no" or "maybe".
@@ -36,7 +38,7 @@ class Outcome:
     @property
     def checks(self) -> list[Check]:
         found = []
-        for check, called in self.copies:
+        for check, _, called in self.copies:
             inner = (each for job in called.outcomes for each in job.checks) if called else ()
             found += [Check(f"{check.name} / {each.name}", each.runner) for each in inner]
             found += [] if called else [check]

@@ -31,7 +31,7 @@ def pools(run: Run) -> dict[str, Pool]:
 
 def _demand(outcome: Outcome) -> dict[str, Pool]:
     rows: dict[str, list[Pool]] = {}
-    for check, called in outcome.copies:
+    for check, _, called in outcome.copies:
         own = {check.runner: Pool(1, 1)} if check.runner else {}
         for label, pool in (pools(called) if called else own).items():
             rows.setdefault(label, []).append(pool)

@@ -108,10 +108,10 @@ class _Simulator:
                     callee, Trigger(True), self.jobs(callee, called_scope, (*callers, job))
                 )
                 outcome.outputs = _call_outputs(called, called_scope)
-            outcome.copies.append(Copy(Check(name, runner), called))
+            outcome.copies.append(Copy(Check(name, runner), inner, called))
         if callee:
             outcome.result = _call_result(
-                [o for _, run in outcome.copies if run for o in run.outcomes]
+                [o for _, _, run in outcome.copies if run for o in run.outcomes]
             )
         elif job.uses:
             outcome.outputs = Unknown.at(f"needs.{job.id}.outputs")

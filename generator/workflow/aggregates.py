@@ -9,6 +9,7 @@ from generator.workflow.expressions import Expression, expressions_in
 from generator.workflow.model import Job, Step, Workflow, strings_in
 
 _IDLE_COMMAND = re.compile(r"""(echo\b[^|>;&`]*|true|:|exit 0|/bin/true|#.*)?""")
+_FAILING = ("exit 1", "false")
 
 
 def aggregate_jobs(workflow: Workflow) -> list[Job]:
@@ -17,25 +18,29 @@ def aggregate_jobs(workflow: Workflow) -> list[Job]:
         job
         for job in workflow.jobs.values()
         if job.needs
-        and job not in needed
-        and (reads_all_needs(job) or (job.steps and all(map(is_idle, job.steps))))
+        and (
+            _judges_needs(job) or (job not in needed and job.steps and all(map(is_idle, job.steps)))
+        )
     ]
 
 
-def reads_all_needs(job: Job) -> bool:
-    return any(any(_whole_needs(tree)) for tree in expressions_of(job))
+def _judges_needs(job: Job) -> bool:
+    """A job whose `if` alone reads them, and that then does real work, only guards that work."""
+    places = [
+        path
+        for path, text in strings_in(job.data)
+        if "needs" in text.lower()
+        and any(any(_whole_needs(tree)) for tree in expressions_in(text, path[-1] == "if"))
+    ]
+    only_fails = job.steps and all(is_idle(step, _FAILING) for step in job.steps)
+    return bool(places) and (places != [("if",)] or bool(only_fails))
 
 
-def expressions_of(job: Job) -> Iterator[Expression]:
-    for path, text in strings_in(job.data):
-        yield from expressions_in(text, condition=path[-1] == "if")
-
-
-def is_idle(step: Step) -> bool:
+def is_idle(step: Step, also: tuple[str, ...] = ()) -> bool:
     """Whether the step only prints something."""
     script = re.sub(r"\$\{\{.*?\}\}", "", step.run)
     return "run" in step.data and all(
-        _IDLE_COMMAND.fullmatch(line.strip()) for line in script.split("\n")
+        _IDLE_COMMAND.fullmatch(line.strip()) or line.strip() in also for line in script.split("\n")
     )
 
 

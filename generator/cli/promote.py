@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+import click
+
+from generator.cli import console
+from generator.cli.common import dry_run_option, load_project, show_document
+from generator.cli.writing import write
+from generator.report.promotion import promotion_blocks
+from generator.rewrite.promote import promote
+
+
+@click.command("promote")
+@click.argument("variant")
+@click.option(
+    "--family", "family_name", metavar="F", help="Needed if two families have the variant."
+)
+@dry_run_option
+def command(variant: str, family_name: str | None, dry_run: bool) -> None:
+    """Make VARIANT the gate, and repoint the old gate's callers.
+
+    Swaps the two roles and renders. Ends with what only a person can do.
+    """
+    promotion = promote(load_project(), variant, family_name)
+    if promotion is None:
+        console.say(f"{variant} is the gate already.")
+        return
+    write(promotion.plan, dry_run)
+    console.say("")
+    show_document(promotion_blocks(promotion, variant), "text")

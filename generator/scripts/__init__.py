@@ -1,0 +1,1 @@
+"""What the shell scripts in steps run, read without running them."""

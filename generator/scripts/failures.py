@@ -1,0 +1,140 @@
+"""Follows a failed command's exit code through its script, to see whether the step fails."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from generator.scripts.shell import Command, text_of
+
+# Their exit code is that of their last command.
+_GROUPS = (
+    "subshell",
+    "compound_statement",
+    "do_group",
+    "else_clause",
+    "case_item",
+    "case_statement",
+)
+_HARMLESS = re.compile(
+    r"(true|:|/bin/true|exit 0|(echo|printf|cat|tail|ls|sleep|continue)\b[^|]*)", re.DOTALL
+)
+
+
+class Swallowed(NamedTuple):
+    how: str
+    # How many lines below the command that happens.
+    lines_below: int = 0
+
+
+def swallowed(command: Command) -> Swallowed | None:
+    node, stops, piped = command.node, command.stops_on_error, False
+    while parent := node.parent:
+        following = _next(node)
+        if parent.type == "list" and following:
+            if text_of(node.next_sibling or node) == "||":
+                return _handled(following, command, piped)
+            # Under `-e` only the last command of an && list ends the script.
+            stops = False
+        elif parent.type == "pipeline" and following:
+            piped = piped or not command.pipefail
+        elif _is_examined(node, parent):
+            return None
+        elif parent.type not in ("list", "pipeline", "redirected_statement"):
+            if stops and not piped:
+                return None
+            if following and following.type not in ("else_clause", "elif_clause"):
+                return _passed_over(following, command, piped)
+            stops = stops or (command.stops_on_error and parent.type == "subshell")
+        node = parent
+    return _piped() if piped else None
+
+
+def _piped() -> Swallowed:
+    return Swallowed("it is piped, and the shell has no `pipefail`")
+
+
+def _next(node: Node) -> Node | None:
+    following = node.next_named_sibling
+    while following and following.type == "comment":
+        following = following.next_named_sibling
+    return following
+
+
+def _is_examined(node: Node, parent: Node) -> bool:
+    """Whether the script asks for the outcome itself, or we cannot follow it."""
+    if node.next_sibling and node.next_sibling.type == "&":
+        return True
+    if parent.type in ("if_statement", "elif_clause"):
+        return not any(
+            child.type == "then" and child.end_byte <= node.start_byte for child in parent.children
+        )
+    known = (*_GROUPS, "program", "list", "pipeline", "redirected_statement", "for_statement")
+    return parent.type not in known
+
+
+def _handled(handler: Node, command: Command, piped: bool) -> Swallowed | None:
+    """`command || handler`."""
+    statements = handler.named_children if handler.type in _GROUPS else [handler]
+    texts = [text_of(statement) for statement in statements]
+    rest = "".join(map(text_of, _after(handler)))
+    if piped and "PIPESTATUS" not in rest:
+        return _piped()
+    if names := [found[1] for text in texts if (found := re.match(r"(\w+)\+?=", text))]:
+        return (
+            None
+            if any(text.startswith("exit") for text in texts)
+            else _dropped(names[-1], handler, command)
+        )
+    # A report may be judged by a later command, or a retry may have the last word.
+    judged = "PIPESTATUS" in rest or any(
+        re.search(r"GITHUB_(ENV|OUTPUT)|>\s*[^&\s]", t) for t in texts
+    )
+    if all(map(_HARMLESS.fullmatch, texts)) and not judged:
+        return Swallowed(
+            f"`|| {texts[-1].split(chr(10))[0][:30]}` follows it", _below(handler, command)
+        )
+    return None
+
+
+def _passed_over(following: Node, command: Command, piped: bool) -> Swallowed | None:
+    """The script goes on with `following`."""
+    text = text_of(following)
+    if "PIPESTATUS" not in text and piped:
+        return _piped()
+    if captured := re.match(r"(?:local |export )?(\w+)=\"?\$(\?|\{PIPESTATUS)", text):
+        return _dropped(captured[1], following, command)
+    if re.search(r"\$\?|PIPESTATUS", text):
+        return None
+    cause = "it is not last in its `&&` list" if command.stops_on_error else "`set -e` is off"
+    return Swallowed(f"{cause}, and the script goes on")
+
+
+def _dropped(variable: str, capture: Node, command: Command) -> Swallowed | None:
+    reads = re.compile(rf"\$\{{?#?{variable}\b|\(\(.*\b{variable}\b")
+    for statement in _after(capture):
+        text = text_of(statement)
+        only_prints = text.startswith(("echo", "printf")) and ">" not in text
+        if reads.search(text) and not only_prints:
+            return None
+        if (found := re.search(r"\bexit 0\b", text)) and not only_prints:
+            below = _below(statement, command) + text.count("\n", 0, found.start())
+            return Swallowed(f"`exit 0` comes before its code in {variable} is returned", below)
+    return Swallowed(f"its code goes into {variable}, which is never returned")
+
+
+def _after(node: Node) -> Iterator[Node]:
+    """The statements that can run later."""
+    while parent := node.parent:
+        following = _next(node)
+        while following:
+            yield following
+            following = _next(following)
+        node = parent
+
+
+def _below(node: Node, command: Command) -> int:
+    return node.start_point[0] - command.node.start_point[0]

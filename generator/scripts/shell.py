@@ -1,0 +1,161 @@
+"""A shell script as the commands in it, with variables and `cd` followed where that is plain."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+# Stands in a word for a part that only a run could tell.
+UNKNOWN = "⁇"
+_BRANCHING = (
+    "if_statement",
+    "case_statement",
+    "for_statement",
+    "while_statement",
+    "function_definition",
+)
+_DEEPEST = 100
+_LONGEST_WORD = 20_000
+
+
+class Command(NamedTuple):
+    words: list[str]
+    # In the step's script, from 0.
+    line: int
+    # From where the script starts. None if not known.
+    folder: str | None
+    node: Node
+    # The shell's options at this point.
+    stops_on_error: bool
+    pipefail: bool
+
+    def option(self, *names: str) -> str | None:
+        """The value of `--name VALUE` or `--name=VALUE`."""
+        for index, word in enumerate(self.words):
+            name, equals, value = word.partition("=")
+            if name in names:
+                return value if equals else "".join(self.words[index + 1 : index + 2])
+        return None
+
+    def number(self, *names: str) -> int | None:
+        value = self.option(*names) or ""
+        return int(value) if re.fullmatch("[0-9]{1,9}", value) else None
+
+
+def commands_in(script: str, env: Mapping[str, str], shell: str) -> list[Command]:
+    """`shell` is the step's, which decides the options that the script starts with."""
+    options = {"": "-e", "bash": "-eo pipefail", "sh": "-e"}.get(shell, shell).split()
+    reader = _Reader(dict(env), "", 0)
+    reader.set_options(options)
+    return list(reader.script(script))
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+class _Reader:
+    def __init__(self, variables: dict[str, str], folder: str | None, first_line: int) -> None:
+        self.variables, self.folder, self.first_line = variables, folder, first_line
+        self.stops_on_error = self.pipefail = False
+
+    def script(self, text: str, depth: int = 0) -> Iterator[Command]:
+        tree = _parser().parse(text.encode(errors="replace"))
+        return self._walk(tree.root_node, False, depth)
+
+    def set_options(self, words: list[str]) -> None:
+        for before, word in zip(["", *words], words, strict=False):
+            if word == "pipefail":
+                self.pipefail = before.startswith("-")
+            elif word == "errexit" or re.fullmatch("[-+][a-z]*e[a-z]*", word):
+                self.stops_on_error = (before if word == "errexit" else word).startswith("-")
+
+    def _walk(self, node: Node, branching: bool, depth: int) -> Iterator[Command]:
+        if depth > _DEEPEST or node.type in ("heredoc_body", "comment"):
+            return
+        if node.type in ("variable_assignment", "for_statement"):
+            name, value = (node.child_by_field_name(key) for key in ("name", "value"))
+            plain = name and not branching and "+=" not in text_of(node).partition("=")[0] + "="
+            if target := name or node.child_by_field_name("variable"):
+                self.variables[text_of(target)] = (
+                    (self._word(value) if value else "") if plain else UNKNOWN
+                )
+        folder = self.folder
+        for child in node.named_children:
+            if not (
+                node.type == "command" and child.type in ("variable_assignment", "word", "number")
+            ):
+                yield from self._walk(child, branching or node.type in _BRANCHING, depth + 1)
+        if node.type in ("subshell", "command_substitution"):
+            self.folder = folder
+        elif node.type == "command":
+            yield from self._command(node, branching, depth)
+
+    def _command(self, node: Node, branching: bool, depth: int) -> Iterator[Command]:
+        name = node.child_by_field_name("name")
+        parts = [*(name.named_children if name else ()), *node.children_by_field_name("argument")]
+        words = [word for part in parts for word in self._words(part)]
+        if not words:
+            return
+        line = self.first_line + node.start_point[0]
+        yield Command(words, line, self.folder, node, self.stops_on_error, self.pipefail)
+        if words[0] == "set":
+            self.set_options(words[1:])
+        elif words[0] in ("cd", "pushd", "popd"):
+            plain = (
+                len(words) == 2 and not branching and not re.search(f"^[/~-]|{UNKNOWN}", words[1])
+            )
+            self.folder = (
+                posixpath.join(self.folder, words[1]) if plain and self.folder is not None else None
+            )
+        for index, word in enumerate(words[1:-1], 1):
+            if re.fullmatch("-[a-z]*c", word) and any(
+                re.search(r"\b(ba)?sh$", w) for w in words[:index]
+            ):
+                # It mostly runs in a container, whose folders are its own.
+                inner = _Reader(
+                    dict(self.variables), None, self.first_line + parts[-1].start_point[0]
+                )
+                inner.set_options(words[max(index - 2, 0) : index + 1])
+                yield from inner.script(words[index + 1], depth + 10)
+                break
+
+    def _words(self, node: Node) -> list[str]:
+        word = self._word(node)
+        return word.split() if node.type in ("simple_expansion", "expansion") else [word]
+
+    def _word(self, node: Node) -> str:
+        text = text_of(node)
+        if node.type == "raw_string":
+            return text[1:-1]
+        if node.type in ("simple_expansion", "expansion"):
+            found = re.fullmatch(r"\s*\$\{?(\w+)\}?", text)
+            return self.variables.get(found[1], UNKNOWN) if found else UNKNOWN
+        if node.type == "concatenation":
+            return "".join(map(self._word, node.children))[:_LONGEST_WORD]
+        if node.type == "string":
+            return self._quoted(node)[:_LONGEST_WORD]
+        # A backslash before a letter is a Windows path, so the shell is not the one that we read.
+        return (
+            UNKNOWN if node.named_children or re.search(r"\\\w", text) else text.replace("\\", "")
+        )
+
+    def _quoted(self, node: Node) -> str:
+        raw, parts, at = node.text or b"", [], 1
+        for child in (child for child in node.named_children if child.type != "string_content"):
+            start = child.start_byte - node.start_byte
+            start += len(child.text or b"") - len((child.text or b"").lstrip())
+            parts += [raw[at:start].decode(errors="replace"), self._word(child)]
+            at = child.end_byte - node.start_byte
+        return re.sub(r'\\(["$`\\])', r"\1", "".join(parts) + raw[at:-1].decode(errors="replace"))

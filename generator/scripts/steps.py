@@ -1,0 +1,188 @@
+"""Each step as it can really run: per matrix row, per caller and per dropdown choice."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from generator.errors import Location
+from generator.scripts.shell import UNKNOWN, Command, commands_in
+from generator.workflow.evaluator import Scope
+from generator.workflow.expressions import expressions_in
+from generator.workflow.functions import EvaluationError
+from generator.workflow.instances import MAX_CALL_DEPTH, call_scope, instances
+from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
+from generator.workflow.repository import Workflows
+from generator.workflow.scalars import to_text
+from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
+from generator.yaml_reader import Scalar, locate
+
+_EXPRESSION = re.compile(r"\$\{\{(?:[^'}]|'[^']*')*\}\}")
+_MOST_CASES = 64
+
+
+class StepRun(NamedTuple):
+    workflow: Workflow
+    job: Job
+    step: Step
+    scope: Scope
+    # Tells the job's cases apart: the rows of one case make up one run of the job.
+    case: int
+    # The job whose call brought these inputs, with its workflow.
+    caller: tuple[Workflow, Job] | None
+    commands: list[Command]
+
+    def location(self, line: int = 0) -> Location:
+        """Of a line of the script."""
+        key_line, node = locate(self.workflow.root, (*self.step.path, "run"))
+        is_block = isinstance(node, Scalar) and node.style == "|"
+        return Location(self.workflow.path, key_line + (line + 1 if is_block else 0))
+
+    def minutes(self, owner: dict[str, Any]) -> float | None:
+        value = self.scope.resolve(owner.get("timeout-minutes"))
+        if isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value):
+            return int(value)
+        return value if type(value) in (int, float) else None
+
+    @property
+    def limit(self) -> tuple[float, str] | None:
+        """The minutes that the step has, and whose timeout that is."""
+        limits = ((self.minutes(self.step.data), "step"), (self.minutes(self.job.data), "job"))
+        return min(((m, whose) for m, whose in limits if m), key=lambda each: each[0], default=None)
+
+    @property
+    def folder(self) -> str:
+        return filled(_setting(self.workflow, self.job, self.step, "working-directory"), self.scope)
+
+
+class _Case(NamedTuple):
+    scope: Scope
+    caller: tuple[Workflow, Job] | None = None
+
+
+class Steps:
+    def __init__(self, workflows: Workflows) -> None:
+        self._workflows = workflows
+        self._cases = cache(self._workflow_cases)
+        self._inputs_read = cache(_inputs_read)
+        self.of = cache(lambda workflow, job: list(self._runs(workflow, job)))
+
+    def in_workflow(self, workflow: Workflow) -> Iterator[StepRun]:
+        return (run for job in workflow.jobs.values() for run in self.of(workflow, job))
+
+    def _runs(self, workflow: Workflow, job: Job) -> Iterator[StepRun]:
+        steps = job.steps
+        for number, (scope, caller) in enumerate(self.cases(workflow, job) if steps else ()):
+            for _, runner, inner in instances(job, scope):
+                for step in (step for step in steps if not is_off(step.data, inner)):
+                    commands = _commands(workflow, job, step, inner, runner or "")
+                    yield StepRun(workflow, job, step, inner, number, caller, commands)
+
+    def cases(self, workflow: Workflow, job: Job, depth: int = 0) -> list[_Case]:
+        """One for each set of inputs that makes the job do something else."""
+        if is_off(job.data, Scope()):
+            return []
+        read = self._inputs_read(workflow, job)
+        distinct: dict[str, _Case] = {}
+        for case in self._cases(workflow, depth):
+            inputs = case.scope.contexts.get("inputs", {})
+            key = json.dumps([(k, v) for k, v in inputs.items() if k.lower() in read], default=repr)
+            if key not in distinct and not is_off(job.data, case.scope):
+                distinct[key] = case
+        return list(distinct.values())
+
+    def _workflow_cases(self, workflow: Workflow, depth: int) -> list[_Case]:
+        cases = []
+        if set(workflow.events) - {"workflow_call", "workflow_dispatch"}:
+            cases.append(_Case(Scope({"inputs": {}})))
+        if "workflow_dispatch" in workflow.events:
+            cases += [_Case(Scope({"inputs": inputs})) for inputs in _dispatches(workflow)]
+        for caller, job in (
+            self._workflows.callers.get(workflow.path, []) if depth < MAX_CALL_DEPTH else []
+        ):
+            for case in self.cases(caller, job, depth + 1):
+                rows = instances(job, case.scope) if len(cases) < _MOST_CASES * 8 else []
+                cases += [
+                    _Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows
+                ]
+        return cases or [_Case(Scope())]
+
+
+def is_off(owner: dict[str, Any], scope: Scope) -> bool:
+    """Whether a job's or a step's `if` is false, whatever else happens."""
+    trees = expressions_in(to_text(owner.get("if")), condition=True) if "if" in owner else []
+    try:
+        return len(trees) == 1 and truth_of(scope.evaluate(trees[0])) is False
+    except EvaluationError:
+        return False
+
+
+def filled(value: Any, scope: Scope) -> str:
+    """The text with its expressions evaluated. Each keeps its lines, so that none shifts."""
+
+    def fill(found: re.Match[str]) -> str:
+        result = scope.resolve(found[0])
+        literals = (node.value for tree in expressions_in(found[0]) for node in tree.walk())
+        # `cond && '|| true' || ''` is shell syntax in disguise.
+        syntax = [
+            text for text in literals if isinstance(text, str) and text.lstrip().startswith("||")
+        ]
+        text = syntax[0] if syntax else UNKNOWN if isinstance(result, Unknown) else to_text(result)
+        return text + "\\\n" * found[0].count("\n")
+
+    return _EXPRESSION.sub(fill, to_text(value))
+
+
+def _inputs_read(workflow: Workflow, job: Job) -> set[str]:
+    texts = [text for path, text in strings_in(job.data) if path != ("if",)]
+    texts += [text for _, text in strings_in(workflow.data.get("env"))]
+    return set(re.findall(r"inputs(?:\.|\[')([\w-]+)", "\n".join(texts).lower()))
+
+
+def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:
+    """The defaults, and then each option of each dropdown."""
+    specs = as_mapping(dig(workflow.events, "workflow_dispatch", "inputs"))
+    defaults = {
+        name: Unknown()
+        if dig(spec, "default") is None and dig(spec, "required")
+        else dig(spec, "default")
+        for name, spec in specs.items()
+    }
+    options = [
+        (name, option) for name, spec in specs.items() for option in as_list(dig(spec, "options"))
+    ]
+    return [
+        defaults,
+        *({**defaults, name: to_text(option)} for name, option in options[: _MOST_CASES * 4]),
+    ]
+
+
+def _setting(workflow: Workflow, job: Job, step: Step, key: str) -> str:
+    owners = (step.data, dig(job.data, "defaults", "run"), dig(workflow.data, "defaults", "run"))
+    return next((to_text(dig(owner, key)) for owner in owners if dig(owner, key)), "")
+
+
+def _commands(workflow: Workflow, job: Job, step: Step, scope: Scope, runner: str) -> list[Command]:
+    if not step.run:
+        return []
+    shell = _setting(workflow, job, step, "shell") or (
+        "pwsh" if "windows" in runner.lower() else ""
+    )
+    if shell and not re.match(r"(\S*/)?(ba)?sh\b", shell):
+        return []
+    declared = {
+        k: v
+        for owner in (workflow.data, job.data, step.data)
+        for k, v in as_mapping(owner.get("env")).items()
+    }
+    env = {name: filled(value, scope) for name, value in declared.items() if name in step.run}
+    script = filled(step.run, scope.having(env=PartlyKnown("env", env)))
+    return _parsed(script, tuple(env.items()), shell)
+
+
+@lru_cache(maxsize=8192)
+def _parsed(script: str, env: tuple[tuple[str, str], ...], shell: str) -> list[Command]:
+    return commands_in(script, dict(env), shell)
