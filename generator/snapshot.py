@@ -6,12 +6,12 @@ import os
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from generator import git, limits
 from generator.errors import Location, WfgenError
-from generator.text import decode
+from generator.text import decode, decode_loosely
 
 WORKFLOWS = ".github/workflows"
 YAML_SUFFIXES = (".yml", ".yaml")
@@ -42,9 +42,23 @@ class Snapshot(ABC):
         folder, name = posixpath.split(path)
         return name in self.names(folder)
 
+    def known_id(self, path: str) -> str | None:
+        """The file's `blob_id`, if that can be had without reading it."""
+        return None
+
+    def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """Says that these are about to be read, which some snapshots do faster together."""
+
     def text(self, path: str, within: str = "") -> str | None:
         data = self.read(path, within)
         return None if data is None else decode(data, path)
+
+    def text_or_nothing(self, path: str) -> str:
+        """For a file that is only searched or quoted, and so may be anything."""
+        try:
+            return decode_loosely(self.read(path) or b"")
+        except (WfgenError, OSError):
+            return ""
 
     def yaml_files(self, folder: str) -> list[str]:
         return [f"{folder}/{name}" for name in self.names(folder) if name.endswith(YAML_SUFFIXES)]
@@ -53,23 +67,29 @@ class Snapshot(ABC):
 class WorkTree(Snapshot):
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self._real_folder = cache(lambda folder: os.path.realpath(self.root / folder))
+        self._prefix = cache(lambda folder: str(self.root / folder).rstrip(os.sep) + os.sep)
 
     def read(self, path: str, within: str = "") -> bytes | None:
-        real = Path(os.path.realpath(self.root / path))
-        if not real.is_relative_to(self.root / within) or real.is_relative_to(self.root / ".git"):
+        # Plain strings, because pathlib would take most of the time of reading a thousand files.
+        folder, name = os.path.split(path)
+        real = self._real_folder(folder) + os.sep + name
+        real = os.path.realpath(real) if name == ".." or os.path.islink(real) else real
+        allowed, forbidden = self._prefix(within), self._prefix(".git")
+        if not real.startswith(allowed) or real.startswith(forbidden):
             raise _escapes(path, within)
-        return read_file(real, path) if real.is_file() else None
+        return read_file(real, path) if os.path.isfile(real) else None
 
     def names(self, folder: str) -> list[str]:
         place = self.root / folder
         return sorted(entry.name for entry in place.iterdir()) if place.is_dir() else []
 
     def walk(self, folder: str) -> list[str]:
-        return sorted(
-            f"{Path(parent).relative_to(self.root).as_posix()}/{name}"
-            for parent, _, names in os.walk(self.root / folder)
-            for name in names
-        )
+        found = []
+        for parent, _, names in os.walk(self.root / folder):
+            prefix = Path(parent).relative_to(self.root).as_posix()
+            found += [f"{prefix}/{name}" for name in names]
+        return sorted(found)
 
     def files(self) -> list[str]:
         listed = git.paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
@@ -95,8 +115,8 @@ class Revision(Snapshot):
         entries = {}
         for row in git.paths(self.root, "ls-tree", "-r", self.commit):
             facts, path = row.split("\t", 1)
-            mode, kind, blob_id = facts.split()
-            entries[path] = (mode, blob_id if kind == "blob" else "")
+            mode, kind, object_id = facts.split()
+            entries[path] = (mode, object_id if kind == "blob" else "")
         return entries
 
     @cached_property
@@ -114,20 +134,23 @@ class Revision(Snapshot):
     def read(self, path: str, within: str = "") -> bytes | None:
         target = path
         for _ in range(self._MOST_LINKS):
-            mode, blob_id = self._entries.get(target, ("", ""))
-            if not blob_id:
+            mode, object_id = self._entries.get(target, ("", ""))
+            if not object_id:
                 return None
-            if blob_id not in self._blobs:
+            if object_id not in self._blobs:
                 # Files are mostly read a folder at a time, and each call to git is slow.
                 folder = posixpath.dirname(target)
                 self.prefetch([target, *self.yaml_files(folder)])
             if mode != self._LINK_MODE:
-                return _within_size(self._blobs[blob_id], path)
-            link = os.fsdecode(self._blobs[blob_id])
+                return _within_size(self._blobs[object_id], path)
+            link = os.fsdecode(self._blobs[object_id])
             target = posixpath.normpath(posixpath.join(posixpath.dirname(target), link))
             if target.startswith(("/", "../")) or not Path(target).is_relative_to(within):
                 raise _escapes(path, within)
         return None
+
+    def known_id(self, path: str) -> str | None:
+        return self._entries[path][1]
 
     def prefetch(self, paths: Iterable[str]) -> None:
         wanted = {self._entries[path][1] for path in paths if path in self._entries}
@@ -172,8 +195,15 @@ class Edited(Snapshot):
         return [path for path in paths if self.edits.get(path, b"") is not None]
 
 
-def read_file(file: Path, shown_as: str) -> bytes:
-    with file.open("rb") as stream:
+def blob_id(data: bytes) -> str:
+    """The id that git gives this content."""
+    import hashlib
+
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def read_file(file: str, shown_as: str) -> bytes:
+    with open(file, "rb") as stream:
         return _within_size(stream.read(limits.FILE_BYTES + 1), shown_as)
 
 

@@ -32,18 +32,31 @@ def test_no_valid_workflow_is_refused(conformance):
     assert {name: found for name, found in refused.items() if found} == {}
 
 
-def test_the_manual_says_how_many_error_cases_are_caught(conformance, repo):
+def test_lint_refuses_no_valid_call_and_the_manual_counts_the_errors_that_it_catches(
+    conformance, repo
+):
+    def local(text):
+        return re.sub(
+            r"[\w.-]+/[\w.-]+/(\.github/workflows/[\w.-]+)@[\w./-]+", r"./\1", text
+        ).encode()
+
     caught = []
-    for _, _, text, called, _ in (case for case in parser_cases(conformance) if case[-1]):
-        paths = [repo.workflow("w.yml", text.encode())]
+    for case, _, text, called, bad in parser_cases(conformance):
+        paths = [repo.workflow("w.yml", local(text))]
         for name, body in zip(called[::2], called[1::2], strict=False):
             paths.append(
-                repo.workflow(name.strip().partition("@")[0].rpartition("/")[2], body.encode())
+                repo.workflow(name.strip().partition("@")[0].rpartition("/")[2], local(body))
             )
-        caught.append(any(f["severity"] == "error" for f in repo.json("lint")["findings"]))
+        findings = repo.json("lint")["findings"]
+        if bad:
+            caught.append(
+                any(f["severity"] == "error" or f["rule"] == "caller-permissions" for f in findings)
+            )
+        elif called:
+            assert not {f["rule"] for f in findings if f["severity"] == "error"}, case
         for path in set(paths):
             repo.remove(path)
-    assert f"{sum(caught)} of its {len(caught)} error cases" in (
+    assert f"{sum(caught)} of the {len(caught)} error cases" in (
         PROJECT / "docs/lint.md"
     ).read_text(encoding="utf-8")
 

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 
 import click
 
@@ -27,7 +26,7 @@ def command(file: str, author: str) -> None:
     --save`, and is not trusted. If the comment cannot be posted, it says why and still exits 0.
     """
     try:
-        text = fitted_markdown(upload.loads(read_file(Path(file), file), file))
+        text = fitted_markdown(upload.loads(read_file(file, file), file))
         api = Api(
             os.environ.get("GITHUB_API_URL", "https://api.github.com"),
             _required("GITHUB_REPOSITORY"),

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
+import time
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -21,6 +24,18 @@ def show(text: str, aside: bool = False) -> None:
 def say(*lines: str, aside: bool = False) -> None:
     """Print plain lines, which may hold users' text."""
     show(without_commands("\n".join(map(one_line, lines))), aside)
+
+
+def with_progress(files: list[str]) -> Iterator[str]:
+    """Counts the files off on a terminal, once it has taken a second."""
+    started, shown = time.monotonic(), ""
+    for number, file in enumerate(files):
+        if number % 20 == 0 and sys.stderr.isatty() and time.monotonic() - started > 1:
+            shown = f"Reading tests: {number:,} of {len(files):,}"
+            click.echo(f"\r{shown}", err=True, nl=False)
+        yield file
+    if shown:
+        click.echo(f"\r{' ' * len(shown)}\r", err=True, nl=False)
 
 
 def show_json(**fields: Any) -> None:

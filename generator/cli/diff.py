@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -35,7 +34,7 @@ def command(old: str, new: str, output_format: str) -> None:
 
 
 def _read(path: str) -> Workflow:
-    workflow = Workflow(path, decode(read_file(Path(path), path), path))
+    workflow = Workflow(path, decode(read_file(path, path), path))
     if not isinstance(workflow.document, dict):
         message = "the file is empty" if workflow.root is None else "the file is not a workflow"
         raise WfgenError(message, Location(path, 1), "Give a file that has `on:` and `jobs:`.")

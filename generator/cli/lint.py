@@ -11,6 +11,7 @@ from generator.report.findings import finding_json, finding_problem, findings_su
 from generator.report.problems import annotation, problem_text
 from generator.rules.finding import ERROR, Repository
 from generator.rules.lint import lint
+from generator.suites.registrations import Reader
 from generator.workflow.repository import Workflows
 
 
@@ -31,7 +32,11 @@ def command(files: tuple[str, ...], strict: bool, actionlint: bool, output_forma
         raise WfgenError("there is no such file", Location(path), "Check the path.")
     workflows = Workflows(tree)
     workflows.paths = sorted({*workflows.paths, *paths})
-    findings = lint(Repository(workflows, project_if_sound(tree)), paths, actionlint)
+    findings = lint(
+        Repository(workflows, project_if_sound(tree), Reader(console.with_progress)),
+        paths,
+        actionlint,
+    )
     if output_format == "json":
         console.show_json(findings=[finding_json(finding) for finding in findings])
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -31,6 +32,7 @@ COMMANDS = (
     "lanes",
     "lint",
     "promote",
+    "suites",
 )
 _MOST_PROBLEMS = 5
 
@@ -88,4 +90,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A run is short and makes few cycles, but so many objects that looking for them is costly.
+    gc.set_threshold(200_000)
     wfgen(prog_name="wfgen")

@@ -11,6 +11,7 @@ from generator.report.fitting import fitted_markdown
 from generator.report.review import Report
 from generator.review.base import merge_base
 from generator.review.sides import Review
+from generator.suites.registrations import Reader
 
 
 @click.command("report")
@@ -31,7 +32,7 @@ def command(base: str | None, output_format: str, save: Path | None) -> None:
     workflows alike.
     """
     tree = work_tree()
-    report = Report(Review(merge_base(tree.root, base), tree))
+    report = Report(Review(merge_base(tree.root, base), tree, Reader(console.with_progress)))
     if save:
         save.write_text(upload.dumps(report.blocks), encoding="utf-8")
     if output_format == "json":

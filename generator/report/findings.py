@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from generator.errors import Location, Problem, WfgenError, counted, listing
+from generator.errors import Location, Problem, counted, listing
 from generator.report.problems import location_json
 from generator.rules.finding import ERROR, Finding
 from generator.snapshot import Snapshot
@@ -40,8 +40,5 @@ def findings_summary(findings: list[Finding]) -> str:
 
 
 def _quoted(snapshot: Snapshot, location: Location) -> list[str]:
-    try:
-        lines = split_lines(snapshot.text(location.file) or "")
-    except WfgenError:
-        return []
+    lines = split_lines(snapshot.text_or_nothing(location.file))
     return [f"| {line.strip()}" for line in lines[(location.line or 1) - 1 : location.line or 0]]

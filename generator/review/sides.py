@@ -19,6 +19,7 @@ from generator.family.project import Project
 from generator.family.verify import verify
 from generator.rules.finding import Repository
 from generator.snapshot import Revision, Snapshot
+from generator.suites.registrations import Reader
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 
@@ -28,8 +29,8 @@ _SAME_FILE = 0.7
 class Side:
     """A repository whose sources may be absent or broken."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, reader: Reader) -> None:
+        self.snapshot, self._reader = snapshot, reader
         self.workflows = Workflows(snapshot)
         self.project: Project | None = None
         self.source_problem: Problem | None = None
@@ -46,7 +47,7 @@ class Side:
 
     @cached_property
     def repository(self) -> Repository:
-        return Repository(self.workflows, self.project)
+        return Repository(self.workflows, self.project, self._reader)
 
     @property
     def outputs(self) -> dict[str, Output]:
@@ -88,9 +89,9 @@ class FileChange(NamedTuple):
 
 
 class Review:
-    def __init__(self, base: Revision, head: Snapshot) -> None:
+    def __init__(self, base: Revision, head: Snapshot, reader: Reader) -> None:
         self.base_revision = base
-        self.base, self.head = Side(base), Side(head)
+        self.base, self.head = Side(base, reader), Side(head, reader)
 
     @cached_property
     def files(self) -> list[FileChange]:

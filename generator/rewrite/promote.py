@@ -14,8 +14,7 @@ from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.draft import Draft
 from generator.rewrite.yaml_edit import with_value
-from generator.snapshot import Snapshot
-from generator.text import line_at
+from generator.text import line_at, split_lines
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.repository import Workflows
@@ -155,24 +154,12 @@ def _names(output: Output) -> list[str]:
 
 
 def _mentions(project: Project, names: list[str]) -> Iterator[Mention]:
-    wanted = b"|".join(re.escape(name.encode()) for name in dict.fromkeys(names))
-    pattern = re.compile(rb"(?<![\w-])(?:%b)(?![\w-])" % wanted)
+    pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})(?![\w-])")
     sources = tuple(f"{folder}/" for folder in (project.layout.templates, project.layout.matrices))
     for path in project.snapshot.files() if names else ():
-        data = (
-            b""
-            if path in project.outputs or path.startswith(sources)
-            else _readable(project.snapshot, path)
-        )
-        if any(name.encode() in data for name in names) and b"\0" not in data:
-            for number, line in enumerate(data.split(b"\n"), 1):
+        ours = path in project.outputs or path.startswith(sources)
+        text = "" if ours else project.snapshot.text_or_nothing(path)
+        if any(name in text for name in names) and "\0" not in text:
+            for number, line in enumerate(split_lines(text), 1):
                 if found := pattern.search(line):
-                    yield Mention(Location(path, number), found[0].decode())
-
-
-def _readable(snapshot: Snapshot, path: str) -> bytes:
-    try:
-        return snapshot.read(path) or b""
-    except (WfgenError, OSError):
-        # Too large, or a link that leads outside: not a place where a workflow is named.
-        return b""
+                    yield Mention(Location(path, number), found[0])

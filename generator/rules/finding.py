@@ -10,6 +10,8 @@ from generator.errors import Location
 from generator.family.project import Project
 from generator.family.settings import Settings, load_settings
 from generator.scripts.steps import StepRun, Steps, is_off
+from generator.suites.catalog import Catalog
+from generator.suites.registrations import Reader
 from generator.workflow.evaluator import Scope
 from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
@@ -33,14 +35,20 @@ class Finding(NamedTuple):
 
 
 class Repository:
-    def __init__(self, workflows: Workflows, project: Project | None) -> None:
+    def __init__(self, workflows: Workflows, project: Project | None, reader: Reader) -> None:
         self.workflows, self.project = workflows, project
         self.snapshot = workflows.snapshot
         self.steps = Steps(workflows)
+        self._reader = reader
 
     @cached_property
     def settings(self) -> Settings:
         return load_settings(self.snapshot)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        registry = self._reader.read(self.snapshot, self.settings.suites)
+        return Catalog(registry, self.workflows, self.steps, self.settings.suites)
 
     def jobs(self) -> Iterator[tuple[Workflow, Job]]:
         """All but those that `if: false` turns off."""

@@ -18,8 +18,11 @@ from generator.rules import (
     missing_file,
     reusable_call,
     shard_count,
+    shard_over_budget,
     shared_concurrency_group,
     stage_selector,
+    suite_never_run,
+    suite_without_tests,
     swallowed_failure,
     timeout_order,
 )
@@ -41,6 +44,9 @@ RULES = (
     missing_file,
     artifact_never_uploaded,
     caller_skips_gate,
+    suite_never_run,
+    suite_without_tests,
+    shard_over_budget,
 )
 
 

@@ -140,8 +140,7 @@ class _Reader:
         if node.type == "raw_string":
             return text[1:-1]
         if node.type in ("simple_expansion", "expansion"):
-            found = re.fullmatch(r"\s*\$\{?(\w+)\}?", text)
-            return self.variables.get(found[1], UNKNOWN) if found else UNKNOWN
+            return self._expanded(text)
         if node.type == "concatenation":
             return "".join(map(self._word, node.children))[:_LONGEST_WORD]
         if node.type == "string":
@@ -150,6 +149,16 @@ class _Reader:
         return (
             UNKNOWN if node.named_children or re.search(r"\\\w", text) else text.replace("\\", "")
         )
+
+    def _expanded(self, text: str) -> str:
+        found = re.fullmatch(r"\s*\$\{?(\w+)(?::([-+])([\w=./-]*))?\}?", text)
+        value = self.variables.get(found[1], UNKNOWN) if found else UNKNOWN
+        if not found or not found[2]:
+            return value
+        if found[2] == "-":
+            return value or found[3]
+        # `${X:+--flag}` is that flag or nothing, even if X is not known.
+        return UNKNOWN + found[3] if UNKNOWN in value else value and found[3]
 
     def _quoted(self, node: Node) -> str:
         raw, parts, at = node.text or b"", [], 1

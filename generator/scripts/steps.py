@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -13,7 +12,7 @@ from generator.scripts.shell import UNKNOWN, Command, commands_in
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import expressions_in
 from generator.workflow.functions import EvaluationError
-from generator.workflow.instances import MAX_CALL_DEPTH, call_scope, instances
+from generator.workflow.instances import MAX_CALL_DEPTH, Instance, call_scope, instances
 from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
 from generator.workflow.repository import Workflows
 from generator.workflow.scalars import to_text
@@ -68,18 +67,30 @@ class Steps:
         self._workflows = workflows
         self._cases = cache(self._workflow_cases)
         self._inputs_read = cache(_inputs_read)
-        self.of = cache(lambda workflow, job: list(self._runs(workflow, job)))
+        self._rows = cache(self._job_rows)
+        self.of = cache(self._of_job)
 
     def in_workflow(self, workflow: Workflow) -> Iterator[StepRun]:
         return (run for job in workflow.jobs.values() for run in self.of(workflow, job))
 
-    def _runs(self, workflow: Workflow, job: Job) -> Iterator[StepRun]:
-        steps = job.steps
-        for number, (scope, caller) in enumerate(self.cases(workflow, job) if steps else ()):
-            for _, runner, inner in instances(job, scope):
-                for step in (step for step in steps if not is_off(step.data, inner)):
-                    commands = _commands(workflow, job, step, inner, runner or "")
-                    yield StepRun(workflow, job, step, inner, number, caller, commands)
+    def of_step(self, workflow: Workflow, job: Job, step: Step) -> Iterator[StepRun]:
+        for number, caller, (_, runner, scope) in self._rows(workflow, job):
+            if not is_off(step.data, scope):
+                commands = _commands(workflow, job, step, scope, runner or "")
+                yield StepRun(workflow, job, step, scope, number, caller, commands)
+
+    def _of_job(self, workflow: Workflow, job: Job) -> list[StepRun]:
+        return [run for step in job.steps for run in self.of_step(workflow, job, step)]
+
+    def _job_rows(
+        self, workflow: Workflow, job: Job
+    ) -> list[tuple[int, tuple[Workflow, Job] | None, Instance]]:
+        cases = enumerate(self.cases(workflow, job))
+        return [
+            (number, caller, row)
+            for number, (scope, caller) in cases
+            for row in instances(job, scope)
+        ]
 
     def cases(self, workflow: Workflow, job: Job, depth: int = 0) -> list[_Case]:
         """One for each set of inputs that makes the job do something else."""
@@ -89,7 +100,11 @@ class Steps:
         distinct: dict[str, _Case] = {}
         for case in self._cases(workflow, depth):
             inputs = case.scope.contexts.get("inputs", {})
-            key = json.dumps([(k, v) for k, v in inputs.items() if k.lower() in read], default=repr)
+            key = repr(
+                [(name, value) for name, value in inputs.items() if name.lower() in read]
+                if read
+                else ()
+            )
             if key not in distinct and not is_off(job.data, case.scope):
                 distinct[key] = case
         return list(distinct.values())

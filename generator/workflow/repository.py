@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from generator.errors import Location, WfgenError
@@ -35,6 +36,21 @@ class Workflows:
         loaded = self.load(path) if path else None
         return loaded if isinstance(loaded, Workflow) else None
 
+    def mentioning(self, *words: str) -> list[Workflow]:
+        """Those whose text has one of the words. The others need not be parsed."""
+        paths = (
+            path for path, data in self._raw.items() if any(word.encode() in data for word in words)
+        )
+        return [workflow for path in paths if (workflow := self.get(path))]
+
+    @cached_property
+    def _raw(self) -> dict[str, bytes]:
+        found = {}
+        for path in self.paths:
+            with suppress(WfgenError):
+                found[path] = self.snapshot.read(path) or b""
+        return found
+
     def __iter__(self) -> Iterator[Workflow]:
         """Those that can be read."""
         return (workflow for path in self.paths if (workflow := self.get(path)))
@@ -43,7 +59,7 @@ class Workflows:
     def callers(self) -> dict[str, list[tuple[Workflow, Job]]]:
         """For each called workflow's path, the jobs that call it."""
         found: dict[str, list[tuple[Workflow, Job]]] = {}
-        for workflow in self:
+        for workflow in self.mentioning(f"/{WORKFLOWS}/"):
             for job in workflow.jobs.values():
                 if job.callee:
                     found.setdefault(job.callee, []).append((workflow, job))

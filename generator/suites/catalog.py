@@ -1,0 +1,125 @@
+"""Joins the registered tests to the jobs that run them."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from generator.family.settings import SuiteSettings
+from generator.scripts.steps import Steps
+from generator.suites.dealing import deal, seconds_of
+from generator.suites.registrations import Registration, Registry, SuiteKey
+from generator.suites.runners import Runner, files_run_directly, runners_of
+from generator.workflow.repository import Workflows
+from generator.workflow.situation import PULL_REQUEST_EVENTS
+
+
+class Landing(NamedTuple):
+    """Where one test runs."""
+
+    runner: Runner
+    # From 0. None without sharding.
+    shard: int | None
+    # Of that shard.
+    seconds: float
+
+    @property
+    def headroom(self) -> float | None:
+        return self.runner.minutes and self.runner.minutes * 60 - self.seconds
+
+
+class Suite(NamedTuple):
+    key: SuiteKey
+    tests: list[Registration]
+    disabled: list[Registration]
+    # Those that surely run it.
+    runners: list[Runner]
+    # Whether a job runs a suite whose name only a run could tell, and which could be this one.
+    may_be_run: bool
+
+    @property
+    def seconds(self) -> float:
+        return seconds_of(self.tests)
+
+    def landings(self, test: Registration) -> list[Landing]:
+        return [
+            Landing(runner, index if runner.shards else None, seconds_of(shard))
+            for runner in self.runners
+            for index, shard in enumerate(deal(self.tests, runner.shards or 1))
+            if test in shard
+        ]
+
+
+class Catalog:
+    def __init__(
+        self,
+        registry: Registry,
+        workflows: Workflows,
+        steps: Steps,
+        settings: SuiteSettings,
+        backend: str | None = None,
+    ) -> None:
+        self.problems, self._workflows = registry.problems, workflows
+        self._by_key: dict[SuiteKey, list[Registration]] = {}
+        for registration in registry.registrations:
+            self._by_key.setdefault(registration.key, []).append(registration)
+        self.backends = {key.backend for key in self._by_key}
+        self.runners = runners_of(workflows, steps, settings, backend) if self._by_key else []
+        self._direct = cache(lambda workflow: set(files_run_directly(steps, workflow)))
+
+    @cached_property
+    def suites(self) -> dict[SuiteKey, Suite]:
+        """With those that a job runs and no test joins."""
+        sure: dict[SuiteKey, list[Runner]] = {}
+        for runner in self.runners:
+            if runner.key and runner.backend in self.backends:
+                sure.setdefault(runner.key, []).append(runner)
+        vague = [runner for runner in self.runners if not runner.key]
+        return {
+            key: Suite(
+                key,
+                [each for each in self._by_key.get(key, []) if each.disabled is None],
+                [each for each in self._by_key.get(key, []) if each.disabled is not None],
+                sure.get(key, []),
+                any(runner.may_run(key) for runner in vague),
+            )
+            for key in sorted({*self._by_key, *sure})
+        }
+
+    def direct_runs(self, test: Registration) -> list[str]:
+        """The workflows that run the file by its path, but for those of another backend."""
+        parts = test.file.split("/")
+        paths = {"/".join(parts[a:]) for a in range(len(parts))}
+        paths |= {"/".join(parts[a:b]) for b in range(3, len(parts)) for a in range(b - 1)}
+        found = []
+        for workflow in self._workflows.mentioning(
+            parts[-1], *("/".join(parts[i : i + 2]) for i in range(1, len(parts) - 2))
+        ):
+            named = {runner.backend for runner in self.runners if runner.workflow == workflow.path}
+            named = (named | set(re.findall("[a-z]+", workflow.file_name))) & self.backends
+            if (not named or test.key.backend in named) and paths & self._direct(workflow):
+                found.append(workflow.path)
+        return found
+
+    def gap(self, first: str, second: str) -> list[Registration]:
+        """The tests that run on each commit for the first backend, and not for the second."""
+        covered = {test.file for test in self._per_commit(second)}
+        lacking = {test.file: test for test in self._per_commit(first) if test.file not in covered}
+        return [lacking[file] for file in sorted(lacking)]
+
+    def _per_commit(self, backend: str) -> list[Registration]:
+        """Some nightly suites lack the flag, so the jobs are asked too, where there are any."""
+        per_commit = [w for w in self._workflows if {*PULL_REQUEST_EVENTS, "push"} & set(w.events)]
+        for workflow in per_commit:
+            callees = {self._workflows.get(job.callee) for job in workflow.jobs.values()}
+            per_commit += filter(None, callees.difference(per_commit))
+        paths = {workflow.path for workflow in per_commit}
+        has_jobs = any(runner.backend == backend for runner in self.runners)
+        return [
+            test
+            for key, suite in self.suites.items()
+            if key.backend == backend and not key.nightly
+            if not has_jobs or any(r.workflow in paths and r.may_run(key) for r in self.runners)
+            for test in suite.tests
+        ]

@@ -1,0 +1,149 @@
+"""Reads the registrations of test files from their syntax trees. Nothing is imported."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from generator.errors import Location, Problem, WfgenError
+from generator.family.settings import BACKEND, SuiteSettings
+from generator.snapshot import Snapshot, blob_id
+
+_POSITIONAL = ("est_time", "suite", "nightly", "disabled")
+_TYPES: dict[str, tuple[type, ...]] = {
+    "est_time": (int, float),
+    "suite": (str,),
+    "stage": (str,),
+    "runner_config": (str,),
+    "nightly": (bool,),
+    "disabled": (str, type(None)),
+}
+_REMEDY = "Give `est_time` and `suite` as constants. Until then it is not counted."
+
+Progress = Callable[[list[str]], Iterable[str]]
+
+
+class SuiteKey(NamedTuple):
+    backend: str
+    suite: str
+    nightly: bool
+
+
+class Registration(NamedTuple):
+    key: SuiteKey
+    file: str
+    line: int
+    seconds: float
+    # The reason, if it is.
+    disabled: str | None
+
+
+class Registry(NamedTuple):
+    registrations: list[Registration]
+    problems: list[Problem]
+
+
+class Reader:
+    """It remembers each file by its content, so one that two revisions share is read once."""
+
+    def __init__(self, progress: Progress = iter) -> None:
+        self._progress = progress
+        self._known: dict[tuple[str, str, str], Registry] = {}
+
+    def read(
+        self, snapshot: Snapshot, settings: SuiteSettings, backend: str | None = None
+    ) -> Registry:
+        calls = _Calls(settings.calls, backend)
+        paths = [path for path in snapshot.walk(settings.folder) if path.endswith(".py")]
+        keys = {path: (path, snapshot.known_id(path) or "", calls.identity) for path in paths}
+        snapshot.prefetch(path for path in paths if keys[path] not in self._known)
+        found = Registry([], [])
+        for path in self._progress(paths):
+            own = self._known.get(keys[path]) or self._file(snapshot, path, calls)
+            found.registrations.extend(own.registrations)
+            found.problems.extend(own.problems)
+        return found
+
+    def _file(self, snapshot: Snapshot, path: str, calls: _Calls) -> Registry:
+        try:
+            data = snapshot.read(path) or b""
+        except WfgenError as error:
+            return Registry([], [error.problem])
+        registry = _parsed(path, data, calls) if calls.may_concern(data) else Registry([], [])
+        self._known[path, blob_id(data), calls.identity] = registry
+        return registry
+
+
+class _Calls:
+    def __init__(self, calls: str | dict[str, str], only: str | None) -> None:
+        self._named = calls if isinstance(calls, dict) else {}
+        self._only = only
+        self.identity = repr((calls, only))
+        names = [calls] if isinstance(calls, str) else calls
+        self._any = re.compile(
+            "|".join(re.escape(name).replace(re.escape(BACKEND), r"(\w+?)") for name in names)
+        )
+
+    def backend_of(self, name: str) -> str | None:
+        found = self._any.fullmatch(name)
+        backend = found and (self._named.get(name) or found[found.lastindex or 0])
+        return backend if backend and self._only in (None, backend) else None
+
+    def may_concern(self, data: bytes) -> bool:
+        """Parsing is the cost, so a file that names only other backends is spared it."""
+        names = (
+            {found[0] for found in self._any.finditer(data.decode("latin-1"))} if self._only else ()
+        )
+        return not names or any(map(self.backend_of, names))
+
+
+def _parsed(path: str, data: bytes, calls: _Calls) -> Registry:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            module = ast.parse(data)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        message = f"the file does not parse: {getattr(error, 'msg', error)}"
+        location = Location(path, getattr(error, "lineno", None) or 1)
+        return Registry([], [Problem(message, location, "Mend it. Until then it is not counted.")])
+    found = Registry([], [])
+    for statement in module.body:
+        call = statement.value if isinstance(statement, ast.Expr) else None
+        if (
+            isinstance(call, ast.Call)
+            and isinstance(call.func, ast.Name)
+            and (backend := calls.backend_of(call.func.id))
+        ):
+            try:
+                found.registrations.append(_registration(path, call, backend))
+            except ValueError as error:
+                found.problems.append(
+                    Problem(f"{call.func.id}() {error}", Location(path, call.lineno), _REMEDY)
+                )
+    return found
+
+
+def _registration(path: str, call: ast.Call, backend: str) -> Registration:
+    if len(call.args) > len(_POSITIONAL):
+        raise ValueError("has too many arguments")
+    given: dict[str, Any] = {}
+    for name, node in [
+        *zip(_POSITIONAL, call.args, strict=False),
+        *((k.arg or "**", k.value) for k in call.keywords),
+    ]:
+        if not isinstance(node, ast.Constant):
+            raise ValueError(f"is given `{name}`, which is not a constant")
+        if name in _TYPES and type(node.value) not in _TYPES[name]:
+            raise ValueError(f"cannot take {node.value!r} as `{name}`")
+        given[name] = node.value
+    if "suite" not in given and {"stage", "runner_config"} <= given.keys():
+        given["suite"] = f"{given['stage']}-test-{given['runner_config']}"
+    if missing := [name for name in _POSITIONAL[:2] if name not in given]:
+        raise ValueError(f"lacks `{missing[0]}`")
+    if not given["est_time"] < 1e9:
+        raise ValueError("has an `est_time` that no run could take")
+    key = SuiteKey(backend, given["suite"], given.get("nightly", False))
+    return Registration(key, path, call.lineno, given["est_time"], given.get("disabled"))

@@ -1,0 +1,117 @@
+"""The steps that run a suite, and those that run test files directly."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from generator.errors import Location
+from generator.family.settings import SuiteSettings
+from generator.scripts.programs import files_run, started
+from generator.scripts.sharding import shard_of
+from generator.scripts.shell import UNKNOWN, Command
+from generator.scripts.steps import StepRun, Steps
+from generator.suites.registrations import SuiteKey
+from generator.workflow.model import Workflow, strings_in
+from generator.workflow.repository import Workflows
+
+
+class Runner(NamedTuple):
+    """A job that runs a suite. Where a call names the suite, the job is the caller."""
+
+    workflow: str
+    job: str
+    location: Location
+    # Globs, in which `*` stands for what is not known.
+    backend: str
+    suite: str
+    nightly: bool | None
+    # None without sharding.
+    shards: int | None
+    # The shortest timeout that it can have.
+    minutes: float | None
+
+    @property
+    def key(self) -> SuiteKey | None:
+        """None if only a run could tell."""
+        known = "*" not in self.backend + self.suite and self.nightly is not None
+        return SuiteKey(self.backend, self.suite, bool(self.nightly)) if known else None
+
+    def may_run(self, key: SuiteKey) -> bool:
+        names_fit = fnmatchcase(key.backend, self.backend) and fnmatchcase(key.suite, self.suite)
+        return names_fit and self.nightly in (None, key.nightly)
+
+
+def runners_of(
+    workflows: Workflows, steps: Steps, settings: SuiteSettings, backend: str | None
+) -> list[Runner]:
+    name = posixpath.basename(settings.runner)
+    found: dict[Runner, Runner] = {}
+    for workflow in workflows.mentioning(name):
+        for job in workflow.jobs.values():
+            for step in (
+                step for step in job.steps if name in step.run and _may_be_for(backend, step.run)
+            ):
+                for run in steps.of_step(workflow, job, step):
+                    for runner in (_runner(run, c) for c in run.commands if _runs(c, name)):
+                        same = runner._replace(minutes=None)
+                        found[same] = min(
+                            found.get(same, runner), runner, key=lambda r: r.minutes or 1e9
+                        )
+    return list(found.values())
+
+
+def files_run_directly(steps: Steps, workflow: Workflow) -> Iterator[str]:
+    """Paths of files and folders, from wherever the step stands."""
+    for run in steps.in_workflow(workflow):
+        yield from (posixpath.normpath(path) for c in run.commands for path, _ in files_run(c))
+    # A matrix or an input may hand a file to a script that we do not see.
+    for path, text in strings_in(workflow.data.get("jobs")):
+        if {"with", "strategy", "env"} & set(path) and "filters" not in path:
+            yield from re.findall(r"[\w./-]{1,300}\.py\b", text)
+
+
+def _may_be_for(backend: str | None, script: str) -> bool:
+    named = re.findall(r"--hw[ =]+(\S+)", script)
+    return not backend or not named or any(backend in word or "$" in word for word in named)
+
+
+def _runs(command: Command, name: str) -> bool:
+    return (
+        name in map(posixpath.basename, started(command)) and command.option("--suite") is not None
+    )
+
+
+def _runner(run: StepRun, command: Command) -> Runner:
+    backend, suite = (
+        (command.option(flag) or "").replace(UNKNOWN, "*") for flag in ("--hw", "--suite")
+    )
+    # An unknown word is seldom `--nightly`, and not if the script shows which flag it may be.
+    flags = re.findall(r"&& '(--[\w-]+)", run.step.run)
+    pairs = zip(command.words, command.words[1:], strict=False)
+    flags += re.findall(rf"{UNKNOWN}(--[\w-]+)", " ".join(command.words))
+    is_open = "--nightly" in flags or any(
+        word == UNKNOWN and before not in ("--hw", "--suite") for before, word in pairs
+    )
+    nightly = "--nightly" in command.words or (
+        None if is_open and (not flags or "--nightly" in flags) else False
+    )
+    workflow, job, location = run.workflow, run.job, run.location(command.line)
+    if run.caller and suite not in re.findall(r"[\w.-]+", run.step.run):
+        workflow, job = run.caller
+        location = workflow.location(job.path)
+    shard = shard_of(command)
+    minutes = run.limit[0] if run.limit else None
+    return Runner(
+        workflow.path,
+        job.id,
+        location,
+        backend or "*",
+        suite,
+        nightly,
+        shard.of if shard else None,
+        minutes,
+    )
