@@ -29,6 +29,7 @@ lint: .venv/installed-dev ## Check the Python code's style and types
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q generator
 	@touch $@
 
 .venv/installed-dev: .venv/installed

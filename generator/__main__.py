@@ -1,3 +1,25 @@
-from generator.cli.main import main
+"""The entry point. It sets the process up before anything large is imported."""
 
-main()
+import gc
+import io
+import sys
+
+
+def main() -> None:
+    # A run is short and makes few cycles, but so many objects that looking for them is costly.
+    gc.set_threshold(500_000)
+    # Reports hold arrows and users' text, whatever the locale says.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    from generator.cli.main import wfgen
+
+    try:
+        wfgen(prog_name="wfgen")
+    finally:
+        # Spares the last collection, at exit.
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from pathlib import Path
 
 from generator.errors import WfgenError
@@ -13,6 +12,9 @@ DEEPEN = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`
 
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """Git's output, or None if it fails or is not installed."""
+    # A check that passes never asks git, and so need not import this.
+    import subprocess
+
     # Without this, a read such as `git diff` may rewrite the index.
     environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0"}
     try:

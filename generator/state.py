@@ -22,16 +22,25 @@ class State:
         self.folder = home / "wfgen" / ("" if inside_own_git else digest(os.fsencode(root)))
 
     def last_output(self, path: str) -> str | None:
-        try:
-            return decode_loosely((self.folder / "rendered" / Path(path).name).read_bytes())
-        except OSError:
-            return None
+        return self.recall(f"rendered/{Path(path).name}")
 
     def remember_output(self, path: str, text: str) -> None:
-        # Forgetting costs no more than a needless rescue copy later.
+        self.remember(f"rendered/{Path(path).name}", text)
+
+    def recall(self, name: str) -> str | None:
+        """None if it is missing or damaged."""
+        try:
+            checksum, _, data = (self.folder / name).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        return decode_loosely(data) if checksum == digest(data).encode() else None
+
+    def remember(self, name: str, text: str) -> None:
+        # Forgetting costs no more than a needless rescue copy, or a question, later.
         with suppress(OSError):
-            if self.last_output(path) != text:
-                self.store(f"rendered/{Path(path).name}", text.encode())
+            if self.recall(name) != text:
+                data = text.encode(errors="replace")
+                self.store(name, f"{digest(data)}\n".encode() + data)
 
     def rescue(self, path: str, data: bytes) -> Path:
         return self.store(f"rescued/{digest(data)}/{Path(path).name}", data)

@@ -214,3 +214,47 @@ def test_a_crlf_template_stays_crlf(adopted):
     for path in (OLD, NEW):
         adopted.edit(path, "echo done", "echo over")
     assert absorb(adopted) == ["-      - run: echo done\r", "+      - run: echo over\r"]
+
+
+def test_text_that_only_looks_like_a_knob_stays_as_it_is(adopted):
+    adopted.edit(NEW, "echo done", "pip install a-next-b numpy==13.0 --cuda 13.0")
+    assert "+       - run: pip install a-next-b numpy==13.0 --cuda 12.4" in adopted.out(
+        "absorb", "--all-variants"
+    )
+
+
+def test_a_new_name_in_a_flow_list_gets_its_suffix_once(repo):
+    for suffix in ("", "-arm"):
+        jobs = f"  a{suffix}:\n    uses: o/r/w.yml@v1\n  z{suffix}:\n    needs: [a{suffix}]\n    uses: o/r/w.yml@v1\n"
+        repo.workflow(f"test{suffix}.yml", f"on: push\njobs:\n{jobs}")
+    adopt(repo, "test.yml", "test-arm.yml")
+    repo.edit(OLD, "  z:\n    needs: [a]", "  b:\n    uses: o/r/b.yml@v1\n  z:\n    needs: [a, b]")
+    repo.run("absorb", "--all-variants")
+    assert "needs: [a-arm, b-arm]" in repo.read(f"{FLOWS}/test-arm.yml")
+
+
+def test_text_after_a_shared_macro_goes_after_its_call(amd):
+    amd.commit()
+    for path in (SHADOW, GATE):
+        amd.append(path, "\n  docs:\n    uses: a/b/.github/workflows/c.yml@v1\n")
+    absorb(amd)
+    assert "docs:" in amd.read("templates/pr-test-amd.yml.j2")
+
+
+def test_an_absorbed_edit_can_be_taken_back_before_it_is_committed(adopted):
+    adopted.edit(NEW, "echo done", "echo ok")
+    absorb(adopted, "--why", "Meant.")
+    adopted.edit(NEW, "echo ok", "echo done")
+    assert absorb(adopted) == []
+
+
+def test_a_copy_of_a_rendered_file_is_not_removed(adopted):
+    adopted.workflow("test-arm.yml", adopted.read(NEW).replace("-next", "-arm").encode())
+    adopted.commit()
+    assert "no variant renders it" in adopted.error("absorb")
+
+
+def test_other_commands_do_not_drop_an_edit_in_passing(adopted):
+    adopted.edit(OLD, "checkout@v4", "checkout@v5")
+    adopted.commit()
+    assert "wfgen absorb" in adopted.error("converge", "cuda", "--to", "next")

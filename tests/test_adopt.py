@@ -114,6 +114,16 @@ def test_a_second_set_may_have_other_variants(pair):
     assert sum(path.startswith(FLOWS) for path in pair.files()) == 4
 
 
+def test_one_more_copy_becomes_one_more_overlay(pair):
+    adopt(pair)
+    text = copy("-arm", "11.8", ["unit", "kernels"]).replace("echo done", "echo over")
+    pair.workflow("test-arm.yml", text)
+    adopt(pair, "test-arm.yml")
+    assert 'cuda: "11.8"' in pair.read(f"{SOURCES}/overlays/arm.yml")
+    assert sum(path.endswith(".j2") for path in pair.files()) == 1
+    assert bodies_from_scratch(pair, "test-arm.yml", "test.yml") == [text, OLD]
+
+
 def test_one_file_alone_starts_a_family_or_joins_it_once(pair):
     adopt(pair, "test.yml")
     adopt(pair, "test-next.yml")

@@ -8,9 +8,10 @@ from generator.cli import console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import write
 from generator.errors import listing
-from generator.report.absorption import undecided_blocks
+from generator.report.absorption import spread_blocks, undecided_blocks
 from generator.rewrite.absorb import absorb
 from generator.rewrite.splice import Choice
+from generator.rewrite.targets import note_absorbed
 
 
 @click.command("absorb")
@@ -41,6 +42,10 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
         console.say("Nothing to absorb: the workflows are what their sources render.")
         return
     write(result.plan, dry_run)
+    if not dry_run:
+        note_absorbed(result.plan.project)
+    if all_variants and not dry_run:
+        show_document(spread_blocks(result.plan), "text")
     if not result.plan.source_edits:
         console.say("No file was edited by hand. These changes come from the sources.")
     if result.added_knobs:

@@ -9,7 +9,6 @@ from generator.cli import console
 from generator.cli.common import format_option, load_project
 from generator.errors import Problem, counted
 from generator.family.drift import find_drift
-from generator.family.history import with_causes
 from generator.family.verify import verify
 from generator.report.drift import drift_json, drift_problems
 from generator.report.problems import annotation, location_json, problem_text
@@ -28,7 +27,10 @@ def command(strict: bool, output_format: str) -> None:
     """
     project = load_project()
     verify(project.outputs.values())
-    drifts = with_causes(project.snapshot, find_drift(project))
+    if drifts := find_drift(project):
+        from generator.family.history import with_causes
+
+        drifts = with_causes(project.snapshot, drifts)
     unexplained = _unexplained(project) if strict else []
     if output_format == "json":
         console.show_json(

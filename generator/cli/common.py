@@ -10,12 +10,12 @@ import click
 
 from generator.cli import console
 from generator.errors import Location, WfgenError
-from generator.family.layout import find_root
-from generator.family.project import Project
+from generator.family.layout import find_root, layout_of
 from generator.report.problems import problem_text
 from generator.snapshot import WORKFLOWS, WorkTree
 
 if TYPE_CHECKING:
+    from generator.family.project import Project
     from generator.report.document import Block
     from generator.workflow.model import Workflow
     from generator.workflow.repository import Workflows
@@ -92,8 +92,10 @@ def work_tree() -> WorkTree:
 
 def project_if_sound(tree: WorkTree) -> Project | None:
     """For commands that read any workflows, and only say more of those that have sources."""
+    if not layout_of(tree).family_files(tree):
+        return None
     try:
-        project = Project(tree)
+        project = load_project()
         return project if project.outputs else None
     except WfgenError as error:
         console.show(problem_text(error.problem, "warning"), aside=True)
@@ -101,6 +103,9 @@ def project_if_sound(tree: WorkTree) -> Project | None:
 
 
 def load_project() -> Project:
+    # Only a command that renders pays for importing Jinja.
+    from generator.family.project import Project
+
     project = Project(work_tree())
     if not project.families:
         raise WfgenError(

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-import io
 import os
-import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -83,13 +80,3 @@ def wfgen(directory: Path | None) -> None:
     """
     if directory:
         os.chdir(directory)
-
-
-def main() -> None:
-    # Reports hold arrows and users' text, whatever the locale says.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # A run is short and makes few cycles, but so many objects that looking for them is costly.
-    gc.set_threshold(200_000)
-    wfgen(prog_name="wfgen")

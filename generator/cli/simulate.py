@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from generator.cli import console
 from generator.cli.common import (
     chosen_workflows,
     format_option,
+    in_repository,
     load_project,
     show_document,
     work_tree,
@@ -21,11 +23,25 @@ from generator.review.base import merge_base
 from generator.simulate.contexts import declared_inputs
 from generator.simulate.defaults import changed_since, completed, defaults_of
 from generator.simulate.run import simulate
+from generator.snapshot import WorkTree
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.schema import EVENTS
 from generator.workflow.situation import Situation
 from generator.workflow.validity import refuse_invalid
+
+_CONTEXTS = (
+    "github",
+    "inputs",
+    "vars",
+    "secrets",
+    "env",
+    "needs",
+    "steps",
+    "jobs",
+    "matrix",
+    "runner",
+)
 
 
 def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -66,7 +82,9 @@ def command(
     tree = work_tree()
     workflows = Workflows(tree)
     situation = _scenario(scenario) if scenario else Situation("")
-    given["changed"] = tuple(posixpath.normpath(path) for path in given["changed"])
+    given["changed"] = tuple(_from_root(tree, path) for path in given["changed"])
+    for key, prefix in (("branch", "refs/heads/"), ("tag", "refs/tags/")):
+        given[key] = (given[key] or "").removeprefix(prefix)
     situation = situation._replace(**{key: value for key, value in given.items() if value})
     if base is not None:
         real = changed_since(tree.root, merge_base(tree.root, base).commit)
@@ -84,6 +102,15 @@ def command(
         show_document(simulation_blocks(runs, situation), output_format)
 
 
+def _from_root(tree: WorkTree, path: str) -> str:
+    """A changed file need not exist, so a path is from the root unless it is a file from here."""
+    return (
+        in_repository(tree, path)
+        if Path(path).is_absolute() or Path(path).is_file()
+        else posixpath.normpath(path)
+    )
+
+
 def _scenario(name: str) -> Situation:
     project = load_project()
     known = {
@@ -97,6 +124,7 @@ def _refuse_typos(situation: Situation, chosen: list[Workflow], workflows: Workf
     if not situation.event:
         raise click.UsageError("Give --event, or --scenario.")
     _refuse_unknown("event", [situation.event], EVENTS)
+    _refuse_unknown("context", (path.partition(".")[0] for path in situation.assumed), _CONTEXTS)
     if situation.inputs and not situation.event.startswith("workflow_"):
         raise WfgenError(
             f"{situation.event} has no inputs", remedy="Use --event workflow_dispatch."

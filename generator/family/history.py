@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from generator import git
-from generator.errors import WfgenError
+from generator.errors import Location, WfgenError
 from generator.family import header
-from generator.family.drift import Drift
+from generator.family.drift import Drift, find_drift
 from generator.family.layout import layout_of
 from generator.family.project import Project
 from generator.snapshot import Revision, Snapshot
@@ -57,3 +57,13 @@ def with_causes(snapshot: Snapshot, drifts: list[Drift]) -> list[Drift]:
         known = {committed.get(drift.path), state.last_output(drift.path)} - {None}
         found.append(drift._replace(edited=drift.on_disk not in known) if known else drift)
     return found
+
+
+def refuse_unabsorbed_edits(project: Project) -> None:
+    """For a command that renders in passing, where dropping an edit would go unnoticed."""
+    for drift in with_causes(project.snapshot, find_drift(project)):
+        if drift.kind == "stale" and drift.edited:
+            remedy = "First keep the edit with `wfgen absorb`, or drop it with `wfgen render`."
+            raise WfgenError(
+                "this file has an edit that its sources lack", Location(drift.path), remedy
+            )

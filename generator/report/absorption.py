@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from generator.errors import counted
-from generator.report.document import Block, Bullets, Diff, DiffLine, Heading
-from generator.report.plan import edit_lines
+from generator.family.publish import Plan
+from generator.report.document import Block, Bullets, Heading
+from generator.report.plan import edit_diff
 from generator.rewrite.edits import Edit
+from generator.text import split_lines
 
 _MOST_LINES = 40
 
@@ -15,9 +16,7 @@ _MOST_LINES = 40
 def undecided_blocks(edits: list[Edit]) -> Iterator[Block]:
     for edit in edits:
         yield Heading([f"{edit.output.path} has an edit that other variants lack"])
-        lines = edit_lines(edit.old, edit.new)
-        rest = [DiffLine(" ", f"… and {counted(len(lines) - _MOST_LINES, 'more line')}")]
-        yield Diff(lines[:_MOST_LINES] + (rest if lines[_MOST_LINES:] else []))
+        yield edit_diff(edit.old, edit.new, _MOST_LINES)
     yield Heading(["Nothing was changed. Choose one:"])
     yield Bullets(
         [
@@ -25,3 +24,11 @@ def undecided_blocks(edits: list[Edit]) -> Iterator[Block]:
             ['`wfgen absorb --why "REASON"` keeps it as a deliberate difference.'],
         ]
     )
+
+
+def spread_blocks(planned: Plan) -> Iterator[Block]:
+    """Knobs in the new text were guessed, so the user should see what the others got."""
+    for drift in planned.drifts:
+        if drift.output and drift.on_disk:
+            yield Heading([f"{drift.path} gets:"])
+            yield edit_diff(split_lines(drift.on_disk), split_lines(drift.output.text), _MOST_LINES)

@@ -22,16 +22,16 @@ def plan_blocks(planned: Plan) -> Iterator[Block]:
         verb = "remove" if data is None else "create" if before is None else "update"
         yield Heading([f"would {verb} {path}"])
         old, new = (split_lines(decode_loosely(side or b"")) for side in (before, data))
-        lines = edit_lines(old, new)
-        most = len(lines) if path in planned.source_edits else _MOST_RENDERED_LINES
-        rest = [DiffLine(" ", f"… and {counted(len(lines) - most, 'more line')}")]
-        yield Diff(lines[:most] + (rest if lines[most:] else []))
+        yield edit_diff(old, new, None if path in planned.source_edits else _MOST_RENDERED_LINES)
     yield Heading(["Nothing was written."])
 
 
-def edit_lines(old: list[str], new: list[str]) -> list[DiffLine]:
+def edit_diff(old: list[str], new: list[str], most: int | None) -> Diff:
     lines = []
     for start, end, new_start, new_end in line_edits(old, new):
         lines += [DiffLine("-", line) for line in old[start:end]]
         lines += [DiffLine("+", line) for line in new[new_start:new_end]]
-    return lines
+    rest = lines[most:] if most else []
+    return Diff(
+        lines[:most] + [DiffLine(" ", f"… and {counted(len(rest), 'more line')}")] * bool(rest)
+    )

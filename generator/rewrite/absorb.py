@@ -15,7 +15,7 @@ from generator.rewrite.edits import Edit, edits_of
 from generator.rewrite.pruning import prune
 from generator.rewrite.reweave import reweave
 from generator.rewrite.splice import Choice, Unplaceable, splice
-from generator.rewrite.targets import merged, targets_of
+from generator.rewrite.targets import Targets, merged, targets_of
 from generator.rewrite.values import KnobMove, data_move, knob_moves
 from generator.rewrite.yaml_edit import with_item, with_value, without
 from generator.text import split_lines
@@ -32,11 +32,11 @@ class Absorption(NamedTuple):
 
 
 def absorb(project: Project, choice: Choice, assume_rendered: bool = False) -> Absorption:
-    absorber = _Absorber(project, choice, assume_rendered)
-    for family in project.families:
-        if undecided := absorber.take(family.name):
-            return Absorption(None, undecided, [], [])
-    absorber.prove()
+    absorber = _Absorber(
+        Draft(project.snapshot, project), targets_of(project, assume_rendered), choice
+    )
+    if undecided := absorber.run():
+        return Absorption(None, undecided, [], [])
     after = absorber.draft.project
     old, new = (
         [knob for family in side.families for knob in family.knobs] for side in (project, after)
@@ -46,13 +46,27 @@ def absorb(project: Project, choice: Choice, assume_rendered: bool = False) -> A
     )
 
 
+def absorb_into(draft: Draft, targets: Targets, choice: Choice) -> Draft:
+    """For a caller that has made the choice."""
+    absorber = _Absorber(draft, targets, choice)
+    absorber.run()
+    return absorber.draft
+
+
 class _Absorber:
-    def __init__(self, project: Project, choice: Choice, assume_rendered: bool) -> None:
-        self.original, self.choice = project, choice
-        self.draft = Draft(project.snapshot, project)
-        self.targets = targets_of(project, assume_rendered)
-        self.wanted = list(filter(None, edits_of(project, self.targets)))
+    def __init__(self, draft: Draft, targets: Targets, choice: Choice) -> None:
+        self.draft, self.targets, self.choice = draft, targets, choice
+        self.original = draft.project
+        self.wanted = list(filter(None, edits_of(self.original, targets)))
         self.name = ""
+
+    def run(self) -> list[Edit]:
+        """Returns the edits that need a choice."""
+        for family in self.original.families:
+            if undecided := self.take(family.name):
+                return undecided
+        self.prove()
+        return []
 
     @property
     def family(self) -> Family:
@@ -153,12 +167,12 @@ class _Absorber:
                 self.draft.change(variant.file.path, without, (move.knob,))
             else:
                 self.draft.change(variant.file.path, with_value, (move.knob,), value)
-        if why and why not in (old := family.knobs[move.knob].why):
+        if why and not is_todo(why) and why not in (old := family.knobs[move.knob].why):
             self.draft.change(
                 family.file.path,
                 with_value,
                 (*spec, "why"),
-                why if is_todo(old) else f"{old} {why}",
+                why if is_todo(old) else f"{old.rstrip('.')}. {why}",
             )
 
     def _spread(self, move: KnobMove, edited: set[str]) -> None:

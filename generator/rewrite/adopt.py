@@ -14,6 +14,7 @@ from generator.family.publish import Plan, plan
 from generator.rewrite import knobs
 from generator.rewrite.copies import Copy, read_copies, split_names
 from generator.rewrite.draft import Draft
+from generator.rewrite.newcomer import as_variant
 from generator.rewrite.yaml_edit import with_item, with_value
 from generator.snapshot import Snapshot
 from generator.text import join_lines, split_lines
@@ -73,6 +74,20 @@ class _Adopter:
             )
 
     def adoption(self) -> Adoption:
+        copy = self.copies[0]
+        is_one_more = (
+            self.family
+            and len(self.copies) == 1
+            and copy.variant not in (v.name for v in self.family.variants)
+        )
+        if self.family and is_one_more and (draft := as_variant(self.project, self.family, copy)):
+            self.draft = draft
+            family = draft.project.family(self.name)
+            fresh = [k for k in knobs.known_knobs(family, {}) if k.name not in self.family.knobs]
+            return Adoption(self._proved(), self.copies, fresh, {copy.variant: 1})
+        return self._with_new_template()
+
+    def _with_new_template(self) -> Adoption:
         file_names = {copy.variant: copy.workflow.file_name for copy in self.copies}
         passages = [
             Passage({variant: [Block(0, name, "file")] for variant, name in file_names.items()}),

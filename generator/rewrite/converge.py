@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from generator.errors import Location, WfgenError, listing, suggest
+from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import Family, Variant
 from generator.family.output import Output
 from generator.family.project import Project
@@ -14,7 +15,7 @@ from generator.rewrite.inlining import inlined, mentions
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.pruning import prune
 from generator.rewrite.yaml_edit import with_value, without
-from generator.text import line_at
+from generator.text import split_lines
 
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
 
@@ -28,6 +29,7 @@ def converge(project: Project, knob: str, variant: str, family_name: str | None)
     if having[1:]:
         message = f"the families {listing(family.name for family in having)} all have '{knob}'"
         raise WfgenError(message, remedy="Name one with --family.")
+    refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
     remove_knob(draft, having[0].name, knob, variant)
     return plan(draft.project)
@@ -110,14 +112,10 @@ def _prove(
             return
     except WfgenError:
         pass
-    word = re.compile(rf"\b{knob}\b")
-    places = [
-        Location(path, line_at(text, found.start()))
-        for path in templates_of(before, family)
-        if word.search(draft.text(path))
-        and (found := word.search(text := before.snapshot.text(path) or ""))
-    ]
-    message = (
-        f"'{knob}' is used in a way that cannot be replaced by its value, or by another family too"
-    )
-    raise WfgenError(message, next(iter(places), family.knobs[knob].location), _BY_HAND)
+    left = [(p, line) for p in templates_of(before, family) for line in split_lines(draft.text(p))]
+    for path, line in (each for each in left if re.search(rf"\{{[{{%].*\b{knob}\b", each[1])):
+        lines = split_lines(before.snapshot.text(path) or "")
+        location = Location(path, lines.index(line) + 1 if line in lines else None)
+        raise WfgenError(f"'{knob}' cannot be replaced by its value here", location, _BY_HAND)
+    message = f"without '{knob}', another workflow would change: a template shadows or shares it"
+    raise WfgenError(message, family.knobs[knob].location, "Take it out of the templates by hand.")

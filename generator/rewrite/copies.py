@@ -37,8 +37,13 @@ def read_copies(
     """`files` has each path after its variant's name, which may be empty."""
     read = [_read(snapshot, path) for _, path in files]
     guessed = split_names([workflow.file_name for workflow, _ in read])[1]
-    if family:
+    if family and files[1:]:
         guessed = [_existing(family, name) for name in guessed]
+    elif family:
+        # Alone, a file's own part is what it does not share with the family's first output.
+        guessed = split_names(
+            [read[0][0].file_name, re.sub(r"!\{\{.*?\}\}", "", family.entries[0].output)]
+        )[1][:1]
     names = [given or guess for (given, _), guess in zip(files, guessed, strict=True)]
     for index, (name, (_, path)) in enumerate(zip(names, files, strict=True)):
         if path in [other for _, other in files[:index]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -76,7 +77,9 @@ def recut(parts: Sequence[str], new: str, fixed: Sequence[bool]) -> list[str]:
         spans = range(len(parts))
         inside = [i for i in spans if starts[i] < end and start < starts[i + 1]]
         touching = inside or [i for i in spans if starts[i] <= start <= starts[i + 1]]
-        taker = min(touching, key=lambda index: fixed[index])
+        # An empty suffix stays with its name: `, b` goes after it, and `-large` before it.
+        order = touching if inside or re.match(r"[\w-]", text) else touching[::-1]
+        taker = min(order, key=lambda index: fixed[index])
         for index in touching:
             first, last = max(start - starts[index], 0), min(end, starts[index + 1]) - starts[index]
             texts[index] = (

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from generator.family.syntax import escape
 from generator.rewrite.edits import Edit
 from generator.weave.outline import outline
-from generator.weave.tokens import Knob, generalised, source_of
+from generator.weave.tokens import Knob, Token, generalised, is_surely_meant, source_of
 
 _NAME = re.compile(r"[\w-]+")
 
@@ -36,22 +36,35 @@ class Habits:
         if not edit.variant:
             return escape(text)
         names = self._job_names(edit)
-        return "\n".join(self._line(edit.variant, line, names) for line in text.split("\n"))
+        return "\n".join(self._part(edit, part, names) for part in text.split("\n"))
 
-    def _line(self, variant: str, line: str, names: dict[str, str]) -> str:
-        if (variant, line) in self._lines:
-            return self._lines[variant, line]
+    def _part(self, edit: Edit, text: str, names: dict[str, str]) -> str:
+        """`text` is a line, or the part of one between two printed values."""
+        if (edit.variant, text) in self._lines:
+            return self._lines[edit.variant, text]
+        fresh = (line for line in edit.new if text in line and line not in edit.old)
+        line = text if text in edit.new else next(fresh, text)
         # A comment that names a sibling file means that file, whichever variant it stands in.
-        tokens = [
-            t for t in self._tokens if not line.lstrip().startswith("#") and "uses:" not in line
-        ]
-        parts = generalised(
-            [line], [variant], [t for t in tokens if len(t.values[variant].strip()) > 2]
-        )
-        source = source_of(parts)
+        if line.lstrip().startswith("#") or "uses:" in line:
+            return escape(text)
+        tokens = [token for token in self._tokens if len(token.values[edit.variant].strip()) > 2]
+
+        def is_meant(token: Token, before: str, value: str, after: str) -> bool:
+            habit = "".join(before.split(" ")[-2:] if before.endswith(" ") else before.split()[-1:])
+            seen = habit and any(
+                habit + token.source in old.replace(" !{{", "!{{") for old in self._lines.values()
+            )
+            return bool(seen) or is_surely_meant(token, before, value, after)
+
+        source = source_of(generalised([text], [edit.variant], tokens, is_meant))
         # A suite or a folder often has a job's name, and does not follow its suffix.
-        named = re.match(r"\s*(- )?([\w-]+:?$|(name|needs|if):|[(!&|]|contains)", line)
-        return _NAME.sub(lambda found: names.get(found[0], found[0]), source) if named else source
+        if not re.match(r"\s*(- )?([\w-]+:?$|(name|needs|if):|[(!&|]|contains)", line):
+            return source
+        # A name at the end of a part is followed by its suffix already.
+        is_cut = not line.endswith(text)
+        return _NAME.sub(
+            lambda f: f[0] if is_cut and f.end() == len(source) else names.get(f[0], f[0]), source
+        )
 
     def _rendered(self, line: str, variant: str) -> str:
         for token in self._tokens:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from generator.errors import Location, WfgenError, listing
 from generator.family import header
+from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import GATE, Family, Variant
 from generator.family.output import Output
 from generator.family.project import Project
@@ -46,6 +47,7 @@ def promote(project: Project, name: str, family_name: str | None) -> Promotion |
     assert old
     if new is old:
         return None
+    refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
     _swap_roles(draft, old, new)
     before, after = (

@@ -94,9 +94,14 @@ class _Splicer:
             if not whole:
                 raise self._unplaceable(patch)
             # The same edit in two variants has to land in one spot.
-            spot, text = max(whole, key=lambda option: voters[option[0]])
+            ranks = [(voters[spot], self._is_private(spot, patch.edit)) for spot, _ in whole]
+            spot, text = whole[ranks.index(max(ranks))]
             placed.setdefault(spot, {})[patch.edit] = text
         return placed
+
+    def _is_private(self, spot: Spot, edit: Edit) -> bool:
+        """Whether no other kind of workflow renders it."""
+        return all(user.output.entry is edit.output.entry for user in self.tracer.uses(spot))
 
     def _unplaceable(self, patch: Patch) -> Unplaceable:
         edit, index = patch.edit, min(patch.line, len(patch.edit.old) - 1)
@@ -108,7 +113,7 @@ class _Splicer:
             location = self.tracer.location(spot)
         else:
             message, location = "the edited text is computed here", edit.source_of(index)
-        remedy = "Make the change here by hand, and run `wfgen render`. Nothing was changed."
+        remedy = "Change this line, or the value that it prints, and run `wfgen render`."
         return Unplaceable(message, location, remedy, [f"the edit is at {place}"])
 
     def _common(self, spot: Spot, texts: dict[Edit, str]) -> str | None:

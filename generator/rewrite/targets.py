@@ -12,12 +12,14 @@ from generator.family import header
 from generator.family.drift import Drift, find_drift
 from generator.family.history import last_rendered
 from generator.family.project import Project
+from generator.snapshot import WorkTree
 from generator.state import State
 from generator.text import refuse_conflict_markers, split_lines
 from generator.workflow.model import Workflow
 from generator.workflow.validity import refuse_invalid
 
 Targets = dict[str, list[str]]
+_ABSORBED = "absorbed"
 _IF_RENDERED = "If the sources have no change that is not rendered yet, add --assume-rendered."
 
 
@@ -27,21 +29,36 @@ def targets_of(project: Project, assume_rendered: bool) -> Targets:
     drifts = [d for d in find_drift(project) if d.kind in ("stale", "orphaned")]
     committed = {} if assume_rendered else last_rendered(project.snapshot, (d.path for d in drifts))
     state = State(project.snapshot.root)
+    # Git cannot know that the uncommitted sources came from these very files.
+    is_fresh = bool(drifts) and state.recall(_ABSORBED) == _stamp(project)
     for drift in drifts:
         known = (committed.get(drift.path), state.last_output(drift.path))
         bases = [_body(text) for text in known if text is not None and not assume_rendered]
         if drift.output:
             rendered = targets[drift.path]
-            bases = [_body(drift.output.text)] if assume_rendered else bases
+            just_absorbed = state.last_output(drift.path) == drift.output.text and is_fresh
+            bases = [_body(drift.output.text)] if assume_rendered or just_absorbed else bases
             blank_end = rendered[len(_body(drift.output.text)) :]
             targets[drift.path] = (
                 _target(project, drift, bases, drift.path in committed) + blank_end
             )
-        elif bases and _body(drift.on_disk or "") not in bases:
-            message = "the file was edited, but no variant renders it any more"
-            remedy = "Carry the edit over by hand, and run `wfgen render`."
+        elif _body(drift.on_disk or "") not in bases:
+            message = "the file has our header and text of its own, but no variant renders it"
+            remedy = "Give it an overlay, or delete its header. `wfgen render` would remove it."
             raise WfgenError(message, Location(drift.path), remedy)
     return targets
+
+
+def note_absorbed(project: Project) -> None:
+    State(project.snapshot.root).remember(_ABSORBED, _stamp(project))
+
+
+def _stamp(project: Project) -> str:
+    """Changes with the commit, and whenever a source is saved."""
+    tree = WorkTree(project.snapshot.root)
+    paths = tree.walk(project.layout.templates) + tree.walk(project.layout.matrices)
+    times = [(path, (tree.root / path).lstat().st_mtime_ns) for path in paths]
+    return repr((git.commit_of(tree.root, "HEAD"), times))
 
 
 def distance(old: Sequence[str], new: Sequence[str]) -> int:

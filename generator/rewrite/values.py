@@ -120,7 +120,7 @@ def _knob_guesses(
                 others = (each.values[knob] for each in edit.output.family.variants)
                 yield from ((knob, v) for v in others if isinstance(v, str | int) and v != value)
                 for index in edit.changed if isinstance(value, str | int) else ():
-                    for new in _new_values(
+                    for new in new_values(
                         str(value), edit.old[index], edit.new[edit.became[index]]
                     ):
                         yield knob, new if isinstance(value, str) else typed(new)
@@ -140,7 +140,7 @@ def _words_around(project: Project, edit: Edit, start: int, end: int) -> set[str
     return set(re.findall(r"\w+", " ".join(re.findall(r"\{[{%](.*?)[%}]\}", text))))
 
 
-def _new_values(value: str, old: str, new: str) -> Iterator[str]:
+def new_values(value: str, old: str, new: str) -> Iterator[str]:
     """What the value would have to become, for each place in the line where it might stand."""
     if not value:
         yield from (text for start, end, text in word_edits(old, new) if start == end)
@@ -159,7 +159,7 @@ def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[tuple[KeyPath, str]]
     for index in edit.changed:
         old, new = edit.old[index], edit.new[edit.became[index]]
         for path, node in scalars:
-            for value in _new_values(node.text, old, new) if node.text else ():
+            for value in new_values(node.text, old, new) if node.text else ():
                 yield path, with_value(file.text, path, value if node.style else typed(value))
     items = [(path, node.text) for path, node in scalars if isinstance(path[-1], int) and node.text]
     for start, end, new_start, new_end in edit.gaps:
@@ -168,7 +168,7 @@ def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[tuple[KeyPath, str]]
                 yield path, without(file.text, path)
             for neighbour, added, offset in ((start - 1, new_start, 1), (end, new_end - 1, 0)):
                 if new_start < new_end and 0 <= neighbour < len(edit.old):
-                    for value in _new_values(text, edit.old[neighbour], edit.new[added]):
+                    for value in new_values(text, edit.old[neighbour], edit.new[added]):
                         yield path, with_item(file.text, path[:-1], int(path[-1]) + offset, value)
 
 

@@ -8,18 +8,21 @@ from collections.abc import Iterator
 from generator.rules.finding import Finding, Repository, live_jobs
 from generator.scripts.programs import test_program
 from generator.scripts.steps import is_off
-from generator.workflow.aggregates import aggregate_jobs
+from generator.workflow.aggregates import aggregate_jobs, is_idle
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
 from generator.workflow.model import Job, Workflow
 
 NAME = "gate-misses-job"
+_GATE_NAME = re.compile("(?i)finish|gate|required|all.?(green|checks|passed)")
+_MESSENGER = re.compile("(?i)notif|slack|discord|report|summary|comment")
 
 
 def check(repository: Repository) -> Iterator[Finding]:
     for workflow in repository.workflows:
         jobs = live_jobs(workflow)
         gates = [job for job in aggregate_jobs(workflow) if job in jobs]
+        gates = [job for job in gates if _can_fail(job) or not _MESSENGER.search(job.id)]
         covered = {job for gate in gates for job in (gate, *workflow.needed_by(gate))}
         for gate in gates:
             if _is_skipped(gate, failure=True):
@@ -29,6 +32,10 @@ def check(repository: Repository) -> Iterator[Finding]:
                     f"'{gate.id}' is skipped, and so passes, when a job that it needs fails",
                     "Give it `if: always()`, and a step that fails unless every need passed.",
                 )
+            elif all(map(is_idle, gate.steps)) and gate.steps and _GATE_NAME.search(gate.id):
+                message = f"'{gate.id}' has no step that can fail, so it passes whatever fails"
+                remedy = "Add a step that fails unless every need passed."
+                yield Finding(workflow.location(gate.path), gate.id, message, remedy)
         # One that only raises an alarm is nobody's required check.
         verdicts = [
             gate for gate in gates if not _is_skipped(gate, failure=False) or _can_fail(gate)

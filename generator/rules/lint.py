@@ -98,9 +98,11 @@ def _once_per_family(repository: Repository, findings: list[Finding]) -> list[Fi
     for finding in findings:
         output = repository.project and repository.project.outputs.get(finding.location.file)
         key: Hashable = finding
-        if output and output.variant and finding.source:
-            message = finding.message
-            texts = [value for value in output.variant.values.values() if isinstance(value, str)]
+        if output and finding.source:
+            # A loop repeats one fault in many jobs, too.
+            message = finding.about or finding.message
+            values = output.variant.values.values() if output.variant else []
+            texts = [value for value in values if isinstance(value, str)]
             for text in sorted(texts, key=len, reverse=True):
                 message = message.replace(text, "")
             key = finding.rule, finding.source, output.template, message

@@ -11,7 +11,7 @@ from generator.errors import nearest
 from generator.rules.finding import Finding, Repository
 from generator.scripts.programs import files_run
 from generator.scripts.shell import UNKNOWN
-from generator.scripts.steps import StepRun
+from generator.scripts.steps import WORKSPACE, StepRun
 from generator.snapshot import Snapshot
 from generator.workflow.model import Job, strings_in
 from generator.workflow.scalars import to_text
@@ -81,6 +81,8 @@ def check(repository: Repository) -> Iterator[Finding]:
         ]
         for named, exact, folder, location in wanted:
             path = posixpath.normpath(posixpath.join(folder, named) if exact else named)
+            if exact and path.startswith(f"{WORKSPACE}/"):
+                path = path.removeprefix(f"{WORKSPACE}/")
             if path == "." or (location, path) in seen or _NOT_OURS.search(path):
                 continue
             seen.add((location, path))

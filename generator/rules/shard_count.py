@@ -8,8 +8,8 @@ from typing import Any
 
 from generator.errors import Location, counted, listing
 from generator.rules.finding import Finding, Repository
-from generator.scripts.sharding import ZERO_BASED, shard_of
-from generator.simulate.lanes import passed_matrix
+from generator.scripts.sharding import ONE_BASED, ZERO_BASED, shard_of
+from generator.simulate.lanes import passed_matrix, plain_scope
 from generator.workflow.evaluator import Scope
 from generator.workflow.instances import checks_of, matrix_rows
 from generator.workflow.model import Job, Workflow, as_mapping, strings_in
@@ -58,10 +58,12 @@ def _flags(
     for (location, _, flag, count, _), found in groups.items():
         numbers = sorted(number for number in found if number is not None)
         if None in found and axis:
-            numbers = list(range(len({to_text(row.get(axis)) for row in rows})))
+            numbers = [
+                n + (flag == ONE_BASED) for n in range(len({to_text(r.get(axis)) for r in rows}))
+            ]
         elif None in found or (len(numbers) == 1 and not axis):
             continue
-        if numbers != list(range(count)) and (
+        if (flag == ONE_BASED or numbers != list(range(count))) and (
             flag in ZERO_BASED or numbers != list(range(1, count + 1))
         ):
             runs = (
@@ -107,7 +109,7 @@ def _wait_lists(repository: Repository, workflow: Workflow, job: Job) -> Iterato
         for path, text in strings_in(job.data, job.path)
         for found in _WAIT.finditer(text)
     ]
-    scope = Scope({"inputs": {}})
+    scope = plain_scope(workflow)
     checks = {
         each: [c.name for c in checks_of(repository.workflows, each, scope)]
         for each in workflow.jobs.values()
@@ -126,7 +128,8 @@ def _wait_lists(repository: Repository, workflow: Workflow, job: Job) -> Iterato
             for _, name in loose
             if name == prefix or name.startswith((f"{prefix} (", f"{prefix} /"))
         ]
-        unknown = any("…" in name or "${{" in name for _, name in loose)
+        every = (name for names in checks.values() for name in names)
+        unknown = any(prefix in name and ("…" in name or "${{" in name) for name in every)
         if not unknown and expected not in (len(loose), len(exact)):
             line = (
                 (workflow.location(path).line or 0)

@@ -39,7 +39,9 @@ class _Member(NamedTuple):
 
     def finding(self, message: str) -> Finding:
         location = self.workflow.location((*self.path, "concurrency"))
-        return Finding(location, self.path[1] if self.path else None, message, _REMEDY, self.group)
+        return Finding(
+            location, self.path[1] if self.path else None, message, _REMEDY, "concurrency"
+        )
 
 
 def check(repository: Repository) -> Iterator[Finding]:

@@ -87,8 +87,14 @@ def _dropdown(
         )
         if any(name in text for _, text in strings_in(job.data.get("with"))):
             elsewhere |= _called_ids(repository, job)
+    in_scripts = any(
+        f"inputs.{name}" in step.run for job in workflow.jobs.values() for step in job.steps
+    )
     path = ("on", "workflow_dispatch", "inputs", name, "options")
     for index, option in enumerate(options):
+        # A script that is given the input may know other values than jobs' names.
+        if in_scripts and not nearest(option, workflow.jobs):
+            continue
         # `contains(input, 'gpu')` selects every option that has the word.
         if option in real and not _is_read(option.lower(), selectable | elsewhere, workflow, name):
             meant = nearest(option, [job.id for job in tested if job.id not in options])

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from generator.rules.finding import Finding, Repository
 from generator.scripts.failures import swallowed
 from generator.scripts.programs import test_program
+from generator.scripts.shell import Command
 
 NAME = "swallowed-failure"
 
@@ -16,8 +17,10 @@ def check(repository: Repository) -> Iterator[Finding]:
         # That says in the open that a failure is accepted.
         if run.step.data.get("continue-on-error") is True:
             continue
-        for command in run.commands:
+        for index, command in enumerate(run.commands):
             if (program := test_program(command)) and (found := swallowed(command)):
+                if any(_is_retry(command, later) for later in run.commands[index + 1 :]):
+                    continue
                 yield Finding(
                     run.location(command.line + found.lines_below),
                     run.job.id,
@@ -25,3 +28,8 @@ def check(repository: Repository) -> Iterator[Finding]:
                     "Let the step fail. If that is not wanted, say so with `continue-on-error`.",
                     program,
                 )
+
+
+def _is_retry(command: Command, later: Command) -> bool:
+    reruns = not {"--lf", "--last-failed", "--rerun-failed"}.isdisjoint(later.words)
+    return (reruns or later.words == command.words) and not swallowed(later)

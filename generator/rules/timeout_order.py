@@ -13,6 +13,7 @@ from generator.scripts.steps import StepRun
 NAME = "timeout-order"
 _JOB_MINUTES = 360
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
+_DURATION = re.compile(r"([0-9]{1,9})([smh]?)")
 _REMEDY = "Lower it, or raise the one around it."
 
 
@@ -41,9 +42,13 @@ def _inner(run: StepRun, command: Command) -> Iterator[Finding]:
     ]
     limits = {flag: command.number(flag) for flag in flags}
     if command.words[0] == "timeout" and (
-        found := re.fullmatch(r"([0-9]{1,9})([smh]?)", "".join(command.words[1:2]))
+        found := _DURATION.fullmatch("".join(command.words[1:2]))
     ):
         limits["timeout"] = int(found[1]) * _SECONDS[found[2]]
+    if test_program(command) == "go test" and (
+        found := _DURATION.fullmatch(command.option("-timeout") or "")
+    ):
+        limits["-timeout"] = int(found[1]) * _SECONDS[found[2]]
     for flag, seconds in limits.items():
         if seconds and run.limit and seconds > run.limit[0] * 60:
             minutes, whose = run.limit

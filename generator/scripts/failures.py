@@ -24,6 +24,11 @@ _HARMLESS = re.compile(
 )
 
 
+_REACTS = re.compile(
+    r"\b(exit|return|false|pytest)\b|^\s*\w+\+?=|then\s+\w+=|GITHUB_(ENV|OUTPUT)", re.MULTILINE
+)
+
+
 class Swallowed(NamedTuple):
     how: str
     # How many lines below the command that happens.
@@ -37,14 +42,27 @@ def swallowed(command: Command) -> Swallowed | None:
         if parent.type == "list" and following:
             if text_of(node.next_sibling or node) == "||":
                 return _handled(following, command, piped)
+            if text_of(following).startswith(("exit", "break", "return")):
+                # A retry: it is success that leaves.
+                return None
             # Under `-e` only the last command of an && list ends the script.
             stops = False
         elif parent.type == "pipeline" and following:
             piped = piped or not command.pipefail
+        elif (
+            parent.type == "negated_command"
+            and parent.parent
+            and parent.parent.type == "if_statement"
+        ):
+            reacts = _REACTS.search(
+                text_of(parent.parent)[node.end_byte - parent.parent.start_byte :]
+            )
+            return None if reacts else Swallowed("`if !` only notes the failure")
         elif _is_examined(node, parent):
             return None
         elif parent.type not in ("list", "pipeline", "redirected_statement"):
-            if stops and not piped:
+            # Left of `||`, a group passes its last command's code on, whatever `-e` says.
+            if stops and not piped and (following or parent.type not in _GROUPS[:2]):
                 return None
             if following and following.type not in ("else_clause", "elif_clause"):
                 return _passed_over(following, command, piped)
@@ -118,7 +136,8 @@ def _dropped(variable: str, capture: Node, command: Command) -> Swallowed | None
     for statement in _after(capture):
         text = text_of(statement)
         only_prints = text.startswith(("echo", "printf")) and ">" not in text
-        if reads.search(text) and not only_prints:
+        only_notes = statement.type == "if_statement" and not _REACTS.search(text)
+        if reads.search(text) and not (only_prints or only_notes):
             return None
         if (found := re.search(r"\bexit 0\b", text)) and not only_prints:
             below = _below(statement, command) + text.count("\n", 0, found.start())

@@ -21,9 +21,12 @@ _TEST_RUNNER = re.compile(
     r"|run[-_](suite|tests?)\w*\.(py|sh)|test_\w+\.py|\w+_test\.py"
 )
 _TEST_SUBCOMMAND = re.compile(
-    r"(go|cargo|npm|yarn|pnpm|make|mvn|gradlew?|dotnet|bazel|swift|mix)( run)? test"
+    r"(go|cargo|npm|yarn|pnpm|make|mvn|gradlew?|dotnet|bazel|swift|mix)( run)? test|make check$"
 )
-_ONLY_ASKS = {"--version", "--help", "--collect-only", "--co", "--list", "--notest"}
+_ONLY_ASKS = re.compile(
+    r"--(version|help|collect-only|co|notest|no-run|show-only.*)|--?list\w*|test-clean"
+)
+_LISTINGS = (["ctest", "-N"], ["tox", "-l"], ["nox", "-l"])
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|(ba|z)?sh|source|\.|node|ruby|perl|php|torchrun")
 _SCRIPT = re.compile(r"[^-=][^=\s]*\.(sh|bash|py|[mc]?js|rb|pl|php)")
 _PYTEST_TARGET = re.compile(r"([\w.][\w./+-]*(?:\.py|/[\w./+-]*))(?:::.*)?")
@@ -40,7 +43,7 @@ def started(command: Command) -> list[str]:
 
 def test_program(command: Command) -> str | None:
     """The word that makes this a test command."""
-    if _ONLY_ASKS.intersection(command.words):
+    if any(map(_ONLY_ASKS.fullmatch, command.words)) or command.words[:2] in _LISTINGS:
         return None
     for index, word in enumerate(started(command)):
         name = posixpath.basename(word)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from generator.scripts.shell import Command
 
 ZERO_BASED = ("--auto-partition-size", "--total-partitions")
+ONE_BASED = "--splits"
 _COUNTS = (
     *ZERO_BASED,
-    "--splits",
+    ONE_BASED,
     "--num-shards",
     "--num_shards",
     "--total-shards",

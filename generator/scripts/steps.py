@@ -20,6 +20,8 @@ from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
 from generator.yaml_reader import Scalar, locate
 
 _EXPRESSION = re.compile(r"\$\{\{(?:[^'}]|'[^']*')*\}\}")
+# Stands for the checkout's folder.
+WORKSPACE = "/github/workspace"
 _MOST_CASES = 64
 
 
@@ -65,16 +67,17 @@ class _Case(NamedTuple):
 class Steps:
     def __init__(self, workflows: Workflows) -> None:
         self._workflows = workflows
-        self._cases = cache(self._workflow_cases)
-        self._inputs_read = cache(_inputs_read)
+        self._all_cases = cache(self._workflow_cases)
         self._rows = cache(self._job_rows)
+        self._read_by_job = cache(_read_by_job)
         self.of = cache(self._of_job)
 
     def in_workflow(self, workflow: Workflow) -> Iterator[StepRun]:
         return (run for job in workflow.jobs.values() for run in self.of(workflow, job))
 
     def of_step(self, workflow: Workflow, job: Job, step: Step) -> Iterator[StepRun]:
-        for number, caller, (_, runner, scope) in self._rows(workflow, job):
+        read = self._read_by_job(workflow, job) | _inputs_in(step.data)
+        for number, caller, (_, runner, scope) in self._rows(workflow, job, read):
             if not is_off(step.data, scope):
                 commands = _commands(workflow, job, step, scope, runner or "")
                 yield StepRun(workflow, job, step, scope, number, caller, commands)
@@ -83,27 +86,26 @@ class Steps:
         return [run for step in job.steps for run in self.of_step(workflow, job, step)]
 
     def _job_rows(
-        self, workflow: Workflow, job: Job
+        self, workflow: Workflow, job: Job, read: frozenset[str]
     ) -> list[tuple[int, tuple[Workflow, Job] | None, Instance]]:
-        cases = enumerate(self.cases(workflow, job))
+        cases = enumerate(self._cases(workflow, job, read, 0))
         return [
             (number, caller, row)
             for number, (scope, caller) in cases
             for row in instances(job, scope)
         ]
 
-    def cases(self, workflow: Workflow, job: Job, depth: int = 0) -> list[_Case]:
-        """One for each set of inputs that makes the job do something else."""
-        if is_off(job.data, Scope()):
-            return []
-        read = self._inputs_read(workflow, job)
+    def _cases(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int) -> list[_Case]:
+        """One for each way to set the inputs in `read`, of those in which the job can run."""
         distinct: dict[str, _Case] = {}
-        for case in self._cases(workflow, depth):
+        for case in self._all_cases(workflow, depth):
             inputs = case.scope.contexts.get("inputs", {})
             key = repr(
-                [(name, value) for name, value in inputs.items() if name.lower() in read]
-                if read
-                else ()
+                [
+                    item
+                    for item in inputs.items()
+                    if item[0].lower() in read and item[1] not in ("", None)
+                ]
             )
             if key not in distinct and not is_off(job.data, case.scope):
                 distinct[key] = case
@@ -116,9 +118,9 @@ class Steps:
         if "workflow_dispatch" in workflow.events:
             cases += [_Case(Scope({"inputs": inputs})) for inputs in _dispatches(workflow)]
         for caller, job in (
-            self._workflows.callers.get(workflow.path, []) if depth < MAX_CALL_DEPTH else []
+            self._workflows.callers_of(workflow.path) if depth < MAX_CALL_DEPTH else []
         ):
-            for case in self.cases(caller, job, depth + 1):
+            for case in self._cases(caller, job, self._read_by_job(caller, job), depth + 1):
                 rows = instances(job, case.scope) if len(cases) < _MOST_CASES * 8 else []
                 cases += [
                     _Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows
@@ -151,10 +153,15 @@ def filled(value: Any, scope: Scope) -> str:
     return _EXPRESSION.sub(fill, to_text(value))
 
 
-def _inputs_read(workflow: Workflow, job: Job) -> set[str]:
-    texts = [text for path, text in strings_in(job.data) if path != ("if",)]
-    texts += [text for _, text in strings_in(workflow.data.get("env"))]
-    return set(re.findall(r"inputs(?:\.|\[')([\w-]+)", "\n".join(texts).lower()))
+def _read_by_job(workflow: Workflow, job: Job) -> frozenset[str]:
+    """The inputs that matter to every step of it."""
+    own = {key: value for key, value in job.data.items() if key not in ("if", "name", "steps")}
+    return _inputs_in([own, workflow.data.get("env"), workflow.data.get("defaults")])
+
+
+def _inputs_in(value: Any) -> frozenset[str]:
+    text = "\n".join(text for _, text in strings_in(value)).lower()
+    return frozenset(re.findall(r"inputs(?:\.|\[')([\w-]+)", text))
 
 
 def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:
@@ -194,7 +201,11 @@ def _commands(workflow: Workflow, job: Job, step: Step, scope: Scope, runner: st
         for k, v in as_mapping(owner.get("env")).items()
     }
     env = {name: filled(value, scope) for name, value in declared.items() if name in step.run}
-    script = filled(step.run, scope.having(env=PartlyKnown("env", env)))
+    env["GITHUB_WORKSPACE"] = WORKSPACE
+    script = filled(
+        re.sub(r"\$\{\{ *github.workspace *\}\}", WORKSPACE, step.run),
+        scope.having(env=PartlyKnown("env", env)),
+    )
     return _parsed(script, tuple(env.items()), shell)
 
 

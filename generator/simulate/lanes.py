@@ -16,7 +16,7 @@ from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
 from generator.workflow.repository import Workflows
 from generator.workflow.scalars import to_text
 from generator.workflow.shards import shard_axis
-from generator.workflow.unknown import Unknown
+from generator.workflow.unknown import PartlyKnown, Unknown
 
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _FORWARDED = re.compile(r"\$\{\{\s*needs\.([\w-]+)\.outputs\.([\w-]+)\s*\}\}")
@@ -33,11 +33,15 @@ class Lane(NamedTuple):
     shards_by_config: dict[str, int]
 
     def matches(self, pattern: str) -> bool:
-        return any(fnmatchcase(name, pattern) or name == pattern for name in (self.job, self.name))
+        per_row = self.checks if "${{" in self.name else []
+        return any(
+            fnmatchcase(name, pattern) or name == pattern
+            for name in (self.job, self.name, *per_row)
+        )
 
 
 def lanes_of(workflows: Workflows, workflow: Workflow) -> Iterator[Lane]:
-    scope = Scope({"inputs": {}})
+    scope = plain_scope(workflow)
     for job in workflow.jobs.values():
         checks = list(checks_of(workflows, job, scope))
         rows = matrix_rows(job, scope)
@@ -52,6 +56,12 @@ def lanes_of(workflows: Workflows, workflow: Workflow) -> Iterator[Lane]:
         name = _name(job, scope, [check.name for check in checks])
         labels = list(dict.fromkeys(filter(None, runners)))
         yield Lane(workflow.path, job.id, name, [c.name for c in checks], labels, shards, by_config)
+
+
+def plain_scope(workflow: Workflow) -> Scope:
+    """With empty inputs, and on a pull request if the workflow runs on those."""
+    event = {"event_name": "pull_request"} if "pull_request" in workflow.events else {}
+    return Scope({"inputs": {}, "github": PartlyKnown("github", event)})
 
 
 def _name(job: Job, scope: Scope, checks: list[str]) -> str:

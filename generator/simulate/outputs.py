@@ -70,7 +70,9 @@ def _step(
         return {"outputs": {}, "outcome": "skipped", "conclusion": "skipped"}
     outputs: Any = Unknown.at(path)
     if step.action == paths_filter.ACTION:
-        outputs = paths_filter.filter_outputs(path, scope.resolve(step.inputs), changed, snapshot)
+        outputs = paths_filter.filter_outputs(
+            path, scope.resolve(step.inputs), changed, snapshot, scope.assumed
+        )
     result: Any = "success"
     if truth_of(verdict) is None:
         outputs, result = (

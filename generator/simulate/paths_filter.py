@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from generator.errors import WfgenError
@@ -19,7 +19,11 @@ _EVERY_STATUS = {"added", "modified", "deleted"}
 
 
 def filter_outputs(
-    path: str, inputs: dict[str, Any], changed: Sequence[str] | None, snapshot: Snapshot
+    path: str,
+    inputs: dict[str, Any],
+    changed: Sequence[str] | None,
+    snapshot: Snapshot,
+    assumed: Mapping[str, Any],
 ) -> Any:
     """`path` is that of the step's outputs, for what stays unknown."""
     filters = _filters(inputs.get("filters"), snapshot)
@@ -30,7 +34,9 @@ def filter_outputs(
     for name, rules in filters.items():
         verdicts = [_verdict(list(_flat(rules)), file, every) for file in changed or ()]
         want = CHANGED_FILES if changed is None else f"{path}.{name}"
-        if changed is None or (None in verdicts and True not in verdicts):
+        if f"{path}.{name}".lower() in assumed:
+            outputs[name] = assumed[f"{path}.{name}".lower()]
+        elif changed is None or (None in verdicts and True not in verdicts):
             outputs[name] = Unknown((want,), truth=True, among=("true", "false"))
         else:
             outputs[name] = to_text(any(verdicts))

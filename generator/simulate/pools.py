@@ -32,7 +32,7 @@ def pools(run: Run) -> dict[str, Pool]:
 def _demand(outcome: Outcome) -> dict[str, Pool]:
     rows: dict[str, list[Pool]] = {}
     for check, _, called in outcome.copies:
-        own = {check.runner: Pool(1, 1)} if check.runner else {}
+        own = {_pool_name(check.runner): Pool(1, 1)} if check.runner else {}
         for label, pool in (pools(called) if called else own).items():
             rows.setdefault(label, []).append(pool)
     return {
@@ -42,6 +42,12 @@ def _demand(outcome: Outcome) -> dict[str, Pool]:
         )
         for label, each in rows.items()
     }
+
+
+def _pool_name(runner: str) -> str:
+    """The order of a runner's labels means nothing."""
+    labels = [runner] if "${{" in runner else runner.split(", ")
+    return ", ".join(sorted(labels, key=lambda label: (label != "self-hosted", label)))
 
 
 def _heaviest_unordered_set(weights: Mapping[Job, int], before: Mapping[Job, list[Job]]) -> int:

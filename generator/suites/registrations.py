@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import symtable
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "nightly": (bool,),
     "disabled": (str, type(None)),
 }
+_DEFINITION = re.compile(rb"^(class |def |@)", re.MULTILINE)
 _REMEDY = "Give `est_time` and `suite` as constants. Until then it is not counted."
 
 Progress = Callable[[list[str]], Iterable[str]]
@@ -92,6 +94,9 @@ class _Calls:
         backend = found and (self._named.get(name) or found[found.lastindex or 0])
         return backend if backend and self._only in (None, backend) else None
 
+    def last_mention(self, data: bytes) -> int:
+        return max((found.end() for found in self._any.finditer(data.decode("latin-1"))), default=0)
+
     def may_concern(self, data: bytes) -> bool:
         """Parsing is the cost, so a file that names only other backends is spared it."""
         names = (
@@ -104,7 +109,9 @@ def _parsed(path: str, data: bytes, calls: _Calls) -> Registry:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            module = ast.parse(data)
+            # This checks the syntax at two thirds of the cost, as it builds no Python objects.
+            symtable.symtable(data, path, "exec")  # type: ignore[arg-type]
+            module = _head(data, calls)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         message = f"the file does not parse: {getattr(error, 'msg', error)}"
         location = Location(path, getattr(error, "lineno", None) or 1)
@@ -124,6 +131,16 @@ def _parsed(path: str, data: bytes, calls: _Calls) -> Registry:
                     Problem(f"{call.func.id}() {error}", Location(path, call.lineno), _REMEDY)
                 )
     return found
+
+
+def _head(data: bytes, calls: _Calls) -> ast.Module:
+    """The tree up to the first definition below the last call. Most of a file comes after that."""
+    below = _DEFINITION.search(data, calls.last_mention(data))
+    try:
+        return ast.parse(data[: below.start()] if below else data)
+    except SyntaxError:
+        # The cut fell inside a string, or after a decorator.
+        return ast.parse(data)
 
 
 def _registration(path: str, call: ast.Call, backend: str) -> Registration:

@@ -104,6 +104,8 @@ def _peeled(hole: Hole, token: Token) -> tuple[Parts, Hole, Parts] | None:
     start = starts.pop()
     if not starts and all(stands_at(text, len(start), values[v]) for v, text in hole.items()):
         rest = {v: text[len(start + values[v]) :] for v, text in hole.items()}
+        if any(text[:1].isalnum() for text in rest.values()):
+            return None
         glue = next((mark for mark in "-_./" if all(t.startswith(mark) for t in rest.values())), "")
         return [start, token, glue], {v: text[len(glue) :] for v, text in rest.items()}, []
     if all(stands_at(text, len(text) - len(values[v]), values[v]) for v, text in hole.items()):

@@ -140,7 +140,12 @@ def _votes(knob: Knob, use: Use) -> Iterator[tuple[int, str]]:
         yield (7 if optional else 2), slug(setting[1] or setting[2])
     if flag := re.match(r"\s*--?([A-Za-z][\w-]+)(?:\s|=|$)", values[0]):
         yield (3 if values[0][0] == " " or use.before.endswith(" ") else 9), f"{slug(flag[1])}_flag"
-    if previous and not whole and all(_VERSION.fullmatch(text) for text in values):
+    if (
+        previous
+        and not whole
+        and block.key != "cron"
+        and all(_VERSION.fullmatch(text) for text in values)
+    ):
         yield from ((4, f"{previous}_version"), (5, f"{previous}_label"))
     if block.kind == "job":
         yield 7, "job_suffix" if use.before.strip() else "job_id"

@@ -76,6 +76,8 @@ class Token(NamedTuple):
 
 
 Parts = list[str | Token]
+# Whether a token's text, between what stands before and after it, is that token.
+Meant = Callable[[Token, str, str, str], bool]
 
 
 def source_of(parts: Parts) -> str:
@@ -119,7 +121,7 @@ def express(texts: Texts, tokens: Sequence[Token]) -> Parts | None:
     if len(set(lines)) == 1:
         return [lines[0]]
     options = [(token, [token.values[v] for v in texts]) for token in telling(texts, tokens)]
-    options.sort(key=lambda option: (sum(map(len, option[1])), not option[0].filter))
+    options.sort(key=lambda option: (sum(map(len, option[1])), bool(option[0].filter)))
     start, goal = (0,) * len(lines), tuple(map(len, lines))
     came_from: dict[tuple[int, ...], tuple[tuple[int, ...], str | Token]] = {}
     pending = [start] if options else []
@@ -146,8 +148,13 @@ def express(texts: Texts, tokens: Sequence[Token]) -> Parts | None:
     return joined(reversed(parts))
 
 
-def generalised(parts: Parts, variants: Iterable[str], tokens: Iterable[Token]) -> Parts:
-    """Prints a token wherever these variants have its text, so that the line suits others too."""
+def generalised(
+    parts: Parts,
+    variants: Iterable[str],
+    tokens: Iterable[Token],
+    is_meant: Meant = lambda *_: True,
+) -> Parts:
+    """Prints a token where these variants have its text, so that the line suits others too."""
     names = list(variants)
     usable: dict[str, Token] = {}
     for token in tokens:
@@ -155,17 +162,28 @@ def generalised(parts: Parts, variants: Iterable[str], tokens: Iterable[Token]) 
         if value.strip() and not others:
             usable.setdefault(value, token)
     for value in sorted(usable, key=len, reverse=True):
-        parts = [new for part in parts for new in _printing(part, value, usable[value])]
+        parts = [new for part in parts for new in _printing(part, value, usable[value], is_meant)]
     return joined(parts)
 
 
-def _printing(part: str | Token, value: str, token: Token) -> Parts:
+def is_surely_meant(token: Token, before: str, value: str, after: str) -> bool:
+    """`-rocm720` is the knob wherever it stands, but not the `-arm` of `gcc-arm-none-eabi`."""
+    if len(value) > 5 and re.search(r"[A-Za-z].*\d", value):
+        return True
+    previous = re.findall("[a-z]+", before.lower())[-1:]
+    is_announced = bool(previous) and previous[0] in token.knob.name.split("_")
+    ends_name = token.knob.names_variant and not re.match(r"[-_]?[^\W_]|\.\d", after)
+    return is_announced or (ends_name and any(map(str.isalpha, value)))
+
+
+def _printing(part: str | Token, value: str, token: Token, is_meant: Meant) -> Parts:
     if not isinstance(part, str):
         return [part]
     parts: Parts = []
     at = 0
     for found in re.finditer(re.escape(value), part):
-        if stands_at(part, found.start(), value):
+        before, after = part[: found.start()], part[found.end() :]
+        if stands_at(part, found.start(), value) and is_meant(token, before, value, after):
             parts += [part[at : found.start()], token]
             at = found.end()
     return [*parts, part[at:]]

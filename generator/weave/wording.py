@@ -11,7 +11,17 @@ from generator.weave import holes
 from generator.weave.align import Node
 from generator.weave.holes import Hole, Segments
 from generator.weave.outline import Block
-from generator.weave.tokens import Knob, Parts, Texts, Token, express, generalised, joined, telling
+from generator.weave.tokens import (
+    Knob,
+    Parts,
+    Texts,
+    Token,
+    express,
+    generalised,
+    is_surely_meant,
+    joined,
+    telling,
+)
 
 _REMOTE_ACTION = re.compile(r"""["']?[\w-]+/\S+@""")
 _SCALAR = re.compile(r"""(["']?)(.+?)\1(\s+#.*|\s*)""")
@@ -143,17 +153,18 @@ class Wordings:
         return groups
 
     def _generalised(self, node: Node, wording: Wording) -> Parts:
-        tokens = list(self._earlier.get(node, ()))
+        tokens, guessed = list(self._earlier.get(node, ())), []
         # A comment that only some copies have often speaks of the others, so it stays as it is.
         partial = len(wording.variants) < len(self._everyone) and node.first.kind != "comment"
         if partial and node.first.key != "uses":
             variant = wording.variants[0]
             tokens += self._printed.get((variant, node.blocks[variant].text.strip()), [])
-            tokens += [token for token in self._tokens if self._is_meant(token, node.first)]
-        return generalised(wording.parts, wording.variants, tokens)
+            guessed = [token for token in self._tokens if self._is_meant(token, node.first)]
+        parts = generalised(wording.parts, wording.variants, tokens)
+        return generalised(parts, wording.variants, guessed, is_surely_meant)
 
     def _is_meant(self, token: Token, block: Block) -> bool:
-        """`-rocm720` is the suffix wherever it stands. `oracle` may be just a word."""
+        """A name such as `oracle` may be just a word, except where jobs are named."""
         if token.filter or not token.knob.names_variant or len(token.values) < len(self._everyone):
             return False
         affix = any(not text[:1].isalnum() for text in token.values.values())

@@ -92,7 +92,8 @@ class Scope:
         if self.assumed and (path := node.reference()) and ".".join(path).lower() in self.assumed:
             return self.assumed[".".join(path).lower()]
         if kind == "context":
-            return self.contexts.get(node.value, Unknown.at(node.value))
+            known = node.value in self.contexts
+            return self.contexts[node.value] if known else Unknown.at(node.value)
         if kind in ("&&", "||"):
             return self._chain(node, decisive=kind == "||")
         if kind == "call":
@@ -132,7 +133,7 @@ class Scope:
         settled = decisive if truth_of(value) is decisive else None
         if all_boolean and settled is not None:
             return settled
-        return replace(Unknown.because_of([*undecided, value], all_boolean), truth=settled)
+        return Unknown(Unknown.because_of([*undecided, value]).wants, settled, all_boolean)
 
     def _call(self, node: Expression) -> Any:
         name = node.value

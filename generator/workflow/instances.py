@@ -68,7 +68,10 @@ def matrix_rows(job: Job, scope: Scope) -> list[matrix.Row] | Unknown:
     if not isinstance(table, dict) or not all(isinstance(part, list) for part in table.values()):
         return Unknown.because_of([table])
     includes = [entry for entry in table.get("include", []) if isinstance(entry, Unknown)]
-    if includes or unknowns_in(table.get("exclude")) or matrix.problem(table):
+    filters = [entry for key in ("include", "exclude") for entry in table.get(key, [])]
+    compared = {key for entry in filters for key in as_mapping(entry) if key in table}
+    compared_values = [[dig(entry, key) for entry in filters] + table[key] for key in compared]
+    if includes or unknowns_in([table.get("exclude"), compared_values]) or matrix.problem(table):
         return Unknown.because_of([table])
     return matrix.expand(table)
 

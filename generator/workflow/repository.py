@@ -55,6 +55,12 @@ class Workflows:
         """Those that can be read."""
         return (workflow for path in self.paths if (workflow := self.get(path)))
 
+    def callers_of(self, path: str) -> list[tuple[Workflow, Job]]:
+        workflows = self.mentioning(f"./{path}", f"$/{path}")
+        return [
+            (each, job) for each in workflows for job in each.jobs.values() if job.callee == path
+        ]
+
     @cached_property
     def callers(self) -> dict[str, list[tuple[Workflow, Job]]]:
         """For each called workflow's path, the jobs that call it."""

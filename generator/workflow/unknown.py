@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -23,6 +24,7 @@ class Unknown:
     among: tuple[str, ...] = ()
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def at(cls, path: str) -> Unknown:
         return cls((path,), is_reference=True)
 

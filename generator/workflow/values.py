@@ -21,7 +21,7 @@ def to_number(value: Any) -> float:
         text = value.strip()
         number = _INFINITIES.get(text) or parse_number(text or "0")
         return math.nan if number is None else number
-    return math.nan if isinstance(value, list | dict) else float(value or 0)
+    return float(value or 0) if isinstance(value, int | float | None) else math.nan
 
 
 def fold_case(text: str) -> str:
