@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help workflows check delta test lint
+.PHONY: help workflows check delta test lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -21,10 +21,14 @@ delta: .venv/installed ## Show how the variants differ, and why
 test: .venv/installed-dev ## Run the tests
 	$(BIN)/pytest -n auto
 
-lint: .venv/installed-dev ## Check the Python code's style and types
+lint: .venv/installed-dev ## Check the Python code's style, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/installed ## Measure every command, and how it grows with ten times the input
+	$(BIN)/python benchmarks/run.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

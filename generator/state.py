@@ -42,6 +42,10 @@ class State:
                 data = text.encode(errors="replace")
                 self.store(name, f"{digest(data)}\n".encode() + data)
 
+    def forget(self, name: str) -> None:
+        with suppress(OSError):
+            (self.folder / name).unlink()
+
     def rescue(self, path: str, data: bytes) -> Path:
         return self.store(f"rescued/{digest(data)}/{Path(path).name}", data)
 

@@ -6,7 +6,7 @@ import click
 
 from generator.cli import console
 from generator.cli.common import dry_run_option, load_project, show_document
-from generator.cli.writing import write
+from generator.cli.writing import resumable, write
 from generator.errors import listing
 from generator.report.absorption import spread_blocks, undecided_blocks
 from generator.rewrite.absorb import absorb
@@ -23,6 +23,7 @@ from generator.rewrite.targets import note_absorbed
     help="Do not ask git: take every difference from the sources for an edit.",
 )
 @dry_run_option
+@resumable
 def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run: bool) -> None:
     """Carry edits of rendered files back into the sources.
 

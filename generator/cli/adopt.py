@@ -4,7 +4,7 @@ import click
 
 from generator.cli import console
 from generator.cli.common import dry_run_option, in_repository, show_document, work_tree
-from generator.cli.writing import print_next_steps, write
+from generator.cli.writing import print_next_steps, resumable, write
 from generator.report.adoption import drift_blocks, similarity_warnings
 from generator.rewrite.adopt import adopt
 
@@ -13,8 +13,9 @@ _MOST_FILES = 10
 
 @click.command("adopt")
 @click.option("--family", metavar="F", required=True, help="The family to start, or to join.")
-@click.argument("files", metavar="[NAME=]FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="[NAME=]FILE...", type=click.Path(), nargs=-1, required=True)
 @dry_run_option
+@resumable
 def command(family: str, files: tuple[str, ...], dry_run: bool) -> None:
     """Turn hand-kept copies into a template and overlays.
 

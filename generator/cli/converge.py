@@ -2,17 +2,31 @@ from __future__ import annotations
 
 import click
 
-from generator.cli import console
+from generator.cli import completion, console
 from generator.cli.common import dry_run_option, load_project
-from generator.cli.writing import write
+from generator.cli.writing import resumable, write
 from generator.rewrite.converge import converge
 
 
 @click.command("converge")
-@click.argument("knob")
-@click.option("--to", "variant", metavar="VARIANT", required=True, help="Whose value all take.")
-@click.option("--family", "family_name", metavar="F", help="Needed if two families have the knob.")
+@click.argument("knob", shell_complete=completion.knobs)
+@click.option(
+    "--to",
+    "variant",
+    metavar="VARIANT",
+    shell_complete=completion.variants,
+    required=True,
+    help="Whose value all take.",
+)
+@click.option(
+    "--family",
+    "family_name",
+    metavar="F",
+    shell_complete=completion.families,
+    help="Needed if two families have the knob.",
+)
 @dry_run_option
+@resumable
 def command(knob: str, variant: str, family_name: str | None, dry_run: bool) -> None:
     """End a difference: all variants take one's value of KNOB.
 

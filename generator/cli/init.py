@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from generator.cli.common import work_tree
-from generator.cli.writing import print_next_steps, write
+from generator.cli.writing import print_next_steps, resumable, write
 from generator.rewrite.starter import plan_starter
 
 
@@ -12,6 +12,7 @@ from generator.rewrite.starter import plan_starter
     "starter", metavar="[amd]", type=click.Choice(["example", "amd"]), default="example"
 )
 @click.option("--force", is_flag=True, help="Replace hand-written workflows of the same names.")
+@resumable
 def command(starter: str, force: bool) -> None:
     """Start a small example family, or SGLang's AMD one.
 

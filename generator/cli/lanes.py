@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from generator.cli import console
+from generator.cli import completion, console
 from generator.cli.common import (
     chosen_workflows,
     format_option,
@@ -19,9 +19,14 @@ from generator.workflow.repository import Workflows
 
 
 @click.command("lanes")
-@click.argument("files", metavar="[FILE...]", nargs=-1)
+@click.argument("files", metavar="[FILE...]", type=click.Path(), nargs=-1)
 @click.option("--match", "pattern", metavar="GLOB", help="Only jobs whose id or name matches.")
-@click.option("--role", metavar="ROLE", help="Only the workflows of variants with this role.")
+@click.option(
+    "--role",
+    metavar="ROLE",
+    shell_complete=completion.roles,
+    help="Only the workflows of variants with this role.",
+)
 @click.option("--one", is_flag=True, help="Fail unless exactly one lane name is selected.")
 @format_option("json", "markdown")
 def command(

@@ -16,7 +16,7 @@ from generator.workflow.repository import Workflows
 
 
 @click.command("lint")
-@click.argument("files", metavar="[FILE...]", nargs=-1)
+@click.argument("files", metavar="[FILE...]", type=click.Path(), nargs=-1)
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
 @click.option("--actionlint", is_flag=True, help="Also run actionlint, and trace its findings.")
 @format_option("json", "github")

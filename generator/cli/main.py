@@ -10,27 +10,18 @@ from typing import Any
 import click
 
 from generator.cli import console
-from generator.errors import Location, Problem, WfgenError, counted
+from generator.errors import Location, Problem, WfgenError, counted, suggest
 from generator.report.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = (
-    "init",
-    "render",
-    "check",
-    "delta",
-    "diff",
-    "report",
-    "comment",
-    "adopt",
-    "absorb",
-    "converge",
-    "simulate",
-    "lanes",
-    "lint",
-    "promote",
-    "suites",
-)
+_GROUPS = {
+    "Start": ("init", "adopt"),
+    "Keep in step": ("render", "check", "absorb", "converge", "promote"),
+    "Understand": ("delta", "diff", "simulate", "lanes", "suites"),
+    "Review": ("lint", "report", "comment"),
+    "Set up": ("completion",),
+}
+COMMANDS = [name for names in _GROUPS.values() for name in names]
 _MOST_PROBLEMS = 5
 
 
@@ -43,6 +34,23 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"generator.cli.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _GROUPS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl(
+                    [
+                        (name.ljust(10), each.get_short_help_str(66))
+                        for name, each in commands
+                        if each
+                    ]
+                )
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command '{args[0]}'. {suggest(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

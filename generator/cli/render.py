@@ -4,7 +4,7 @@ import click
 
 from generator.cli import console
 from generator.cli.common import load_project
-from generator.cli.writing import write
+from generator.cli.writing import resumable, write
 from generator.errors import counted
 from generator.family.publish import plan
 
@@ -15,6 +15,7 @@ from generator.family.publish import plan
     is_flag=True,
     help="Also replace files that lack the header, and remove files that others still call.",
 )
+@resumable
 def command(force: bool) -> None:
     """Write the workflows from their sources.
 

@@ -51,7 +51,7 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 
 
 @click.command("simulate")
-@click.argument("files", metavar="[FILE...]", nargs=-1)
+@click.argument("files", metavar="[FILE...]", type=click.Path(), nargs=-1)
 @click.option("--event", metavar="E", help="Such as pull_request, push or schedule.")
 @click.option("--scenario", metavar="NAME", help="Start from a scenario of family.yml.")
 @click.option("--changed", metavar="PATH", multiple=True, help="A changed file. Repeatable.")

@@ -2,9 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
 from generator.cli import console
-from generator.cli.common import show_document
+from generator.cli.common import show_document, work_tree
 from generator.family.publish import Plan, publish
+from generator.journal import recover
+
+
+def resumable(command: Callable[..., None]) -> Callable[..., None]:
+    """Before a command that writes, deals with what a killed one left."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        if not options.get("dry_run") and recover(work_tree().root, _this_command()):
+            console.say("note: finished the work of a command that was interrupted.", aside=True)
+        command(**options)
+
+    return run
+
+
+def _this_command() -> str:
+    context = click.get_current_context()
+    return repr((context.info_name, sorted(context.params.items())))
 
 
 def write(planned: Plan, dry_run: bool = False) -> None:
@@ -14,7 +38,7 @@ def write(planned: Plan, dry_run: bool = False) -> None:
         show_document(plan_blocks(planned), "text")
         return
     existed = {path: (planned.project.snapshot.root / path).exists() for path in planned.edits}
-    rescued = publish(planned)
+    rescued = publish(planned, _this_command())
     for path, data in planned.edits.items():
         verb = "removed" if data is None else "updated" if existed[path] else "created"
         console.say(f"{verb} {path}")
@@ -40,4 +64,5 @@ def print_next_steps(*first: str) -> None:
         "\twfgen delta",
         "check-workflows:",
         "\twfgen check --strict",
+        "\twfgen lint",
     )

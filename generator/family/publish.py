@@ -12,10 +12,11 @@ from generator.family import header
 from generator.family.drift import Drift, find_drift
 from generator.family.project import Project
 from generator.family.verify import verify
+from generator.journal import write_journaled
 from generator.snapshot import Edited, Revision
 from generator.state import State
 from generator.text import decode_loosely
-from generator.transaction import Edits, write_all
+from generator.transaction import Edits
 from generator.workflow.repository import Workflows
 
 
@@ -43,7 +44,7 @@ def plan(project: Project, force: bool = False) -> Plan:
     return planned
 
 
-def publish(planned: Plan) -> dict[str, Path]:
+def publish(planned: Plan, command: str) -> dict[str, Path]:
     """Write the plan. Returns where a copy of each file went whose text was nowhere else."""
     root = planned.project.snapshot.root
     state = State(root)
@@ -57,7 +58,7 @@ def publish(planned: Plan) -> dict[str, Path]:
                 Location(drift.path),
                 "Make room there, or commit or delete the file. Nothing was changed.",
             ) from None
-    write_all(root, planned.edits)
+    write_journaled(root, planned.edits, command)
     for path, output in planned.project.outputs.items():
         state.remember_output(path, output.text)
     return rescued

@@ -67,11 +67,9 @@ class _Adopter:
         self.known: list[Knob] = []
         if self.family and not self.once:
             self.known = knobs.known_knobs(self.family, project.engine.sources)
-        elif not self.family and project.snapshot.names(folder):
+        elif not self.family and project.snapshot.yaml_files(f"{folder}/overlays"):
             remedy = "Move it away, or choose another --family."
-            raise WfgenError(
-                "the folder is there already, with no family.yml", Location(folder), remedy
-            )
+            raise WfgenError("the folder has overlays, and no family.yml", Location(folder), remedy)
 
     def adoption(self) -> Adoption:
         copy = self.copies[0]

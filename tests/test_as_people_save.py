@@ -1,0 +1,78 @@
+"""The same sources and workflows, as other editors, systems and hands write them."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from conftest import FLOWS
+
+OVERLAY, FAMILY, TEMPLATE = (
+    "matrices/f/overlays/new.yml",
+    "matrices/f/family.yml",
+    "templates/ci.yml.j2",
+)
+FORMS = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "bom": lambda text: "\ufeff" + text,
+    "no final newline": lambda text: text.rstrip("\n"),
+    "document start": lambda text: "---\n" + text,
+    "trailing spaces": lambda text: text.replace("\n", "  \n"),
+    "indented": lambda text: re.sub(r"(?m)^(?=.)", "   ", text),
+    "non-ASCII": lambda text: "# Größe 大小 🙂\n" + text,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_sources_in_any_form_render_the_same(small, form):
+    for path in (OVERLAY, FAMILY, *([TEMPLATE] if form in list(FORMS)[:3] else [])):
+        small.write(path, FORMS[form](small.read(path)).encode())
+    (small.root / OVERLAY).rename(small.root / OVERLAY.replace(".yml", ".yaml"))
+    small.run("check", "--strict")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_workflow_in_any_form_means_the_same(repo, form):
+    text = "on: push\njobs:\n  a: &job\n    runs-on: x\n    steps:\n      - run: pytest || true\n  b: *job\n"
+    results = []
+    for each in (text, FORMS[form](text)):
+        repo.workflow("w.yaml", each.encode())
+        findings = [(f["rule"], f["job"]) for f in repo.json("lint")["findings"]]
+        results.append((findings, repo.json("simulate", "--event", "push"), repo.json("lanes")))
+    assert results[0] == results[1] and len(results[0][0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("python: 3\n".encode("utf-16"), ":1: the file is UTF-16"),
+        (b"python: \xe9\n", ":1: the byte 0xe9 is not UTF-8"),
+        (b"python:\n\t- 3\n", ":2: the line is indented with a tab"),
+        (
+            b"<<<<<<< HEAD\npython: 3\n=======\npython: 4\n>>>>>>> b\n",
+            ":1: the file has merge-conflict",
+        ),
+        (b"", ":1: the knob 'python' has no value"),
+        (b"python: 3\npython: 4\n", ":2: the key 'python' is defined twice"),
+        (b"python: 3\nRole: Gate\n", ":2: unknown knob 'Role'\n  fix: Did you mean 'role'?"),
+    ],
+)
+def test_what_cannot_be_read_gets_its_file_line_and_cause(small, data, message):
+    small.write(OVERLAY, data)
+    assert OVERLAY + message in small.error("render")
+
+
+def test_any_locale_and_any_subfolder(small):
+    small.edit(TEMPLATE, "name: Test", "name: Prüfung 試験")
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+    def run(command):
+        arguments = [sys.executable, "-m", "generator", command]
+        return subprocess.run(
+            arguments, cwd=small.root / "matrices/f", env=environment, capture_output=True
+        )
+
+    assert "試験" in run("check").stdout.decode()
+    assert run("render").returncode == 0
+    assert "Prüfung 試験" in small.read(f"{FLOWS}/ci.yml")

@@ -1,0 +1,122 @@
+"""Kills and fails each command at each of its writes."""
+
+import errno
+import itertools
+import os
+import pathlib
+import shutil
+
+import pytest
+from conftest import FLOWS, Repo
+from copies import NEW, OLD
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+COMMANDS = [
+    ("render",),
+    ("adopt", "--family", "ci", "test.yml", "test-next.yml"),
+    ("absorb", "--all-variants"),
+    ("converge", "python_version", "--to", "next"),
+    ("promote", "next"),
+]
+
+
+@pytest.fixture(params=COMMANDS, ids=lambda command: command[0])
+def work(request, repo, tmp_path):
+    """A command, a way to get fresh copies of a repository that gives it work, and its result."""
+    repo.run("init")
+    repo.workflow("test.yml", OLD)
+    repo.workflow("test-next.yml", NEW)
+    repo.workflow("release.yml", f"on: release\njobs:\n  a: {{uses: ./{FLOWS}/example.yml}}\n")
+    repo.commit()
+    if request.param[0] == "render":
+        repo.edit(".github/templates/example.yml.j2", "minutes: 10", "minutes: 20")
+    if request.param[0] in ("render", "absorb"):
+        repo.edit(f"{FLOWS}/example.yml", "--version", "--precious")
+    numbers = itertools.count()
+
+    def fresh():
+        return Repo(shutil.copytree(repo.root, tmp_path / str(next(numbers))))
+
+    done = fresh()
+    done.run(*request.param)
+    return request.param, fresh, done.files()
+
+
+def sabotage(monkeypatch, number, harm):
+    """Does the harm in place of the write with this number. Returns a list that then is not empty."""
+    writes, happened = itertools.count(), []
+    for name, original in {
+        name: getattr(os, name) for name in ("fsync", "replace", "unlink")
+    }.items():
+
+        def instead(*arguments, real=original, **keywords):
+            if next(writes) == number:
+                happened.append(harm)
+                harm()
+            return real(*arguments, **keywords)
+
+        monkeypatch.setattr(os, name, instead)
+        # Before Python 3.11, pathlib holds its own references.
+        if accessor := getattr(pathlib, "_NormalAccessor", None):
+            monkeypatch.setattr(accessor, name, staticmethod(instead), raising=False)
+    return happened
+
+
+def keeps_the_edit(repo, before):
+    had = any(b"--precious" in data for data in before.values())
+    return not had or any(b"--precious" in p.read_bytes() for p in repo.root.rglob("example.yml*"))
+
+
+def test_after_a_kill_no_file_is_half_written_and_a_second_run_finishes(work, monkeypatch):
+    command, fresh, after = work
+    for number in itertools.count():
+        repo = fresh()
+        before = repo.files()
+        if not (child := os.fork()):
+            try:
+                sabotage(monkeypatch, number, lambda: os._exit(9))
+                repo.run(*command)
+            finally:
+                os._exit(0)
+        if not os.waitpid(child, 0)[1]:
+            break
+        files = {p: data for p, data in repo.files().items() if not p.endswith(".wfgen-tmp")}
+        assert all(data in (before.get(path), after.get(path)) for path, data in files.items())
+        # Once all is written, there may be nothing left to do, which some commands refuse.
+        repo.run(*command, code=None if files == after else 0)
+        assert repo.files() == after and keeps_the_edit(repo, before)
+    assert number > 5
+
+
+def test_a_full_disk_changes_all_or_nothing(work, monkeypatch):
+    def full():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    command, fresh, after = work
+    for number in itertools.count():
+        repo = fresh()
+        before = repo.files()
+        with monkeypatch.context() as patch:
+            happened = sabotage(patch, number, full)
+            result = repo.run(*command, code=None)
+        if result.exit_code:
+            assert "No space left" in result.stderr and repo.files() == before
+            repo.run(*command)
+        assert repo.files() == after and keeps_the_edit(repo, before)
+        if not happened:
+            break
+    assert number > 5
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff\x00{", None])
+def test_damaged_or_missing_state_changes_no_result(work, damage):
+    command, fresh, after = work
+    repo = fresh()
+    state = repo.root / ".git/wfgen"
+    for path in (state / "journal", state / "absorbed", state / "rendered/example.yml"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(damage or b"")
+    if damage is None:
+        shutil.rmtree(state)
+    repo.run(*command)
+    assert repo.files() == after
