@@ -23,7 +23,7 @@ BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]\n" 
         ("!{{ env.HOME }}", "unknown name 'env'"),
         ("!{{ data.clear() }}", "not allowed"),
         ("!{{ 'x' * 10**9 }}", "limit"),
-        ("!{{ 9**9**9 }}", "limit"),
+        ("!{{ 9**(9**9) }}", "limit"),
         ("!{{ 'x'.ljust(10**10) }}", "limit"),
         (
             "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
