@@ -10,3 +10,7 @@ RENDER_SECONDS = 5
 RENDER_MEMORY_BYTES = 600_000_000
 # In one run, through called workflows.
 CALLED_JOBS = 20_000
+# For lint: each step counts once for each matrix row that changes it.
+STEP_RUNS = 200_000
+# Lint reads no further into one script.
+SCRIPT_COMMANDS = 500

@@ -191,6 +191,9 @@ def _syntax_error(error: Exception, text: str, file: str) -> WfgenError:
             Location(file, line),
             "Indent with spaces.",
         )
+    for number in (n for n in (line, line - 1) if n and "\xa0" in lines[n - 1]):
+        message = "the line has a no-break space, which YAML does not take for a space"
+        return WfgenError(message, Location(file, number), "Type the space again.")
     return WfgenError(
         f"broken YAML: {problem}",
         Location(file, line),

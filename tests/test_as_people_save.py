@@ -53,6 +53,7 @@ def test_a_workflow_in_any_form_means_the_same(repo, form):
             b"<<<<<<< HEAD\npython: 3\n=======\npython: 4\n>>>>>>> b\n",
             ":1: the file has merge-conflict",
         ),
+        ("python:\xa03\nsuffix: x\n".encode(), ":1: the line has a no-break space"),
         (b"", ":1: the knob 'python' has no value"),
         (b"python: 3\npython: 4\n", ":2: the key 'python' is defined twice"),
         (b"python: 3\nRole: Gate\n", ":2: unknown knob 'Role'\n  fix: Did you mean 'role'?"),

@@ -97,6 +97,14 @@ def test_what_counts_as_running_a_suite(repo, script, extra, expected):
     assert rules(repo) == expected
 
 
+def test_a_suite_whose_tests_lie_outside_the_folder_is_not_called_empty(repo):
+    repo.write(f"{FOLDER}/test_a.py", "register_amd_ci(1, 'other', disabled='Slow.')\n")
+    job(repo, "python3 run_suite.py --hw amd --suite s")
+    assert rules(repo) == [("suite-without-tests", "s")]
+    repo.write("kernels/test_b.py", "register_amd_ci(1, 's')\n")
+    assert rules(repo) == []
+
+
 def test_a_suite_that_a_caller_names_is_the_callers(repo):
     repo.write(f"{FOLDER}/test_a.py", "register_amd_ci(1, 's')\n")
     job(repo, "python3 run_suite.py --hw amd --suite ${{ inputs.s }}")

@@ -57,16 +57,19 @@ def chosen_workflows(
     tree: WorkTree,
     workflows: Workflows,
     files: Sequence[str],
-    vet: Callable[[Workflow], None] = lambda _: None,
+    valid_only: bool = False,
 ) -> list[Workflow]:
     """The named files, which must be sound. Or else all, less those that get a warning."""
+    from generator.workflow.validity import refuse_invalid
+
     chosen = []
     for path in [in_repository(tree, file) for file in files] or workflows.paths:
         try:
             loaded = workflows.load(path)
             if isinstance(loaded, WfgenError):
                 raise loaded
-            vet(loaded)
+            if valid_only or not loaded.jobs:
+                refuse_invalid(loaded)
             chosen.append(loaded)
         except WfgenError as error:
             if files:

@@ -28,7 +28,6 @@ from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.schema import EVENTS
 from generator.workflow.situation import Situation
-from generator.workflow.validity import refuse_invalid
 
 _CONTEXTS = (
     "github",
@@ -90,7 +89,7 @@ def command(
         real = changed_since(tree.root, merge_base(tree.root, base).commit)
         situation = situation._replace(changed=(*given["changed"], *real))
     situation = completed(situation, defaults_of(workflows))
-    chosen = chosen_workflows(tree, workflows, files, refuse_invalid)
+    chosen = chosen_workflows(tree, workflows, files, valid_only=True)
     _refuse_typos(situation, chosen, workflows)
     runs = [simulate(workflows, workflow, situation) for workflow in chosen]
     if output_format == "json":

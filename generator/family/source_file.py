@@ -64,6 +64,8 @@ class SourceFile:
         if not isinstance(value, kind):
             name = f"'{path[-1]}'" if path and isinstance(path[-1], str) else "this"
             remedy = "Write `key: value` lines here." if kind is dict else "Change the value."
+            if isinstance(value, str) and isinstance(typed(value.lower()), kind):
+                remedy = f"Write `{value.lower()}`, with no quotes."
             raise self.error(path, f"{name} must be {_TYPE_NAMES[kind]}", remedy)
         return value
 

@@ -12,12 +12,12 @@ NAME = "suite-without-tests"
 
 def check(repository: Repository) -> Iterator[Finding]:
     catalog = repository.catalog
-    unread = [
-        repository.snapshot.text_or_nothing(p.location.file) for p in catalog.problems if p.location
-    ]
-    for key, suite in catalog.suites.items():
-        # A registration that could not be read may be the missing one.
-        if suite.tests or any(key.suite in text for text in unread):
+    empty = {
+        key: suite for key, suite in catalog.suites.items() if suite.runners and not suite.tests
+    }
+    uncounted = _uncounted(repository) if empty else []
+    for key, suite in empty.items():
+        if any(f'"{key.suite}"' in text.replace("'", '"') for text in uncounted):
             continue
         for runner in suite.runners:
             filled = [
@@ -36,3 +36,15 @@ def check(repository: Repository) -> Iterator[Finding]:
                 f"'{runner.job}' runs the {key.backend} suite '{key.suite}', which has no test"
             )
             yield Finding(runner.location, runner.job, message, remedy, key.suite)
+
+
+def _uncounted(repository: Repository) -> list[str]:
+    """The files whose registrations we lack: those that we could not read, or that lie elsewhere."""
+    snapshot, settings = repository.snapshot, repository.settings.suites
+    outside = [
+        p for p in snapshot.files() if p.endswith(".py") and not p.startswith(f"{settings.folder}/")
+    ]
+    outside = [path for path in outside if path.rpartition("/")[2].startswith(("test", "bench"))]
+    snapshot.prefetch(outside)
+    unread = [problem.location.file for problem in repository.catalog.problems if problem.location]
+    return [snapshot.text_or_nothing(path) for path in (*unread, *outside)]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from generator import limits
 from generator.scripts.shell import Command, text_of
 
 # Their exit code is that of their last command.
@@ -98,7 +100,7 @@ def _handled(handler: Node, command: Command, piped: bool) -> Swallowed | None:
     """`command || handler`."""
     statements = handler.named_children if handler.type in _GROUPS else [handler]
     texts = [text_of(statement) for statement in statements]
-    rest = "".join(map(text_of, _after(handler)))
+    rest = _text_after(handler)
     if piped and "PIPESTATUS" not in rest:
         return _piped()
     if names := [found[1] for text in texts if (found := re.match(r"(\w+)\+?=", text))]:
@@ -111,7 +113,7 @@ def _handled(handler: Node, command: Command, piped: bool) -> Swallowed | None:
     judged = "PIPESTATUS" in rest or any(
         re.search(r"GITHUB_(ENV|OUTPUT)|>\s*[^&\s]", t) for t in texts
     )
-    if all(map(_HARMLESS.fullmatch, texts)) and not judged:
+    if texts and all(map(_HARMLESS.fullmatch, texts)) and not judged:
         return Swallowed(
             f"`|| {texts[-1].split(chr(10))[0][:30]}` follows it", _below(handler, command)
         )
@@ -133,7 +135,7 @@ def _passed_over(following: Node, command: Command, piped: bool) -> Swallowed | 
 
 def _dropped(variable: str, capture: Node, command: Command) -> Swallowed | None:
     reads = re.compile(rf"\$\{{?#?{variable}\b|\(\(.*\b{variable}\b")
-    for statement in _after(capture):
+    for statement in islice(_after(capture), limits.SCRIPT_COMMANDS):
         text = text_of(statement)
         only_prints = text.startswith(("echo", "printf")) and ">" not in text
         only_notes = statement.type == "if_statement" and not _REACTS.search(text)
@@ -153,6 +155,13 @@ def _after(node: Node) -> Iterator[Node]:
             yield following
             following = _next(following)
         node = parent
+
+
+def _text_after(node: Node) -> str:
+    root = node
+    while root.parent:
+        root = root.parent
+    return (root.text or b"")[node.end_byte - root.start_byte :].decode(errors="replace")
 
 
 def _below(node: Node, command: Command) -> int:

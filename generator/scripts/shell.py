@@ -6,10 +6,13 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
+
+from generator import limits
 
 # Stands in a word for a part that only a run could tell.
 UNKNOWN = "⁇"
@@ -53,7 +56,7 @@ def commands_in(script: str, env: Mapping[str, str], shell: str) -> list[Command
     options = {"": "-e", "bash": "-eo pipefail", "sh": "-e"}.get(shell, shell).split()
     reader = _Reader(dict(env), "", 0)
     reader.set_options(options)
-    return list(reader.script(script))
+    return list(islice(reader.script(script), limits.SCRIPT_COMMANDS))
 
 
 def text_of(node: Node) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from generator.errors import Location
+from generator import limits
+from generator.errors import Location, WfgenError
 from generator.scripts.shell import UNKNOWN, Command, commands_in
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import expressions_in
@@ -19,7 +20,7 @@ from generator.workflow.scalars import to_text
 from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
 from generator.yaml_reader import Scalar, locate
 
-_EXPRESSION = re.compile(r"\$\{\{(?:[^'}]|'[^']*')*\}\}")
+_EXPRESSION = re.compile(r"\$\{\{(?:[^'}]|'[^']*'|\}(?!\}))*(?:\}\})?")
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"
 _MOST_CASES = 64
@@ -70,6 +71,7 @@ class Steps:
         self._all_cases = cache(self._workflow_cases)
         self._rows = cache(self._job_rows)
         self._read_by_job = cache(_read_by_job)
+        self._count = 0
         self.of = cache(self._of_job)
 
     def in_workflow(self, workflow: Workflow) -> Iterator[StepRun]:
@@ -77,7 +79,14 @@ class Steps:
 
     def of_step(self, workflow: Workflow, job: Job, step: Step) -> Iterator[StepRun]:
         read = self._read_by_job(workflow, job) | _inputs_in(step.data)
-        for number, caller, (_, runner, scope) in self._rows(workflow, job, read):
+        rows = self._rows(workflow, job, read)
+        if not _varies(workflow, job, step):
+            rows = list({_is_windows(row[2].runner): row for row in reversed(rows)}.values())
+        self._count += len(rows)
+        if self._count > limits.STEP_RUNS:
+            message = f"with their matrices, the steps pass the limit of {limits.STEP_RUNS:,}"
+            raise WfgenError(message, workflow.location(job.path), "Use smaller matrices.")
+        for number, caller, (_, runner, scope) in rows:
             if not is_off(step.data, scope):
                 commands = _commands(workflow, job, step, scope, runner or "")
                 yield StepRun(workflow, job, step, scope, number, caller, commands)
@@ -153,6 +162,25 @@ def filled(value: Any, scope: Scope) -> str:
     return _EXPRESSION.sub(fill, to_text(value))
 
 
+def _varies(workflow: Workflow, job: Job, step: Step) -> bool:
+    """Whether another matrix row or other inputs could make the step do something else."""
+    owners = (workflow.data, job.data)
+    env = [
+        v
+        for owner in owners
+        for name, v in as_mapping(owner.get("env")).items()
+        if name in step.run
+    ]
+    around = [job.data.get("timeout-minutes"), *(owner.get("defaults") for owner in owners)]
+    return "if" in step.data or any(
+        "${{" in text for _, text in strings_in([step.data, env, around])
+    )
+
+
+def _is_windows(runner: str | None) -> bool:
+    return "windows" in (runner or "").lower()
+
+
 def _read_by_job(workflow: Workflow, job: Job) -> frozenset[str]:
     """The inputs that matter to every step of it."""
     own = {key: value for key, value in job.data.items() if key not in ("if", "name", "steps")}
@@ -190,9 +218,7 @@ def _setting(workflow: Workflow, job: Job, step: Step, key: str) -> str:
 def _commands(workflow: Workflow, job: Job, step: Step, scope: Scope, runner: str) -> list[Command]:
     if not step.run:
         return []
-    shell = _setting(workflow, job, step, "shell") or (
-        "pwsh" if "windows" in runner.lower() else ""
-    )
+    shell = _setting(workflow, job, step, "shell") or ("pwsh" if _is_windows(runner) else "")
     if shell and not re.match(r"(\S*/)?(ba)?sh\b", shell):
         return []
     declared = {

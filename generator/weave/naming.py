@@ -149,8 +149,16 @@ def _votes(knob: Knob, use: Use) -> Iterator[tuple[int, str]]:
         yield from ((4, f"{previous}_version"), (5, f"{previous}_label"))
     if block.kind == "job":
         yield 7, "job_suffix" if use.before.strip() else "job_id"
-    elif optional and len(set(values)) == 1 and len(words := slug(values[0], 3)) > 2:
-        yield 7, f"{words}_label" if block.key == "name" else words
+    elif (
+        optional
+        and len(set(values)) == 1
+        and len(words := slug(re.sub(r"\b[\d.]+\b", "", values[0]), 3)) > 2
+    ):
+        yield from (
+            ((7, f"{words}_label"), (8, f"{words}_in_names"))
+            if block.key == "name"
+            else [(7, words)]
+        )
     elif block.key == "name":
         owner = "step" if block.enclosing("step") else "job" if block.path else "workflow"
         yield 7, f"{owner}_title"

@@ -70,7 +70,7 @@ def subject_of(branch: Branch, others: list[Branch]) -> Subject:
     noun = {"run": "script", "if": "condition"}.get(block.key, key)
     general = [f"{place}_{noun}" for place in places] if noun != key else [key]
     name = slug(f"{key} {detail}") if noun == key or not detail[:1].isalpha() else detail
-    if noun != key and (len(detail) < 4 or len(words) > 6):
+    if noun != key and (len(detail) < 4 or len(words) > 6 or not detail[0].isalpha()):
         name = general[0]
     owner = block.enclosing("step") or block.enclosing("job")
     place = (owner and (owner.title if owner.kind == "step" else owner.key), key)
