@@ -2,29 +2,23 @@ from __future__ import annotations
 
 import click
 
-from generator.cli import completion, console
+from generator.cli import completers, console
 from generator.cli.common import dry_run_option, load_project
 from generator.cli.writing import resumable, write
 from generator.rewrite.converge import converge
 
 
 @click.command("converge")
-@click.argument("knob", shell_complete=completion.knobs)
+@click.argument("knob", shell_complete=completers.knobs)
 @click.option(
     "--to",
     "variant",
     metavar="VARIANT",
-    shell_complete=completion.variants,
+    shell_complete=completers.variants,
     required=True,
     help="Whose value all take.",
 )
-@click.option(
-    "--family",
-    "family_name",
-    metavar="F",
-    shell_complete=completion.families,
-    help="Needed if two families have the knob.",
-)
+@completers.family_option
 @dry_run_option
 @resumable
 def command(knob: str, variant: str, family_name: str | None, dry_run: bool) -> None:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from generator.cli import completion, console
+from generator.cli import completers, console
 from generator.cli.common import format_option, load_project, show_document
 from generator.compare.delta import delta
 from generator.family.verify import verify
@@ -11,14 +11,8 @@ from generator.report.document import Paragraph
 
 
 @click.command("delta")
-@click.argument("names", metavar="[A B]", nargs=-1, shell_complete=completion.variants)
-@click.option(
-    "--family",
-    "family_name",
-    metavar="F",
-    shell_complete=completion.families,
-    help="Only this family.",
-)
+@click.argument("names", metavar="[A B]", nargs=-1, shell_complete=completers.variants)
+@completers.family_option
 @format_option("json", "markdown")
 def command(names: tuple[str, ...], family_name: str | None, output_format: str) -> None:
     """Show how the variants differ, grouped by reason.

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from generator.cli import completion, console
+from generator.cli import completers, console
 from generator.cli.common import (
     chosen_workflows,
     format_option,
@@ -24,7 +24,7 @@ from generator.workflow.repository import Workflows
 @click.option(
     "--role",
     metavar="ROLE",
-    shell_complete=completion.roles,
+    shell_complete=completers.roles,
     help="Only the workflows of variants with this role.",
 )
 @click.option("--one", is_flag=True, help="Fail unless exactly one lane name is selected.")

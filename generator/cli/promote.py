@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from generator.cli import completion, console
+from generator.cli import completers, console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.report.promotion import promotion_blocks
@@ -10,14 +10,8 @@ from generator.rewrite.promote import promote
 
 
 @click.command("promote")
-@click.argument("variant", shell_complete=completion.variants)
-@click.option(
-    "--family",
-    "family_name",
-    metavar="F",
-    shell_complete=completion.families,
-    help="Needed if two families have the variant.",
-)
+@click.argument("variant", shell_complete=completers.variants)
+@completers.family_option
 @dry_run_option
 @resumable
 def command(variant: str, family_name: str | None, dry_run: bool) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from generator.errors import Location, WfgenError, suggest
+from generator.errors import Location, WfgenError, listing, suggest
 from generator.family.layout import Layout
 from generator.family.source_file import SourceFile
 from generator.workflow.situation import Situation
@@ -115,6 +115,13 @@ class Family(NamedTuple):
         return self.knobs[knob].choices is not None or all(
             isinstance(value, bool | list | dict | None) for value in values
         )
+
+
+def the_only(families: list[Family], having: str) -> Family:
+    if families[1:]:
+        message = f"the families {listing(family.name for family in families)} all have '{having}'"
+        raise WfgenError(message, remedy="Name one with --family.")
+    return families[0]
 
 
 def is_todo(why: str) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from generator.errors import Location, WfgenError, listing, suggest
+from generator.errors import Location, WfgenError, suggest
 from generator.family.history import refuse_unabsorbed_edits
-from generator.family.model import Family, Variant
+from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
@@ -26,12 +26,10 @@ def converge(project: Project, knob: str, variant: str, family_name: str | None)
     if not having:
         known = {name for family in among for name in family.knobs}
         raise WfgenError(f"there is no knob '{knob}'", remedy=suggest(knob, known))
-    if having[1:]:
-        message = f"the families {listing(family.name for family in having)} all have '{knob}'"
-        raise WfgenError(message, remedy="Name one with --family.")
+    family = the_only(having, knob)
     refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
-    remove_knob(draft, having[0].name, knob, variant)
+    remove_knob(draft, family.name, knob, variant)
     return plan(draft.project)
 
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.errors import Location, WfgenError, listing
+from generator.errors import Location, WfgenError
 from generator.family import header
 from generator.family.history import refuse_unabsorbed_edits
-from generator.family.model import GATE, Family, Variant
+from generator.family.model import GATE, Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
@@ -79,10 +79,7 @@ def _family(project: Project, name: str, family_name: str | None) -> Family:
     if not having:
         remedy = "Add `roles` with a `gate`, and give each overlay a `role`."
         raise WfgenError("this family has no gate to move", Location(among[0].file.path), remedy)
-    if having[1:]:
-        message = f"the families {listing(family.name for family in having)} all have '{name}'"
-        raise WfgenError(message, remedy="Name one with --family.")
-    return having[0]
+    return the_only(having, name)
 
 
 def _swap_roles(draft: Draft, old: Variant, new: Variant) -> None:

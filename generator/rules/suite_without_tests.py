@@ -39,7 +39,7 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 
 def _uncounted(repository: Repository) -> list[str]:
-    """The files whose registrations we lack: those that we could not read, or that lie elsewhere."""
+    """The test files that we could not read, and those outside the folder."""
     snapshot, settings = repository.snapshot, repository.settings.suites
     outside = [
         p for p in snapshot.files() if p.endswith(".py") and not p.startswith(f"{settings.folder}/")

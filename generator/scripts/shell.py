@@ -41,8 +41,8 @@ class Command(NamedTuple):
     def option(self, *names: str) -> str | None:
         """The value of `--name VALUE` or `--name=VALUE`."""
         for index, word in enumerate(self.words):
-            name, equals, value = word.partition("=")
-            if name in names:
+            if word.startswith(names) and word.partition("=")[0] in names:
+                _, equals, value = word.partition("=")
                 return value if equals else "".join(self.words[index + 1 : index + 2])
         return None
 

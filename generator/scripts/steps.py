@@ -106,6 +106,8 @@ class Steps:
 
     def _cases(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int) -> list[_Case]:
         """One for each way to set the inputs in `read`, of those in which the job can run."""
+        if not read and not is_off(job.data, Scope()):
+            return self._all_cases(workflow, depth)[:1]
         distinct: dict[str, _Case] = {}
         for case in self._all_cases(workflow, depth):
             inputs = case.scope.contexts.get("inputs", {})

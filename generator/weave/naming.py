@@ -25,6 +25,8 @@ _KINDS = {
 }
 _TAKEN = RESERVED_NAMES | {"name", "dict", "cycler", "joiner", "on", "no", "yes", "null", "off"}
 _NAMING_KEYS = re.compile(r"(.*[-_])?(name|key|title)|description|needs|concurrency(-group)?")
+# The switch of all steps and jobs that differ only in what they are called.
+NAMES_SWITCH = "own_names"
 _VERSION = re.compile(r"v?[0-9]+(\.[0-9x]+)*")
 
 
@@ -78,6 +80,8 @@ def name_all(knobs: list[Knob], taken: Iterable[str]) -> None:
 def only_renames(knob: Knob, names: Iterable[str]) -> bool:
     """Whether the knob stands only in names, and where a job or file in `names` is mentioned."""
     known = set(names)
+    if knob.names[:1] == [NAMES_SWITCH]:
+        return True
 
     def is_name(use: Use) -> bool:
         block = use.block

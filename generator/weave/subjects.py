@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.alignment import shared_start
 from generator.weave.choices import Branch
-from generator.weave.naming import key_name, place_names, slug
+from generator.weave.naming import NAMES_SWITCH, key_name, place_names, slug
 from generator.weave.outline import Block
 from generator.weave.tokens import Knob
 
@@ -53,8 +53,9 @@ def subject_of(branch: Branch, others: list[Branch]) -> Subject:
         version = "" if re.search("[0-9a-f]{12}", detail) else detail
         names = [slug(f"{action} {version or 'version'}"), f"{action}_version"]
         return Subject(("uses", action), names, general=names[1:])
-    if block.key == "name" and block.has_key:
-        return Subject(("name",), ["own_names"])
+    only_names = all(each.key == "name" and each.has_key for each in content)
+    if others and only_names and block.path[-1:] not in (("with",), ("environment",), ("include",)):
+        return Subject(("name",), [NAMES_SWITCH])
     if block.kind == "key" and not others and block.path[-1:] in (("env",), ("with",)):
         owner = block.enclosing("step") or block.enclosing("job")
         general = [f"{place}_{'env' if block.path[-1] == 'env' else 'inputs'}" for place in places]

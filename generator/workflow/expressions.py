@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -119,7 +119,8 @@ def parse(source: str) -> Expression:
     return _Parser(source.strip()).parse()
 
 
-def split(text: str) -> list[str | Expression]:
+@lru_cache(maxsize=8192)
+def split(text: str) -> Sequence[str | Expression]:
     """A string as its stretches of plain text and its `${{ }}` expressions."""
     parts: list[str | Expression] = []
     at = 0
@@ -130,10 +131,10 @@ def split(text: str) -> list[str | Expression]:
             raise ExpressionError("`${{ }}` is empty")
         parts += [text[at : found.start()], parse(found[1])]
         at = found.end()
-    return [part for part in [*parts, text[at:]] if part != ""]
+    return tuple(part for part in [*parts, text[at:]] if part != "")
 
 
-def parse_condition(text: str) -> list[str | Expression]:
+def parse_condition(text: str) -> Sequence[str | Expression]:
     """An `if`, where the wrapper is optional. Plain text among the parts makes it always true."""
     if "${{" in text:
         return split(text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -139,7 +139,7 @@ def _expression_problem(
     return None
 
 
-def _length_as_format_call(parts: list[str | Expression]) -> int:
+def _length_as_format_call(parts: Sequence[str | Expression]) -> int:
     """GitHub rewrites mixed text to one format() call, with quotes and braces doubled."""
     return len("format('')") + sum(
         len(part) + sum(map(part.count, "'{}")) if isinstance(part, str) else len(f"{{0}}, {part}")

@@ -1,0 +1,37 @@
+"""Arguments that the shell can complete from the repository's families."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+from generator.cli.common import work_tree
+from generator.errors import WfgenError
+from generator.family.loader import load_families
+
+if TYPE_CHECKING:
+    from generator.family.model import Family
+
+Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+
+def _completing(names_of: Callable[[Family], Iterable[str]]) -> Completer:
+    def complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+        try:
+            names = {name for family in load_families(work_tree()) for name in names_of(family)}
+        except WfgenError:
+            return []
+        return sorted(name for name in names if name.startswith(start))
+
+    return complete
+
+
+families = _completing(lambda family: [family.name])
+variants = _completing(lambda family: (variant.name for variant in family.variants))
+knobs = _completing(lambda family: family.knobs)
+roles = _completing(lambda family: family.roles)
+family_option = click.option(
+    "--family", "family_name", metavar="F", shell_complete=families, help="Only this family."
+)
