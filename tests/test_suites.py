@@ -1,6 +1,10 @@
 import ast
+import sys
+from types import SimpleNamespace
 
 import pytest
+
+from generator.cli import console
 
 FOLDER = "test/registered"
 
@@ -133,3 +137,15 @@ def test_the_report_shows_the_suite_the_shard_and_the_headroom_and_parses_each_f
         in said
     )
     assert sum(isinstance(source, bytes) for source in parsed) == 6
+
+
+@pytest.mark.parametrize(
+    ("terminal", "seconds", "shown"), [(True, 2, True), (True, 0, False), (False, 2, False)]
+)
+def test_progress_shows_only_on_a_terminal_and_after_a_second(
+    capsys, monkeypatch, terminal, seconds, shown
+):
+    monkeypatch.setattr(console, "time", SimpleNamespace(monotonic=iter([0, seconds]).__next__))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    assert list(console.with_progress(["a", "b"])) == ["a", "b"]
+    assert ("0 of 2" in capsys.readouterr().err) == shown

@@ -9,9 +9,9 @@ from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.errors import listing
 from generator.report.absorption import spread_blocks, undecided_blocks
-from generator.rewrite.absorb import absorb
-from generator.rewrite.splice import Choice
-from generator.rewrite.targets import note_absorbed
+from generator.rewrite.absorption.absorb import absorb
+from generator.rewrite.absorption.splice import Choice
+from generator.rewrite.absorption.targets import note_absorbed
 
 
 @click.command("absorb")

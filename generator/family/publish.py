@@ -88,10 +88,14 @@ def _only_copies(planned: Plan, state: State) -> list[Drift]:
         for drift in planned.drifts
         if drift.on_disk is not None
         and drift.on_disk != state.last_output(drift.path)
-        and not (drift.output and header.body_of(drift.on_disk) == drift.output.body)
+        and not (drift.output and _only_header_differs(drift.on_disk, drift.output.body))
     ]
     root = planned.project.snapshot.root
     if not unsaved or not (head := git.commit_of(root, "HEAD")):
         return unsaved
     committed = Revision(root, head)
     return [d for d in unsaved if decode_loosely(committed.read(d.path) or b"") != d.on_disk]
+
+
+def _only_header_differs(on_disk: str, body: str) -> bool:
+    return header.body_of(on_disk).rstrip("\n") == body.rstrip("\n")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from generator.family.publish import Plan
 from generator.report.document import Block, Bullets, Heading
 from generator.report.plan import edit_diff
-from generator.rewrite.edits import Edit
+from generator.rewrite.absorption.edits import Edit
 from generator.text import split_lines
 
 _MOST_LINES = 40

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from generator.family.model import Family
+from generator.family.model import Family, is_todo, same_value
 from generator.family.source_file import typed
 from generator.family.syntax import tags_in
 from generator.rewrite.draft import Draft
-from generator.rewrite.yaml_edit import with_value, without
+from generator.rewrite.yaml_edit import with_item, with_value, without
 from generator.weave.tokens import Knob
 from generator.weave.wording import is_small_number
 
@@ -87,6 +87,35 @@ def allow_raw_text(draft: Draft, knobs: Sequence[Knob]) -> None:
                 for _, name in project.harmful_knobs(project.render(family, entry, variant)):
                     if name in names:
                         draft.change(family.file.path, with_value, ("knobs", name, "raw"), True)
+
+
+def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any]) -> None:
+    """Changes each value where it is set, unless other variants get theirs from that place too."""
+    path, spec = family.file.path, family.file.mapping(("knobs", knob))
+    if isinstance(choices := spec.get("choices"), list):
+        for value in (each for each in dict.fromkeys(values.values()) if each not in choices):
+            draft.change(path, with_item, ("knobs", knob, "choices"), len(choices), value)
+    for name, value in values.items():
+        variant = family.variant(name)
+        _, location, origin = variant.settings[knob]
+        sharing = (v.name for v in family.variants if v.settings[knob].location == location)
+        together = all(same_value(values.get(other), value) for other in sharing)
+        is_default = "default" in spec and same_value(spec["default"], value)
+        if origin == "default" and together:
+            draft.change(path, with_value, ("knobs", knob, "default"), value)
+        elif origin == "role" and together:
+            draft.change(path, with_value, ("roles", variant.role, "set", knob), value)
+        elif is_default and not variant.role:
+            draft.change(variant.file.path, without, (knob,))
+        else:
+            draft.change(variant.file.path, with_value, (knob,), value)
+
+
+def add_reason(draft: Draft, family: Family, knob: str, why: str) -> None:
+    old = family.knobs[knob].why
+    if not is_todo(why) and why not in old:
+        both = why if is_todo(old) else f"{old.rstrip('.')}. {why}"
+        draft.change(family.file.path, with_value, ("knobs", knob, "why"), both)
 
 
 def undeclare(draft: Draft, family: Family, name: str) -> None:

@@ -10,11 +10,11 @@ from generator.errors import Location, WfgenError
 from generator.family.model import GATE, TODO, Family
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.rewrite.absorb import absorb_into
+from generator.rewrite.absorption.absorb import absorb_into
+from generator.rewrite.absorption.splice import Choice
+from generator.rewrite.absorption.values import new_values
 from generator.rewrite.copies import Copy
 from generator.rewrite.draft import Draft
-from generator.rewrite.splice import Choice
-from generator.rewrite.values import new_values
 from generator.rewrite.yaml_edit import with_value
 from generator.text import split_lines
 

@@ -44,6 +44,8 @@ def key_name(block: Block) -> str:
         return {"if": "condition", "env": "env_block", "with": "action_inputs"}[key]
     if not _VAGUE_KEYS.fullmatch(key):
         return key
+    if block.parent and block.parent.kind == "job":
+        return f"job_{key}"
     step = block.enclosing("step")
     owner = step.title if step else above[-1] if above else ""
     return slug(f"{slug(owner, 3)} {key}", 5)
@@ -116,7 +118,8 @@ def _text_names(knob: Knob) -> tuple[int, list[str]]:
     """How good the best name is, lowest best, and the names."""
     votes = Counter(vote for use in knob.uses for vote in _votes(knob, use))
     ranked = sorted(votes, key=lambda vote: (vote[0], -votes[vote]))
-    names = [name for _, name in ranked]
+    # A short name is good only where the workflow itself says it, as with a key or a variable.
+    names = [name for rank, name in ranked if rank < 3 or len(name) > 3] or ["text"]
     return ranked[0][0], names + [
         f"{place}_{names[0]}" for place in place_names(knob.uses[0].block)
     ]
@@ -167,6 +170,9 @@ def _votes(knob: Knob, use: Use) -> Iterator[tuple[int, str]]:
         owner = "step" if block.enclosing("step") else "job" if block.path else "workflow"
         yield 7, f"{owner}_title"
     elif block.kind == "text" or block.key in ("run", "if"):
-        command = slug(" ".join(use.before[block.value_at :].split()[:2]), 2)
+        line = use.before[block.value_at :].lstrip()
+        if assigned := re.match(r"(?:export )?(\w+)=", line):
+            yield 6, f"{slug(assigned[1])}_part"
+        command = slug(re.sub(r"\s-\S+", "", line), 2) if " " in line else ""
         yield 7, f"{command}_arguments" if command else f"{place_names(block)[0]}_command"
     yield 9, key_name(block)

@@ -216,7 +216,11 @@ class Wordings:
         prose = sum(row.block.kind == "comment" for row in rows)
         if len(rows) - 0.6 * prose < 2 and not (in_file_name and len(rows) > 1):
             return
-        if knob.is_distinctive and not in_file_name and max(map(len, hole.values())) < 3:
+        # A letter or two, such as the `v` of `rm -v`, is no value that anyone would name.
+        is_scrap = max(map(len, hole.values())) < 4 and not any(
+            map(str.isdigit, "".join(hole.values()))
+        )
+        if is_scrap and not (in_file_name or all(hole.values())):
             return
         values = [row.whole_value() for row in rows]
         if values[0] and all(value and value[1] == values[0][1] for value in values):

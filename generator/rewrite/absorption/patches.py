@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from generator.errors import Location
 from generator.family.trace import Piece
-from generator.rewrite.edits import Edit, recut
+from generator.rewrite.absorption.edits import Edit, recut
 from generator.text import join_lines, line_at
 from generator.weave.outline import indent_of
 

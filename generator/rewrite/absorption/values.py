@@ -15,8 +15,8 @@ from generator.errors import Location, WfgenError
 from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import DataMapping, SourceFile, typed
-from generator.rewrite.edits import Edit, recut, word_edits
-from generator.rewrite.targets import distance
+from generator.rewrite.absorption.edits import Edit, recut, word_edits
+from generator.rewrite.absorption.targets import distance
 from generator.rewrite.yaml_edit import with_item, with_value, without
 from generator.text import split_lines
 from generator.weave.holes import WORDS

@@ -12,7 +12,7 @@ from generator.errors import Location
 from generator.family import header
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.rewrite.targets import Targets
+from generator.rewrite.absorption.targets import Targets
 from generator.text import split_lines
 from generator.weave.align import counterparts
 from generator.weave.holes import WORDS

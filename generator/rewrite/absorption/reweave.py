@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from generator.family.model import Family
 from generator.rewrite import knobs
+from generator.rewrite.absorption.edits import Edit
+from generator.rewrite.absorption.plain_template import PlainTemplate
+from generator.rewrite.absorption.regions import Region, regions_of
 from generator.rewrite.draft import Draft
-from generator.rewrite.edits import Edit
-from generator.rewrite.plain_template import PlainTemplate
-from generator.rewrite.regions import Region, regions_of
 from generator.text import join_lines, split_lines
 from generator.weave.loom import Passage, weave
 from generator.weave.outline import clipped, outline

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import product
 
 from generator.family.syntax import escape
-from generator.rewrite.edits import Edit
+from generator.rewrite.absorption.edits import Edit
 from generator.weave.outline import outline
 from generator.weave.tokens import Knob, Token, generalised, is_surely_meant, source_of
 
@@ -22,15 +24,15 @@ class Habits:
     ) -> None:
         self._tokens = [knob.tokens()[0] for knob in known if knob.is_distinctive]
         self._edits = edits
+        # The template line behind each rendered line that prints nothing but these tokens.
         self._lines: dict[tuple[str, str], str] = {}
+        source_lines = {path: text.split("\n") for path, text in sources.items()}
         for edit in edits:
-            for text, pieces in zip(edit.old, edit.output.body_pieces, strict=True):
-                site = pieces[0].site
-                line = (
-                    sources[site.file].split("\n")[site.line - 1] if site and self._tokens else ""
-                )
+            for text, (first, *_) in zip(edit.old, edit.output.body_pieces, strict=True):
+                line = source_lines[first.site.file][first.site.line - 1] if first.site else ""
                 if "!{{" in line and self._rendered(line, edit.variant) == text:
                     self._lines[edit.variant, text] = line
+        self._job_names = cache(self._suffixed_jobs)
 
     def source(self, edit: Edit, text: str) -> str:
         if not edit.variant:
@@ -71,25 +73,20 @@ class Habits:
             line = line.replace(token.source, token.values.get(variant, ""))
         return line
 
-    def _job_names(self, edit: Edit) -> dict[str, str]:
+    def _suffixed_jobs(self, edit: Edit) -> dict[str, str]:
         """The source of each job id that has a suffix which is empty in this variant."""
-        old, new = (
-            [b.key for root in outline(s) for b in root.children if b.kind == "job"]
-            for s in (edit.old, edit.new)
-        )
+        old = edit.output.workflow.jobs
+        siblings = [each for each in self._edits if each.output.entry is edit.output.entry]
+        unseen = [token for token in self._tokens if not token.values[edit.variant]]
         names: dict[str, str] = {}
         votes = Counter[str]()
-        for other in (
-            o for o in self._edits if o.output.entry is edit.output.entry and o is not edit
-        ):
-            for token in (
-                t for t in self._tokens if not t.values[edit.variant] and t.values[other.variant]
-            ):
-                value = token.values[other.variant]
-                for job in (job for job in other.output.workflow.jobs if value in job):
-                    if job.replace(value, "") in old and job.replace(value, "") not in names:
-                        names[job.replace(value, "")] = job.replace(value, token.source)
-                        votes[token.source] += 1
+        for sibling, token in product(siblings, unseen):
+            value = token.values[sibling.variant]
+            for job in (job for job in sibling.output.workflow.jobs if value and value in job):
+                if (plain := job.replace(value, "")) in old and plain not in names:
+                    names[plain] = job.replace(value, token.source)
+                    votes[token.source] += 1
+        new = (b.key for root in outline(edit.new) for b in root.children if b.kind == "job")
         for suffix, count in votes.most_common(1):
             if 2 * count >= len(old):
                 names |= {job: job + suffix for job in new if job not in old}

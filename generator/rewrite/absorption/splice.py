@@ -12,11 +12,11 @@ from generator.errors import WfgenError, counted
 from generator.family import header
 from generator.family.model import Family
 from generator.rewrite import knobs
+from generator.rewrite.absorption.edits import Edit
+from generator.rewrite.absorption.habits import Habits
+from generator.rewrite.absorption.patches import Patch, Spot, Tracer
 from generator.rewrite.draft import Draft
-from generator.rewrite.edits import Edit
-from generator.rewrite.habits import Habits
 from generator.rewrite.inlining import Splice, spliced
-from generator.rewrite.patches import Patch, Spot, Tracer
 from generator.text import split_lines
 from generator.weave import naming
 from generator.weave.outline import outline

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from generator.alignment import text_likeness
-from generator.rewrite.edits import Edit
-from generator.rewrite.plain_template import PlainTemplate, Unit
+from generator.rewrite.absorption.edits import Edit
+from generator.rewrite.absorption.plain_template import PlainTemplate, Unit
 from generator.weave.loom import Origin
 
 

@@ -6,18 +6,18 @@ from collections import Counter
 from typing import NamedTuple
 
 from generator.errors import Location, WfgenError
-from generator.family.model import Family, is_todo, same_value
+from generator.family.model import Family, same_value
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
+from generator.rewrite.absorption.edits import Edit, edits_of
+from generator.rewrite.absorption.reweave import reweave
+from generator.rewrite.absorption.splice import Choice, Unplaceable, splice
+from generator.rewrite.absorption.targets import Targets, merged, targets_of
+from generator.rewrite.absorption.values import KnobMove, data_move, knob_moves
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
-from generator.rewrite.edits import Edit, edits_of
+from generator.rewrite.knobs import add_reason, set_values
 from generator.rewrite.pruning import prune
-from generator.rewrite.reweave import reweave
-from generator.rewrite.splice import Choice, Unplaceable, splice
-from generator.rewrite.targets import Targets, merged, targets_of
-from generator.rewrite.values import KnobMove, data_move, knob_moves
-from generator.rewrite.yaml_edit import with_item, with_value, without
 from generator.text import split_lines
 
 _MOST_DATA_MOVES = 100
@@ -63,9 +63,9 @@ class _Absorber:
     def run(self) -> list[Edit]:
         """Returns the edits that need a choice."""
         for family in self.original.families:
-            if undecided := self.take(family.name):
+            if undecided := self._take(family.name):
                 return undecided
-        self.prove()
+        self._prove()
         return []
 
     @property
@@ -77,7 +77,7 @@ class _Absorber:
             e for e in edits_of(self.draft.project, self.targets) if e.output.family is self.family
         ]
 
-    def take(self, family: str) -> list[Edit]:
+    def _take(self, family: str) -> list[Edit]:
         self.name = family
         if not any(self.edits()):
             return []
@@ -116,7 +116,9 @@ class _Absorber:
                     continue
                 self._spread(KnobMove(move.knob, dict.fromkeys(values, value)), set(move.values))
             elif agree or self.choice.why:
-                self._set(move, None if agree else self.choice.why)
+                set_values(self.draft, family, move.knob, move.values)
+                if self.choice.why and not agree:
+                    add_reason(self.draft, family, move.knob, self.choice.why)
             else:
                 return [edit for edit in edits if edit and edit.variant in move.values]
             prune(self.draft, before.values(), self.draft.project.outputs.values())
@@ -133,51 +135,9 @@ class _Absorber:
             return
         self.draft = trial
 
-    def _set(self, move: KnobMove, why: str | None) -> None:
-        family = self.family
-        spec = ("knobs", move.knob)
-        if isinstance(choices := family.file.mapping(spec).get("choices"), list):
-            for value in (v for v in dict.fromkeys(move.values.values()) if v not in choices):
-                self.draft.change(
-                    family.file.path, with_item, (*spec, "choices"), len(choices), value
-                )
-        has_default = "default" in family.file.mapping(spec)
-        for name, value in move.values.items():
-            variant = family.variant(name)
-            origin = variant.settings[move.knob].origin
-            sharing = [
-                v
-                for v in family.variants
-                if v.settings[move.knob].location == variant.settings[move.knob].location
-            ]
-            together = all(same_value(move.values.get(v.name), value) for v in sharing)
-            if origin != "overlay" and together:
-                place = (
-                    (*spec, "default")
-                    if origin == "default"
-                    else ("roles", variant.role or "", "set", move.knob)
-                )
-                self.draft.change(family.file.path, with_value, place, value)
-            elif (
-                has_default
-                and not variant.role
-                and same_value(family.file.mapping(spec)["default"], value)
-                and origin == "overlay"
-            ):
-                self.draft.change(variant.file.path, without, (move.knob,))
-            else:
-                self.draft.change(variant.file.path, with_value, (move.knob,), value)
-        if why and not is_todo(why) and why not in (old := family.knobs[move.knob].why):
-            self.draft.change(
-                family.file.path,
-                with_value,
-                (*spec, "why"),
-                why if is_todo(old) else f"{old.rstrip('.')}. {why}",
-            )
-
     def _spread(self, move: KnobMove, edited: set[str]) -> None:
         before = self.edits()
-        self._set(move, None)
+        set_values(self.draft, self.family, move.knob, move.values)
         self._follow([edit for edit in before if edit.variant not in edited])
 
     def _follow(self, before: list[Edit]) -> None:
@@ -207,19 +167,18 @@ class _Absorber:
                 self._follow(edits)
         return None
 
-    def prove(self) -> None:
-        outputs = self.draft.project.outputs
-        alone = len({edit.variant for edit in self.wanted}) == 1
-        for edit in (
-            edits_of(self.original, self.targets) if not self.choice.all_variants else self.wanted
-        ):
-            lines = split_lines(outputs[edit.output.path].body)
-            exact = not self.choice.all_variants or alone
+    def _prove(self) -> None:
+        """With --all-variants, a file may also gain the edits of other variants."""
+        outputs, spreads = self.draft.project.outputs, self.choice.all_variants
+        exact = not spreads or len({edit.variant for edit in self.wanted}) == 1
+        for edit in self.wanted if spreads else edits_of(self.original, self.targets):
+            output = outputs[edit.output.path]
+            lines = split_lines(output.body)
             if lines != edit.new and (exact or not _has_edits(lines, edit)):
-                failed = Edit(outputs[edit.output.path], edit.new)
+                failed = edit or Edit(output, edit.new)
                 raise Unplaceable(
-                    f"the edit of {edit.output.path} would change other text, if made here",
-                    (edit or failed).source_of((edit or failed).first_line),
+                    f"the edit of {output.path} would change other text, if made here",
+                    failed.source_of(failed.first_line),
                     "Make the change here by hand, and run `wfgen render`. Nothing was changed.",
                 )
 

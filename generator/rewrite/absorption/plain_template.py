@@ -13,7 +13,7 @@ from itertools import pairwise
 from generator.errors import Location, WfgenError
 from generator.family.engine import Engine
 from generator.family.syntax import Tag, escape, tags_in
-from generator.rewrite.edits import Edit
+from generator.rewrite.absorption.edits import Edit
 from generator.rewrite.inlining import expression_of, if_chains
 from generator.text import split_lines
 from generator.weave.choices import Test
