@@ -258,3 +258,26 @@ def test_other_commands_do_not_drop_an_edit_in_passing(adopted):
     adopted.edit(OLD, "checkout@v4", "checkout@v5")
     adopted.commit()
     assert "wfgen absorb" in adopted.error("converge", "cuda", "--to", "next")
+
+
+@pytest.mark.parametrize("undo", [["checkout", FLOWS], ["reset", "--hard"]])
+def test_what_an_earlier_absorb_remembers_never_undoes_a_source_change(adopted, undo):
+    adopted.edit(TEMPLATE, "echo done", "echo finished")
+    if undo[0] == "reset":
+        adopted.commit()
+    for path in (OLD, NEW):
+        adopted.edit(path, "checkout@v4", "checkout@v5")
+    adopted.run("absorb")
+    adopted.git(*undo)
+    for path in (OLD, NEW) if undo[0] == "reset" else ():
+        adopted.edit(path, "echo done", "echo over")
+    adopted.run("absorb", code=None)
+    assert "echo finished" in adopted.read(TEMPLATE)
+
+
+def test_a_needs_reference_gets_the_suffix_and_an_option_keeps_its_name(adopted):
+    adopted.edit(OLD, "echo done", "echo ${{ needs.unit.result }}")
+    assert "needs.unit-next.result" in adopted.out("absorb", "--all-variants")
+    adopted.commit()
+    adopted.edit(NEW, "--cuda 13.0", "--cuda 13.0 --skip-next", 1)
+    assert "--cuda 12.4 --skip-next" in adopted.out("absorb", "--all-variants")

@@ -77,3 +77,10 @@ def test_any_locale_and_any_subfolder(small):
     assert "試験" in run("check").stdout.decode()
     assert run("render").returncode == 0
     assert "Prüfung 試験" in small.read(f"{FLOWS}/ci.yml")
+
+
+def test_a_rendered_file_that_was_saved_as_utf16_is_drift(small):
+    small.write(f"{FLOWS}/ci.yml", small.read(f"{FLOWS}/ci.yml").encode("utf-16"))
+    assert "saved as UTF-16" in small.out("check", code=1)
+    small.run("render")
+    small.run("check")

@@ -92,6 +92,9 @@ def test_the_folder_the_calls_and_the_runner_are_settings(repo):
         ),
         ("python3 run_suite.py --hw amd --suite ${{ vars.S }} --nightly", "", []),
         ("python3 run_suite.py --hw amd --suite x-$S --nightly", "", [("suite-never-run", "s")]),
+        ("python3 -m run_suite --hw amd --suite s --nightly", "", []),
+        ("python3 run_suite.py --hw amd --suite other", "\tbroken", []),
+        ("pytest test/registered/", "", []),
         ("cd test && python3 registered/test_a.py", "", []),
     ],
 )
@@ -149,3 +152,9 @@ def test_progress_shows_only_on_a_terminal_and_after_a_second(
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert list(console.with_progress(["a", "b"])) == ["a", "b"]
     assert ("0 of 2" in capsys.readouterr().err) == shown
+
+
+def test_the_report_names_a_test_file_that_no_longer_parses(tested):
+    tested.commit()
+    tested.append(f"{FOLDER}/test_a.py", "def broken(:\n")
+    assert "test_a.py:2: the file does not parse" in tested.out("report", "--base", "HEAD")

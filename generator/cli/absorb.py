@@ -11,7 +11,7 @@ from generator.errors import listing
 from generator.report.absorption import spread_blocks, undecided_blocks
 from generator.rewrite.absorption.absorb import absorb
 from generator.rewrite.absorption.splice import Choice
-from generator.rewrite.absorption.targets import note_absorbed
+from generator.rewrite.absorption.targets import has_only_absorbed_changes, note_absorbed
 
 
 @click.command("absorb")
@@ -35,15 +35,18 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
     if why is not None and not why.strip():
         raise click.UsageError("--why needs a reason.")
     choice = Choice(all_variants, why and " ".join(why.split()))
-    result = absorb(load_project(), choice, assume_rendered)
+    project = load_project()
+    result = absorb(project, choice, assume_rendered)
     if result.plan is None:
         show_document(undecided_blocks(result.undecided), "text")
         sys.exit(1)
     if not result.plan.edits:
         console.say("Nothing to absorb: the workflows are what their sources render.")
         return
+    # Only then could taking the edit back again undo nothing but the edit.
+    is_reversible = not result.plan.drifts and has_only_absorbed_changes(project)
     write(result.plan, dry_run)
-    if not dry_run:
+    if is_reversible and not dry_run:
         note_absorbed(result.plan.project)
     if all_variants and not dry_run:
         show_document(spread_blocks(result.plan), "text")

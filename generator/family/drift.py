@@ -22,7 +22,7 @@ class Hunk(NamedTuple):
 
 
 class Drift(NamedTuple):
-    # "stale", "missing", "orphaned", or "foreign" for a file in our place that lacks the header.
+    # "stale", "missing", "orphaned", "UTF-16", or "foreign" for a file of ours without the header.
     kind: str
     path: str
     output: Output | None
@@ -60,7 +60,8 @@ def find_drift(project: Project) -> list[Drift]:
         elif not header.is_generated(text):
             kind = "foreign"
         else:
-            kind = "" if text.rstrip("\n") == output.text.rstrip("\n") else "stale"
+            is_wide = data is not None and b"\0" in data[:4]
+            kind = "UTF-16" * is_wide if text.rstrip("\n") == output.text.rstrip("\n") else "stale"
         if kind:
             drifts.append(Drift(kind, path, output, text))
     return drifts

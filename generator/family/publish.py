@@ -71,7 +71,7 @@ def _objections(planned: Plan) -> Iterator[Problem]:
             yield Problem(
                 f"{drift.output.owner} would overwrite this file, which lacks the wfgen header",
                 Location(drift.path, 1),
-                "Rename one of the two, or add `--force` to replace the file.",
+                "Rename it, put the header back on top, or give `render` or `init` `--force`.",
             )
         for caller, job in after.callers.get(drift.path, []) if drift.kind == "orphaned" else []:
             yield Problem(

@@ -19,6 +19,7 @@ _STALE = {
 }
 _MESSAGES = {
     "missing": ("the file is missing", _RENDER),
+    "UTF-16": ("the file was saved as UTF-16", _RENDER),
     "orphaned": (
         "the file has the wfgen header, but no variant renders it",
         "Run `wfgen render` to remove it, or delete its header to keep it by hand.",

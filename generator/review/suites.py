@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from generator.errors import WfgenError
+from generator.errors import Problem, WfgenError
 from generator.review.sides import Review
 from generator.suites.catalog import Suite
 from generator.suites.registrations import Registration
@@ -33,3 +33,15 @@ def suite_changes(review: Review) -> list[SuiteChange]:
         old, new = (sorted((test.file, test.seconds) for test in side.tests) for side in change)
         changes += [change] if old != new else []
     return changes
+
+
+def new_problems(review: Review) -> list[Problem]:
+    """The files and registrations that can no longer be read, and so drop out of the counts."""
+    try:
+        after, before = (side.repository.catalog.problems for side in (review.head, review.base))
+    except WfgenError:
+        return []
+    known = {(each.location and each.location.file, each.message) for each in before}
+    return [
+        each for each in after if (each.location and each.location.file, each.message) not in known
+    ]

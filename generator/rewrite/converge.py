@@ -10,12 +10,13 @@ from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
+from generator.family.syntax import tags_in
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import inlined, mentions
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.pruning import prune
 from generator.rewrite.yaml_edit import with_value, without
-from generator.text import split_lines
+from generator.text import line_at
 
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
 
@@ -110,10 +111,12 @@ def _prove(
             return
     except WfgenError:
         pass
-    left = [(p, line) for p in templates_of(before, family) for line in split_lines(draft.text(p))]
-    for path, line in (each for each in left if re.search(rf"\{{[{{%].*\b{knob}\b", each[1])):
-        lines = split_lines(before.snapshot.text(path) or "")
-        location = Location(path, lines.index(line) + 1 if line in lines else None)
-        raise WfgenError(f"'{knob}' cannot be replaced by its value here", location, _BY_HAND)
+    for path in templates_of(before, family):
+        if knob in mentions(draft.text(path)):
+            text = before.snapshot.text(path) or ""
+            kept = (t for t in tags_in(text) if text[t.start : t.end] in draft.text(path))
+            tag = next((t for t in kept if knob in (w.strip("\"'") for w in t.words)), None)
+            location = Location(path, line_at(text, tag.start) if tag else None)
+            raise WfgenError(f"'{knob}' cannot be replaced by its value here", location, _BY_HAND)
     message = f"without '{knob}', another workflow would change: a template shadows or shares it"
     raise WfgenError(message, family.knobs[knob].location, "Take it out of the templates by hand.")

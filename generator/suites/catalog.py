@@ -91,10 +91,10 @@ class Catalog:
         """The workflows that run the file by its path, but for those of another backend."""
         parts = test.file.split("/")
         paths = {"/".join(parts[a:]) for a in range(len(parts))}
-        paths |= {"/".join(parts[a:b]) for b in range(3, len(parts)) for a in range(b - 1)}
+        paths |= {"/".join(parts[a:b]) for b in range(2, len(parts)) for a in range(b - 1)}
         found = []
         for workflow in self._workflows.mentioning(
-            parts[-1], *("/".join(parts[i : i + 2]) for i in range(1, len(parts) - 2))
+            parts[-1], *("/".join(parts[i : i + 2]) for i in range(len(parts) - 2))
         ):
             named = {runner.backend for runner in self.runners if runner.workflow == workflow.path}
             named = (named | set(re.findall("[a-z]+", workflow.file_name))) & self.backends
@@ -120,6 +120,8 @@ class Catalog:
             test
             for key, suite in self.suites.items()
             if key.backend == backend and not key.nightly
-            if not has_jobs or any(r.workflow in paths and r.may_run(key) for r in self.runners)
             for test in suite.tests
+            if not has_jobs
+            or any(runner.workflow in paths and runner.may_run(key) for runner in self.runners)
+            or paths.intersection(self.direct_runs(test))
         ]

@@ -48,7 +48,7 @@ class Runner(NamedTuple):
 def runners_of(
     workflows: Workflows, steps: Steps, settings: SuiteSettings, backend: str | None
 ) -> list[Runner]:
-    name = posixpath.basename(settings.runner)
+    name = posixpath.basename(settings.runner).removesuffix(".py")
     found: dict[Runner, Runner] = {}
     for workflow in workflows.mentioning(name):
         for job in workflow.jobs.values():
@@ -61,6 +61,9 @@ def runners_of(
                         found[same] = min(
                             found.get(same, runner), runner, key=lambda r: r.minutes or 1e9
                         )
+    for path in workflows.unreadable_mentioning(name):
+        anything = Runner(path, "", Location(path), "*", "*", None, None, None)
+        found[anything] = anything
     return list(found.values())
 
 
@@ -81,7 +84,8 @@ def _may_be_for(backend: str | None, script: str) -> bool:
 
 def _runs(command: Command, name: str) -> bool:
     return (
-        name in map(posixpath.basename, started(command)) and command.option("--suite") is not None
+        name in (posixpath.basename(word).removesuffix(".py") for word in started(command))
+        and command.option("--suite") is not None
     )
 
 

@@ -173,7 +173,8 @@ def is_surely_meant(token: Token, before: str, value: str, after: str) -> bool:
     previous = re.findall("[a-z]+", before.lower())[-1:]
     is_announced = bool(previous) and previous[0] in token.knob.name.split("_")
     ends_name = token.knob.names_variant and not re.match(r"[-_]?[^\W_]|\.\d", after)
-    return is_announced or (ends_name and any(map(str.isalpha, value)))
+    is_option = (before + value).split(" ")[-1].startswith("--")
+    return is_announced or (ends_name and not is_option and any(map(str.isalpha, value)))
 
 
 def _printing(part: str | Token, value: str, token: Token, is_meant: Meant) -> Parts:

@@ -37,10 +37,15 @@ def _judges_needs(job: Job) -> bool:
 
 
 def is_idle(step: Step, also: tuple[str, ...] = ()) -> bool:
-    """Whether the step only prints something."""
+    """Whether the step only prints something, and that is not a result of the work."""
     script = re.sub(r"\$\{\{.*?\}\}", "", step.run)
-    return "run" in step.data and all(
-        _IDLE_COMMAND.fullmatch(line.strip()) or line.strip() in also for line in script.split("\n")
+    return (
+        "run" in step.data
+        and ".outputs." not in step.run
+        and all(
+            _IDLE_COMMAND.fullmatch(line.strip()) or line.strip() in also
+            for line in script.split("\n")
+        )
     )
 
 

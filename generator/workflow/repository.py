@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -38,10 +38,14 @@ class Workflows:
 
     def mentioning(self, *words: str) -> list[Workflow]:
         """Those whose text has one of the words. The others need not be parsed."""
-        paths = (
-            path for path, data in self._raw.items() if any(word.encode() in data for word in words)
-        )
-        return [workflow for path in paths if (workflow := self.get(path))]
+        return [workflow for path in self._paths_with(words) if (workflow := self.get(path))]
+
+    def unreadable_mentioning(self, word: str) -> list[str]:
+        return [path for path in self._paths_with([word]) if not self.get(path)]
+
+    def _paths_with(self, words: Iterable[str]) -> list[str]:
+        wanted = [word.encode(errors="surrogateescape") for word in words]
+        return [path for path, data in self._raw.items() if any(word in data for word in wanted)]
 
     @cached_property
     def _raw(self) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ from generator.report.document import Block, Bullets, Code, Paragraph, Spans
 from generator.report.sections import Section
 from generator.report.suites import landing_spans
 from generator.review.sides import Review
-from generator.review.suites import SuiteChange, suite_changes
+from generator.review.suites import SuiteChange, new_problems, suite_changes
 
 POSITION = 50
 _MOST_TESTS = 5
@@ -27,8 +27,13 @@ def section(review: Review) -> Section:
         for change in changes
     ]
     blocks = [block for change in changes for block in _blocks(change)]
-    headline = counted(len(changes), "suite changes", "suites change") if changes else ""
-    return Section("Registered tests", blocks, {"suites": data}, headline)
+    headlines = [counted(len(changes), "suite changes", "suites change")] if changes else []
+    if problems := new_problems(review):
+        blocks.insert(
+            0, Bullets([[Code(str(each.location)), f": {each.message}."] for each in problems])
+        )
+        headlines.append(counted(len(problems), "unreadable registration"))
+    return Section("Registered tests", blocks, {"suites": data}, "; ".join(headlines))
 
 
 def _blocks(change: SuiteChange) -> Iterator[Block]:

@@ -61,7 +61,9 @@ class Habits:
         source = source_of(generalised([text], [edit.variant], tokens, is_meant))
         # A suite or a folder often has a job's name, and does not follow its suffix.
         if not re.match(r"\s*(- )?([\w-]+:?$|(name|needs|if):|[(!&|]|contains)", line):
-            return source
+            return re.sub(
+                r"(?<=needs\.)[\w-]+", lambda found: names.get(found[0], found[0]), source
+            )
         # A name at the end of a part is followed by its suffix already.
         is_cut = not line.endswith(text)
         return _NAME.sub(

@@ -30,7 +30,7 @@ def targets_of(project: Project, assume_rendered: bool) -> Targets:
     committed = {} if assume_rendered else last_rendered(project.snapshot, (d.path for d in drifts))
     state = State(project.snapshot.root)
     # Git cannot know that the uncommitted sources came from these very files.
-    is_fresh = bool(drifts) and state.recall(_ABSORBED) == _stamp(project)
+    is_fresh = bool(drifts) and _was_just_absorbed(project)
     for drift in drifts:
         known = (committed.get(drift.path), state.last_output(drift.path))
         bases = [_body(text) for text in known if text is not None and not assume_rendered]
@@ -47,6 +47,17 @@ def targets_of(project: Project, assume_rendered: bool) -> Targets:
             remedy = "Give it an overlay, or delete its header. `wfgen render` would remove it."
             raise WfgenError(message, Location(drift.path), remedy)
     return targets
+
+
+def has_only_absorbed_changes(project: Project) -> bool:
+    """Whether nobody has changed the sources by hand since the last commit."""
+    folders = (project.layout.templates, project.layout.matrices)
+    is_clean = git.ask(project.snapshot.root, "status", "--porcelain", "--", *folders) == ""
+    return is_clean or _was_just_absorbed(project)
+
+
+def _was_just_absorbed(project: Project) -> bool:
+    return State(project.snapshot.root).recall(_ABSORBED) == _stamp(project)
 
 
 def note_absorbed(project: Project) -> None:
@@ -88,7 +99,9 @@ def _target(project: Project, drift: Drift, bases: list[list[str]], from_git: bo
     if not bases:
         message = "no commit has this file as it was rendered, so its edits cannot be told apart"
         raise WfgenError(message, Location(drift.path), _IF_RENDERED)
-    merges = [merged(base, edited, rendered) for base in bases]
+    # Beside git's base, our last output counts only as proof that these sources were rendered.
+    trusted = [bases[0], *(base for base in bases[1:] if base == rendered)]
+    merges = [merged(base, edited, rendered) for base in trusted]
     for merge in (merge for merge in merges if isinstance(merge, list)):
         return merge
     assert isinstance(merges[0], tuple)
