@@ -281,3 +281,13 @@ def test_a_needs_reference_gets_the_suffix_and_an_option_keeps_its_name(adopted)
     adopted.commit()
     adopted.edit(NEW, "--cuda 13.0", "--cuda 13.0 --skip-next", 1)
     assert "--cuda 12.4 --skip-next" in adopted.out("absorb", "--all-variants")
+
+
+def test_a_conditional_in_a_loop_goes_with_its_last_line(small):
+    loop = "{% for n in [1, 2] %}\n      - run: a !{{ n }}\n{% if n > 1 %}\n        shell: sh\n{% endif %}\n{% endfor %}\n"
+    small.append("templates/ci.yml.j2", loop)
+    small.run("render")
+    small.commit()
+    for name in ("ci.yml", "ci-new.yml"):
+        small.edit(f"{FLOWS}/{name}", "        shell: sh\n", "")
+    assert absorb(small) == ["-{% if n > 1 %}", "-        shell: sh", "-{% endif %}"]

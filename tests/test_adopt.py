@@ -164,3 +164,10 @@ def test_bad_input_is_refused(pair, files, message):
 def test_a_file_is_adopted_only_once(pair):
     adopt(pair)
     assert "renders this file already" in pair.error("adopt", "--family", "other", "test.yml")
+
+
+def test_a_document_start_changes_no_knob(pair):
+    for name, text in (("test.yml", OLD), ("test-next.yml", NEW)):
+        pair.workflow(name, "---\n" + text)
+    adopt(pair)
+    assert set(knobs(pair)) == {"suffix", "cuda", "comments", "deepseek_job", "max_parallel"}

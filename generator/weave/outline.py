@@ -141,7 +141,8 @@ class _Outliner:
             kind = _kind(parent, dashed, bool(found[2]))
             block = Block(index, line, kind, key, 0 if kind == "text" else found.end())
             column = len(found[1]) if found[2] else indent - (not dashed)
-            self._scalar = None if _NO_VALUE.fullmatch(block.value) else (column, key)
+            # A bare line at the margin is `---`, or a directive, and opens nothing.
+            self._scalar = None if column < 0 or _NO_VALUE.fullmatch(block.value) else (column, key)
         block.lead, self._pending = self._pending, []
         for comment in block.lead:
             comment.parent = parent

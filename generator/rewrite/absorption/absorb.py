@@ -17,7 +17,7 @@ from generator.rewrite.absorption.values import KnobMove, data_move, knob_moves
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
 from generator.rewrite.knobs import add_reason, set_values
-from generator.rewrite.pruning import prune
+from generator.rewrite.pruning import drop_empty_conditionals, prune
 from generator.text import split_lines
 
 _MOST_DATA_MOVES = 100
@@ -98,6 +98,7 @@ class _Absorber:
                 shared_value,
                 "Give it to all with --all-variants, or add a knob for it by hand.",
             ) from None
+        drop_empty_conditionals(self.draft)
         drop_unused(self.draft, family, used)
         return undecided
 

@@ -65,7 +65,7 @@ class _Splicer:
         if undecided:
             return list(dict.fromkeys(undecided))
         for path, each in splices.items():
-            self.draft.write(path, spliced(self.sources[path], each))
+            self.draft.write(path, spliced(self.sources[path], _joined(each)))
         overlays = knobs.overlay_paths(self.family)
         for knob in self.switches.values():
             knobs.declare(self.draft, self.family.file.path, overlays, knob, self.choice.why or "")
@@ -214,6 +214,19 @@ class _Splicer:
             naming.name_all([knob], (each.name for each in (*self.known, *self.switches.values())))
             self.switches[variants] = knob
         return self.switches[variants].name
+
+
+def _joined(splices: list[Splice]) -> list[Splice]:
+    """Neighbouring lines that the same variants lose share one conditional."""
+    joined: list[Splice] = []
+    for start, end, text in sorted(splices):
+        opener, _, rest = text.partition("\n")
+        last = joined[-1] if joined and joined[-1][1] == start else None
+        if last and opener.startswith("{% if not ") and last[2].startswith(f"{opener}\n"):
+            joined[-1] = (last[0], end, last[2].removesuffix("{% endif %}\n") + rest)
+        else:
+            joined.append((start, end, text))
+    return joined
 
 
 def _shared_edges(texts: list[str]) -> tuple[str, str, list[str]]:
