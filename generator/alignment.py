@@ -57,6 +57,12 @@ def shared_start(sequences: Sequence[Sequence[Hashable]]) -> int:
     return next((at for at, items in columns if len(set(items)) > 1), min(map(len, sequences)))
 
 
+def shared_ends(sequences: Sequence[Sequence[Hashable]]) -> tuple[int, int]:
+    """How many items all of them begin with, and how many of the rest they all end with."""
+    start = shared_start(sequences)
+    return start, shared_start([sequence[start:][::-1] for sequence in sequences])
+
+
 def in_order(pairs: Pairs) -> Pairs:
     """The most pairs that can be kept without any two crossing."""
     ends: list[int] = []

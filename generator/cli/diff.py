@@ -40,5 +40,5 @@ def _read(path: str) -> Workflow:
         raise WfgenError(message, Location(path, 1), "Give a file that has `on:` and `jobs:`.")
     # Of two equal keys only one could be compared, which might hide a change.
     for place, message, remedy, line in workflow.yaml_faults:
-        raise WfgenError(message, Location(path, line or workflow.location(place).line), remedy)
+        raise WfgenError(message, workflow.location(place, line), remedy)
     return workflow

@@ -28,7 +28,7 @@ def _problems(output: Output) -> Iterator[Problem]:
         yield _at_source(output, location.line if location else None, message, remedy)
         return
     for path, message, remedy, line in faults(workflow):
-        yield _at_source(output, line or workflow.location(path).line, message, remedy)
+        yield _at_source(output, workflow.location(path, line).line, message, remedy)
 
 
 def _at_source(output: Output, line: int | None, message: str, remedy: str) -> Problem:

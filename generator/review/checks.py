@@ -8,9 +8,8 @@ from generator.review.sides import Review
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.evaluator import Scope
 from generator.workflow.instances import checks_of
-from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
-from generator.workflow.situation import PULL_REQUEST_EVENTS
+from generator.workflow.situation import runs_on_pull_requests
 from generator.workflow.unknown import PartlyKnown
 
 
@@ -49,10 +48,6 @@ def check_changes(review: Review) -> CheckChanges:
             if new.on_pull_requests and not (name in before and before[name].on_pull_requests)
         ],
     )
-
-
-def runs_on_pull_requests(workflow: Workflow | None) -> bool:
-    return workflow is not None and not PULL_REQUEST_EVENTS.isdisjoint(workflow.events)
 
 
 def _reporters(workflows: Workflows) -> dict[str, Reporter]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from generator.compare.changes import Change
-from generator.review.checks import runs_on_pull_requests
 from generator.review.sides import FileChange, Review
 from generator.workflow.expressions import expressions_in
 from generator.workflow.model import Workflow, strings_in
+from generator.workflow.situation import runs_on_pull_requests
 from generator.yaml_reader import KeyPath
 
 EVERY_SECRET = "all secrets"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from generator.alignment import shared_start
+from generator.alignment import shared_ends
 from generator.errors import Location, WfgenError, listing
 from generator.family import header
 from generator.family.loader import NAME
@@ -63,8 +63,7 @@ def read_copies(
 def split_names(file_names: list[str]) -> tuple[str, list[str]]:
     """What the names share, and what each has of its own."""
     stems = [_PARTS.findall(posixpath.splitext(name)[0]) for name in file_names]
-    start = shared_start(stems)
-    end = shared_start([stem[start:][::-1] for stem in stems])
+    start, end = shared_ends(stems)
     own = ["".join(stem[start : len(stem) - end]).strip("-_. ") for stem in stems]
     shared = "".join(stems[0][:start]).strip("-_. "), "".join(stems[0][len(stems[0]) - end :])
     common = "-".join(filter(None, (part.strip("-_. ") for part in shared)))

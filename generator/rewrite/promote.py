@@ -19,7 +19,7 @@ from generator.text import line_at, split_lines
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.repository import Workflows
-from generator.workflow.situation import PULL_REQUEST_EVENTS
+from generator.workflow.situation import runs_on_pull_requests
 from generator.yaml_reader import locate
 
 
@@ -132,9 +132,7 @@ def _repoint(draft: Draft, moves: dict[str, str]) -> tuple[list[Location], list[
 
 def _required_checks(outputs: list[Output]) -> list[str]:
     """The finish jobs of the files that run on pull requests, or without one, all their jobs."""
-    workflows = [
-        o.workflow for o in outputs if not PULL_REQUEST_EVENTS.isdisjoint(o.workflow.events)
-    ]
+    workflows = [o.workflow for o in outputs if runs_on_pull_requests(o.workflow)]
     return [
         base_name(job) for each in workflows for job in aggregate_jobs(each) or each.jobs.values()
     ]

@@ -22,12 +22,14 @@ def prune(draft: Draft, before: Collection[Output], after: Collection[Output]) -
     used, still_used = (_offsets(side) for side in (before, after))
     for path, offsets in used.items():
         source, left = draft.text(path), still_used.get(path, set())
-        tags, splices = tags_in(source), []
+        tags, splices, lost = tags_in(source), [], offsets - left
+        # In a loop or a macro, a branch that every file takes may still be skipped at times.
+        is_plain = not re.search(r"\{%\W*(for|macro)\b", source)
         for chain in if_chains(tags):
             spans = [range(tag.end, following.start) for tag, following in pairwise(chain)]
             alive = [any(offset in span for offset in left) for span in spans]
             dead = [
-                not now and any(o in span for o in offsets - left)
+                not now and any(o in span for o in lost)
                 for span, now in zip(spans, alive, strict=True)
             ]
             verdicts: list[bool | None] = [False if is_dead else None for is_dead in dead]
@@ -38,8 +40,6 @@ def prune(draft: Draft, before: Collection[Output], after: Collection[Output]) -
                 and any(alive)
             ):
                 verdicts[max(index for index, is_alive in enumerate(alive) if is_alive)] = True
-            # In a loop or a macro, a branch that every file takes may still be skipped at times.
-            is_plain = not re.search(r"\{%\W*(for|macro)\b", source)
             if is_plain and _all_take(new, path, spans[0]) and not _all_take(old, path, spans[0]):
                 verdicts[0] = True
             if any(verdict is not None for verdict in verdicts):

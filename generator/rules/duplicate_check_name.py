@@ -9,7 +9,7 @@ from generator.rules.finding import Finding, Repository
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.model import Job, Workflow
-from generator.workflow.situation import PULL_REQUEST_EVENTS
+from generator.workflow.situation import runs_on_pull_requests
 
 NAME = "duplicate-check-name"
 
@@ -18,7 +18,7 @@ def check(repository: Repository) -> Iterator[Finding]:
     reporters: dict[str, list[tuple[Workflow, Job]]] = {}
     for workflow, job in repository.jobs():
         plain = not job.uses and "strategy" not in job.data and "${{" not in base_name(job)
-        if plain and not PULL_REQUEST_EVENTS.isdisjoint(workflow.events):
+        if plain and runs_on_pull_requests(workflow):
             reporters.setdefault(base_name(job), []).append((workflow, job))
     for name, jobs in reporters.items():
         files = sorted({workflow.file_name for workflow, _ in jobs})

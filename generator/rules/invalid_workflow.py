@@ -26,5 +26,4 @@ def check(repository: Repository) -> Iterator[Finding]:
             continue
         for place, message, remedy, line in faults(workflow):
             job = str(place[1]) if place[:1] == ("jobs",) and place[1:] else None
-            location = Location(path, line or workflow.location(place).line)
-            yield Finding(location, job, message, remedy, severity=ERROR)
+            yield Finding(workflow.location(place, line), job, message, remedy, severity=ERROR)

@@ -43,7 +43,8 @@ def _flags(
     repository: Repository, workflow: Workflow, job: Job, rows: list[dict[str, Any]]
 ) -> Iterator[Finding]:
     groups: dict[tuple[Location, int, str, int, str | None], set[int | None]] = {}
-    for run in repository.steps.of(workflow, job) if len(rows) > 1 or shard_axis(rows) else []:
+    axis = shard_axis(rows)
+    for run in repository.steps.of(workflow, job) if len(rows) > 1 or axis else []:
         for command in run.commands:
             if shard := shard_of(command):
                 key = (
@@ -54,7 +55,6 @@ def _flags(
                     command.option("--suite"),
                 )
                 groups.setdefault(key, set()).add(shard.number)
-    axis = shard_axis(rows)
     for (location, _, flag, count, _), found in groups.items():
         numbers = sorted(number for number in found if number is not None)
         if None in found and axis:
@@ -109,27 +109,23 @@ def _wait_lists(repository: Repository, workflow: Workflow, job: Job) -> Iterato
         for path, text in strings_in(job.data, job.path)
         for found in _WAIT.finditer(text)
     ]
+    if not waits:
+        return
     scope = plain_scope(workflow)
-    checks = {
-        each: [c.name for c in checks_of(repository.workflows, each, scope)]
+    names = [
+        check.name
         for each in workflow.jobs.values()
-        if waits
-    }
+        for check in checks_of(repository.workflows, each, scope)
+    ]
     for path, found in waits:
         prefix, expected = found[1], int(found[2])
-        loose = [
-            (each, name)
-            for each, names in checks.items()
-            for name in names
-            if name.startswith(prefix)
-        ]
+        loose = [name for name in names if name.startswith(prefix)]
         exact = [
             name
-            for _, name in loose
+            for name in loose
             if name == prefix or name.startswith((f"{prefix} (", f"{prefix} /"))
         ]
-        every = (name for names in checks.values() for name in names)
-        unknown = any(prefix in name and ("…" in name or "${{" in name) for name in every)
+        unknown = any(prefix in name and ("…" in name or "${{" in name) for name in names)
         if not unknown and expected not in (len(loose), len(exact)):
             line = (
                 (workflow.location(path).line or 0)

@@ -36,22 +36,18 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 
 def _inner(run: StepRun, command: Command) -> Iterator[Finding]:
-    flags = [
-        "--timeout-per-file",
-        *(["--timeout"] if test_program(command) in ("pytest", "ctest") else []),
-    ]
+    program = test_program(command)
+    flags = ["--timeout-per-file", *(["--timeout"] if program in ("pytest", "ctest") else [])]
     limits = {flag: command.number(flag) for flag in flags}
     if command.words[0] == "timeout" and (
         found := _DURATION.fullmatch("".join(command.words[1:2]))
     ):
         limits["timeout"] = int(found[1]) * _SECONDS[found[2]]
-    if test_program(command) == "go test" and (
-        found := _DURATION.fullmatch(command.option("-timeout") or "")
-    ):
+    if program == "go test" and (found := _DURATION.fullmatch(command.option("-timeout") or "")):
         limits["-timeout"] = int(found[1]) * _SECONDS[found[2]]
     for flag, seconds in limits.items():
-        if seconds and run.limit and seconds > run.limit[0] * 60:
-            minutes, whose = run.limit
+        if seconds and (outer := run.limit) and seconds > outer[0] * 60:
+            minutes, whose = outer
             inner = f"`{flag}` allows {seconds / 60:.4g} minutes"
             message = f"in '{run.job.id}', {inner}, but the {whose} only {minutes:g}"
             yield Finding(run.location(command.line), run.job.id, message, _REMEDY, flag)

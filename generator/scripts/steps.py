@@ -11,7 +11,7 @@ from generator import limits
 from generator.errors import Location, WfgenError
 from generator.scripts.shell import UNKNOWN, Command, commands_in
 from generator.workflow.evaluator import Scope
-from generator.workflow.expressions import expressions_in
+from generator.workflow.expressions import WRAPPED, expressions_in
 from generator.workflow.functions import EvaluationError
 from generator.workflow.instances import MAX_CALL_DEPTH, Instance, call_scope, instances
 from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
@@ -20,10 +20,10 @@ from generator.workflow.scalars import to_text
 from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
 from generator.yaml_reader import Scalar, locate
 
-_EXPRESSION = re.compile(r"\$\{\{(?:[^'}]|'[^']*'|\}(?!\}))*(?:\}\})?")
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"
-_MOST_CASES = 64
+_MOST_CASES = 512
+_MOST_OPTIONS = 256
 
 
 class StepRun(NamedTuple):
@@ -132,7 +132,7 @@ class Steps:
             self._workflows.callers_of(workflow.path) if depth < MAX_CALL_DEPTH else []
         ):
             for case in self._cases(caller, job, self._read_by_job(caller, job), depth + 1):
-                rows = instances(job, case.scope) if len(cases) < _MOST_CASES * 8 else []
+                rows = instances(job, case.scope) if len(cases) < _MOST_CASES else []
                 cases += [
                     _Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows
                 ]
@@ -161,7 +161,7 @@ def filled(value: Any, scope: Scope) -> str:
         text = syntax[0] if syntax else UNKNOWN if isinstance(result, Unknown) else to_text(result)
         return text + "\\\n" * found[0].count("\n")
 
-    return _EXPRESSION.sub(fill, to_text(value))
+    return WRAPPED.sub(fill, to_text(value))
 
 
 def _varies(workflow: Workflow, job: Job, step: Step) -> bool:
@@ -208,7 +208,7 @@ def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:
     ]
     return [
         defaults,
-        *({**defaults, name: to_text(option)} for name, option in options[: _MOST_CASES * 4]),
+        *({**defaults, name: to_text(option)} for name, option in options[:_MOST_OPTIONS]),
     ]
 
 

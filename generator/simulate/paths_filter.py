@@ -32,7 +32,8 @@ def filter_outputs(
     every = inputs.get("predicate-quantifier") == "every"
     outputs: dict[str, Any] = {}
     for name, rules in filters.items():
-        verdicts = [_verdict(list(_flat(rules)), file, every) for file in changed or ()]
+        flat_rules = list(_flat(rules)) if changed else []
+        verdicts = [_verdict(flat_rules, file, every) for file in changed or ()]
         want = CHANGED_FILES if changed is None else f"{path}.{name}"
         if f"{path}.{name}".lower() in assumed:
             outputs[name] = assumed[f"{path}.{name}".lower()]

@@ -13,7 +13,6 @@ from functools import cached_property
 
 from generator.alignment import words_of
 
-_KEY = r""""[^"]*"|'[^']*'|[^\s"'\[{#][^\s#]*?"""
 _KEY = "|".join(['"[^"]*"', "'[^']*'", r"""[^\s"'\[{#][^\s#]*?"""])
 _ENTRY = re.compile(rf"( *(?:-(?: +|$))*)(?:({_KEY}) *:(?:\s+|$))?")
 _NO_VALUE = re.compile(r"(?:&\S+\s*)?(?:#.*)?")

@@ -45,7 +45,7 @@ _TOKEN = re.compile(
       | \S""",
     re.VERBOSE,
 )
-_WRAPPED = re.compile(r"\$\{\{((?:[^'}]|'[^']*'|\}(?!\}))*)(\}\})?")
+WRAPPED = re.compile(r"\$\{\{((?:[^'}]|'[^']*'|\}(?!\}))*)(\}\})?")
 
 
 class ExpressionError(ValueError):
@@ -124,7 +124,7 @@ def split(text: str) -> Sequence[str | Expression]:
     """A string as its stretches of plain text and its `${{ }}` expressions."""
     parts: list[str | Expression] = []
     at = 0
-    for found in _WRAPPED.finditer(text):
+    for found in WRAPPED.finditer(text):
         if not found[2]:
             raise ExpressionError("`${{` is not closed by `}}`, or a quote inside it is not closed")
         if not found[1].strip():

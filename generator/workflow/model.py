@@ -123,8 +123,9 @@ class Workflow:
             found += fresh
         return found
 
-    def location(self, path: KeyPath) -> Location:
-        return Location(self.path, locate(self.root, path)[0])
+    def location(self, path: KeyPath, line: int | None = None) -> Location:
+        """`line` is for a fault that the path cannot point to, such as a repeated key."""
+        return Location(self.path, line or locate(self.root, path)[0])
 
     def _value(self, node: Node, path: KeyPath) -> Any:
         if isinstance(node, Scalar):

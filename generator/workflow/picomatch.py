@@ -35,10 +35,9 @@ class UnreadablePattern(ValueError):
 
 
 def is_match(pattern: str, path: str) -> bool:
-    return path == pattern or _is_match(*_compiled(pattern), path)
-
-
-def _is_match(matcher: Matcher, negated: bool, path: str) -> bool:
+    if path == pattern:
+        return True
+    matcher, negated = _compiled(pattern)
     return matching.matches(matcher, path) != negated
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from generator.workflow.model import Workflow
 
 PULL_REQUEST_EVENTS = frozenset({"pull_request", "pull_request_target"})
 
@@ -24,3 +27,7 @@ class Situation(NamedTuple):
     repository: str = ""
     failing: tuple[str, ...] = ()
     assumed: Mapping[str, str] = MappingProxyType({})
+
+
+def runs_on_pull_requests(workflow: Workflow | None) -> bool:
+    return workflow is not None and not PULL_REQUEST_EVENTS.isdisjoint(workflow.events)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from generator.errors import Location, WfgenError, suggest
+from generator.errors import WfgenError, suggest
 from generator.workflow import matrix, schema
 from generator.workflow.cron import cron_problem
 from generator.workflow.model import Fault, Job, Workflow, as_list, as_mapping, dig
@@ -43,7 +43,7 @@ def faults(workflow: Workflow) -> list[Fault]:
 
 def refuse_invalid(workflow: Workflow) -> None:
     for place, message, remedy, line in faults(workflow):
-        location = Location(workflow.path, line or workflow.location(place).line)
+        location = workflow.location(place, line)
         raise WfgenError(f"GitHub would refuse this file: {message}", location, remedy)
 
 

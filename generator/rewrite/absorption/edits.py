@@ -60,8 +60,7 @@ def edits_of(project: Project, targets: Targets) -> list[Edit]:
 def word_edits(old: str, new: str) -> Iterator[tuple[int, int, str]]:
     """Ranges of the old line, each with the text that replaces it."""
     old_words, new_words = WORDS.findall(old), WORDS.findall(new)
-    start = alignment.shared_start([old_words, new_words])
-    end = alignment.shared_start([old_words[start:][::-1], new_words[start:][::-1]])
+    start, end = alignment.shared_ends([old_words, new_words])
     left, right = (words[start : len(words) - end] for words in (old_words, new_words))
     for tag, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
         if tag != "equal":

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from generator.alignment import line_edits, shared_start
+from generator.alignment import line_edits, shared_ends
 from generator.errors import WfgenError, counted
 from generator.family import header
 from generator.family.model import Family
@@ -232,8 +232,7 @@ def _joined(splices: list[Splice]) -> list[Splice]:
 def _shared_edges(texts: list[str]) -> tuple[str, str, list[str]]:
     """The words that all texts start with, those that they end with, and what is left of each."""
     words = [re.findall(r"\s*\S+|\s+", text) for text in texts]
-    start = shared_start(words)
-    end = shared_start([each[start:][::-1] for each in words])
+    start, end = shared_ends(words)
     middles = ["".join(each[start : len(each) - end]) for each in words]
     before = "".join(words[0][:start])
     if all(middle.startswith(" ") for middle in middles):
