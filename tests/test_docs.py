@@ -6,7 +6,7 @@ import shlex
 import pytest
 from conftest import PROJECT
 
-from generator.rules.lint import RULES
+from generator.lint.runner import RULES
 from generator.workflow.model import Workflow
 from generator.workflow.validity import faults
 

@@ -4,14 +4,14 @@ import sys
 
 import click
 
+from generator.base.errors import listing
 from generator.cli import console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
-from generator.errors import listing
-from generator.report.absorption import spread_blocks, undecided_blocks
-from generator.rewrite.absorption.absorb import absorb
-from generator.rewrite.absorption.splice import Choice
-from generator.rewrite.absorption.targets import has_only_absorbed_changes, note_absorbed
+from generator.rewrite.absorb.absorber import absorb
+from generator.rewrite.absorb.baseline import has_only_absorbed_changes, note_absorbed
+from generator.rewrite.absorb.by_patch.place import Choice
+from generator.rewrite.absorb.show import spread_blocks, undecided_blocks
 
 
 @click.command("absorb")

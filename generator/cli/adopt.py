@@ -5,8 +5,8 @@ import click
 from generator.cli import console
 from generator.cli.common import dry_run_option, in_repository, show_document, work_tree
 from generator.cli.writing import print_next_steps, resumable, write
-from generator.report.adoption import drift_blocks, similarity_warnings
 from generator.rewrite.adopt import adopt
+from generator.rewrite.show import drift_blocks, similarity_warnings
 
 _MOST_FILES = 10
 

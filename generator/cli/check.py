@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from generator.base.errors import Problem, counted
 from generator.cli import console
 from generator.cli.common import format_option, load_project
-from generator.errors import Problem, counted
 from generator.family.drift import find_drift
+from generator.family.show import drift_json, drift_problems
 from generator.family.verify import verify
-from generator.report.drift import drift_json, drift_problems
-from generator.report.problems import annotation, location_json, problem_text
+from generator.output.problems import annotation, location_json, problem_text
 
 if TYPE_CHECKING:
     from generator.family.project import Project
@@ -54,8 +54,8 @@ def command(strict: bool, output_format: str) -> None:
 
 def _unexplained(project: Project) -> list[Problem]:
     # Only --strict pays for importing DeepDiff.
-    from generator.compare.delta import whole_delta
-    from generator.report.delta import unexplained_problems
+    from generator.compare.delta.groups import whole_delta
+    from generator.compare.delta.show import unexplained_problems
 
     return unexplained_problems(whole_delta(project))
 

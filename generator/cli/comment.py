@@ -4,14 +4,14 @@ import os
 
 import click
 
+from generator.base.errors import Problem, WfgenError
+from generator.base.snapshot import read_file
 from generator.cli import console
-from generator.errors import Problem, WfgenError
-from generator.report import upload
-from generator.report.fitting import fitted_markdown
-from generator.report.problems import annotation
+from generator.output import upload
+from generator.output.fitting import fitted_markdown
+from generator.output.problems import annotation
 from generator.review.base import actions_event
 from generator.review.comment import Api, NotPosted
-from generator.snapshot import read_file
 
 
 @click.command("comment")

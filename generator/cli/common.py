@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import WORKFLOWS, WorkTree
 from generator.cli import console
-from generator.errors import Location, WfgenError
 from generator.family.layout import find_root, layout_of
-from generator.report.problems import problem_text
-from generator.snapshot import WORKFLOWS, WorkTree
+from generator.output.problems import problem_text
 
 if TYPE_CHECKING:
     from generator.family.project import Project
-    from generator.report.document import Block
+    from generator.output.blocks import Block
     from generator.workflow.model import Workflow
     from generator.workflow.repository import Workflows
 
@@ -84,7 +84,7 @@ def chosen_workflows(
 
 
 def show_document(blocks: Iterable[Block], output_format: str) -> None:
-    from generator.report import markdown, terminal
+    from generator.output import markdown, terminal
 
     console.show((markdown if output_format == "markdown" else terminal).render(blocks))
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from generator.base.errors import WfgenError
 from generator.cli.common import work_tree
-from generator.errors import WfgenError
 from generator.family.loader import load_families
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from generator.report.safety import one_line, without_commands
+from generator.output.escaping import one_line, without_commands
 
 JSON_VERSION = 1
 

@@ -4,10 +4,10 @@ import click
 
 from generator.cli import completers, console
 from generator.cli.common import format_option, load_project, show_document
-from generator.compare.delta import delta
+from generator.compare.delta.groups import delta
+from generator.compare.delta.show import delta_blocks, delta_json
 from generator.family.verify import verify
-from generator.report.delta import delta_blocks, delta_json
-from generator.report.document import Paragraph
+from generator.output.blocks import Paragraph
 
 
 @click.command("delta")

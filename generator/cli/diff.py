@@ -4,13 +4,13 @@ import sys
 
 import click
 
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import read_file
+from generator.base.text import decode
 from generator.cli import console
 from generator.cli.common import format_option, show_document
+from generator.compare.show import comparison_blocks, comparison_json
 from generator.compare.substitutions import compare
-from generator.errors import Location, WfgenError
-from generator.report.changes import comparison_blocks, comparison_json
-from generator.snapshot import read_file
-from generator.text import decode
 from generator.workflow.model import Workflow
 
 _FILE = click.Path(exists=True, dir_okay=False)

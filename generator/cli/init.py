@@ -4,7 +4,7 @@ import click
 
 from generator.cli.common import work_tree
 from generator.cli.writing import print_next_steps, resumable, write
-from generator.rewrite.starter import plan_starter
+from generator.rewrite.init import plan_starter
 
 
 @click.command("init")

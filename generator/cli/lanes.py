@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from generator.base.errors import WfgenError, counted, listing, suggest
 from generator.cli import completers, console
 from generator.cli.common import (
     chosen_workflows,
@@ -12,9 +13,8 @@ from generator.cli.common import (
     show_document,
     work_tree,
 )
-from generator.errors import WfgenError, counted, listing, suggest
-from generator.report.lanes import lane_blocks
 from generator.simulate.lanes import lanes_of
+from generator.simulate.show import lane_blocks
 from generator.workflow.repository import Workflows
 
 

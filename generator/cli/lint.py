@@ -4,13 +4,13 @@ import sys
 
 import click
 
+from generator.base.errors import Location, WfgenError, counted
 from generator.cli import console
 from generator.cli.common import format_option, in_repository, project_if_sound, work_tree
-from generator.errors import Location, WfgenError, counted
-from generator.report.findings import finding_json, finding_problem, findings_summary
-from generator.report.problems import annotation, problem_text
-from generator.rules.finding import ERROR, Repository
-from generator.rules.lint import lint
+from generator.lint.finding import ERROR, Repository
+from generator.lint.runner import lint
+from generator.lint.show import finding_json, finding_problem, findings_summary
+from generator.output.problems import annotation, problem_text
 from generator.suites.registrations import Reader
 from generator.workflow.repository import Workflows
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
+from generator.base.errors import Location, Problem, WfgenError, counted, suggest
 from generator.cli import console
-from generator.errors import Location, Problem, WfgenError, counted, suggest
-from generator.report.problems import annotation, problem_text
+from generator.output.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
 _GROUPS = {

@@ -5,8 +5,8 @@ import click
 from generator.cli import completers, console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
-from generator.report.promotion import promotion_blocks
 from generator.rewrite.promote import promote
+from generator.rewrite.show import promotion_blocks
 
 
 @click.command("promote")

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
+from generator.base.errors import counted
 from generator.cli import console
 from generator.cli.common import load_project
 from generator.cli.writing import resumable, write
-from generator.errors import counted
 from generator.family.publish import plan
 
 

@@ -6,10 +6,10 @@ import click
 
 from generator.cli import console
 from generator.cli.common import format_option, work_tree
-from generator.report import terminal, upload
-from generator.report.fitting import fitted_markdown
-from generator.report.review import Report
+from generator.output import terminal, upload
+from generator.output.fitting import fitted_markdown
 from generator.review.base import merge_base
+from generator.review.report import Report
 from generator.review.sides import Review
 from generator.suites.registrations import Reader
 

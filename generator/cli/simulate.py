@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from generator.base.errors import WfgenError, suggest
+from generator.base.snapshot import WorkTree
 from generator.cli import console
 from generator.cli.common import (
     chosen_workflows,
@@ -16,14 +18,12 @@ from generator.cli.common import (
     show_document,
     work_tree,
 )
-from generator.errors import WfgenError, suggest
-from generator.report import mermaid
-from generator.report.simulation import run_graph, run_json, simulation_blocks
+from generator.output import mermaid
 from generator.review.base import merge_base
 from generator.simulate.contexts import declared_inputs
 from generator.simulate.defaults import changed_since, completed, defaults_of
 from generator.simulate.run import simulate
-from generator.snapshot import WorkTree
+from generator.simulate.show import run_graph, run_json, simulation_blocks
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.schema import EVENTS

@@ -4,13 +4,13 @@ import posixpath
 
 import click
 
+from generator.base.errors import Location, WfgenError, suggest
 from generator.cli import console
 from generator.cli.common import format_option, project_if_sound, show_document, work_tree
-from generator.errors import Location, WfgenError, suggest
 from generator.family.settings import load_settings
-from generator.report import suites as report
-from generator.report.problems import location_json, problem_text
+from generator.output.problems import location_json, problem_text
 from generator.scripts.steps import Steps
+from generator.suites import show
 from generator.suites.catalog import Catalog, Suite
 from generator.suites.registrations import Reader
 from generator.workflow.repository import Workflows
@@ -68,10 +68,10 @@ def command(
                 for p in catalog.problems
             ]
             console.show_json(
-                suites=[report.suite_json(s, variants) for s in suites], problems=problems
+                suites=[show.suite_json(s, variants) for s in suites], problems=problems
             )
         else:
-            show_document(report.suite_blocks(suites, variants), output_format)
+            show_document(show.suite_blocks(suites, variants), output_format)
 
 
 def _show_gap(catalog: Catalog, first: str, second: str, output_format: str) -> None:
@@ -83,10 +83,10 @@ def _show_gap(catalog: Catalog, first: str, second: str, output_format: str) -> 
         console.say(f"warning: no test is registered for '{second}'.", aside=True)
     tests = catalog.gap(first, second)
     if output_format == "json":
-        folders = {folder: len(own) for folder, own in report.by_folder(tests).items()}
+        folders = {folder: len(own) for folder, own in show.by_folder(tests).items()}
         console.show_json(gap=[test.file for test in tests], folders=folders)
     else:
-        show_document(report.gap_blocks(tests, first, second), output_format)
+        show_document(show.gap_blocks(tests, first, second), output_format)
 
 
 def _show_test(catalog: Catalog, suites: list[Suite], path: str, output_format: str) -> None:
@@ -105,6 +105,6 @@ def _show_test(catalog: Catalog, suites: list[Suite], path: str, output_format: 
             suggest(path, {test.file for _, test in tests}),
         )
     if output_format == "json":
-        console.show_json(registrations=[report.test_json(*place) for place in places])
+        console.show_json(registrations=[show.test_json(*place) for place in places])
     else:
-        show_document(report.test_blocks(places), output_format)
+        show_document(show.test_blocks(places), output_format)

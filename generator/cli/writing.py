@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
+from generator.base.writing.journal import recover
 from generator.cli import console
 from generator.cli.common import show_document, work_tree
 from generator.family.publish import Plan, publish
-from generator.journal import recover
 
 
 def resumable(command: Callable[..., None]) -> Callable[..., None]:
@@ -33,7 +33,7 @@ def _this_command() -> str:
 
 def write(planned: Plan, dry_run: bool = False) -> None:
     if dry_run:
-        from generator.report.plan import plan_blocks
+        from generator.family.show_plan import plan_blocks
 
         show_document(plan_blocks(planned), "text")
         return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from generator.yaml_reader import KeyPath
+from generator.yamlfile.reader import KeyPath
 
 
 class Change(NamedTuple):

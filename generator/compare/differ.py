@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from deepdiff import DeepDiff
 from deepdiff.helper import notpresent
 
-from generator import alignment
+from generator.base import alignment
 from generator.compare.changes import Change
-from generator.compare.meaning import Unordered, frozen
+from generator.compare.normalise import Unordered, frozen
 from generator.compare.pairing import paired_items, renamed_jobs
-from generator.compare.printing import Printing
+from generator.template.spellings import Printing
 from generator.workflow.model import as_mapping
-from generator.workflow.scalars import to_text
-from generator.yaml_reader import KeyPath
+from generator.yamlfile.reader import KeyPath
+from generator.yamlfile.scalars import to_text
 
 _LONGEST_LABEL = 48
 

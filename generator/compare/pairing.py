@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from generator import alignment
-from generator.alignment import Pairs
-from generator.compare.meaning import Unordered, frozen
+from generator.base import alignment
+from generator.base.alignment import Pairs
+from generator.compare.normalise import Unordered, frozen
 from generator.workflow.matrix import leaves
 from generator.workflow.model import dig
-from generator.workflow.scalars import to_text
+from generator.yamlfile.scalars import to_text
 
 Same = Callable[[Any, Any], bool]
 _ALIKE = 0.5

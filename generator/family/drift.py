@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.errors import Location, WfgenError
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import WORKFLOWS
+from generator.base.text import decode_loosely, split_lines
 from generator.family import header
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.snapshot import WORKFLOWS
-from generator.text import decode_loosely, split_lines
 
 
 class Hunk(NamedTuple):
@@ -33,7 +33,7 @@ class Drift(NamedTuple):
     def hunks(self) -> Iterator[Hunk]:
         if self.output is None or self.on_disk is None:
             return
-        from generator.alignment import line_edits
+        from generator.base.alignment import line_edits
 
         old, new = split_lines(self.on_disk), split_lines(self.output.text)
         for start, end, new_start, new_end in line_edits(old, new):

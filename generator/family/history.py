@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import islice
 
-from generator import git
-from generator.errors import Location, WfgenError
+from generator.base import git
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import Revision, Snapshot
+from generator.base.text import decode_loosely
+from generator.base.writing.state import State
 from generator.family import header
 from generator.family.drift import Drift, find_drift
 from generator.family.layout import layout_of
 from generator.family.project import Project
-from generator.snapshot import Revision, Snapshot
-from generator.state import State
-from generator.text import decode_loosely
 
 # For a hint, it is not worth rendering a long history.
 _MOST_COMMITS_FOR_HINT = 20

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.snapshot import YAML_SUFFIXES, Snapshot, WorkTree
+from generator.base.snapshot import YAML_SUFFIXES, Snapshot, WorkTree
 
 
 class Layout(NamedTuple):

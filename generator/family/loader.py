@@ -6,7 +6,8 @@ import posixpath
 import re
 from typing import Any
 
-from generator.errors import Location, WfgenError, suggest
+from generator.base.errors import Location, WfgenError, suggest
+from generator.base.snapshot import Snapshot
 from generator.family.layout import Layout, layout_of
 from generator.family.model import (
     FORMAT_VERSION,
@@ -19,10 +20,10 @@ from generator.family.model import (
     Variant,
 )
 from generator.family.scenarios import load_scenarios
-from generator.family.source_file import DataMapping, SourceFile
-from generator.family.trace import Value
-from generator.snapshot import Snapshot
-from generator.yaml_reader import KeyPath
+from generator.family.source_file import SourceFile
+from generator.template.data import DataMapping
+from generator.template.source_map import Value
+from generator.yamlfile.reader import KeyPath
 
 FAMILY_KEYS = ("version", "workflows", "knobs", "roles", "scenarios")
 ENTRY_KEYS = ("template", "output", "once", "when", "line_endings")

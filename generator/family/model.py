@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from generator.errors import Location, WfgenError, listing, suggest
+from generator.base.errors import Location, WfgenError, listing, suggest
 from generator.family.layout import Layout
 from generator.family.source_file import SourceFile
 from generator.workflow.situation import Situation

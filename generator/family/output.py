@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from generator.errors import Location
+from generator.base.errors import Location
+from generator.base.text import unix_lines
 from generator.family import header
 from generator.family.model import Entry, Family, Variant
-from generator.family.trace import Piece, lines_of
-from generator.text import unix_lines
+from generator.template.source_map import Piece, lines_of
 from generator.workflow.model import Workflow
 
 

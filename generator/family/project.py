@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from generator.errors import Location, WfgenError, suggest
-from generator.family.budget import TimeBudget
-from generator.family.engine import Engine
+from generator.base.errors import Location, WfgenError, suggest
+from generator.base.snapshot import WORKFLOWS, Snapshot
 from generator.family.layout import layout_of
 from generator.family.loader import load_families
-from generator.family.masking import breaks_yaml, mask
 from generator.family.model import Entry, Family, Variant
 from generator.family.output import Output
-from generator.family.source_file import DataList, DataMapping
-from generator.snapshot import WORKFLOWS, Snapshot
+from generator.template.budget import TimeBudget
+from generator.template.data import DataList, DataMapping
+from generator.template.engine import Engine
+from generator.template.masking import breaks_yaml, mask
 from generator.workflow.situation import Situation
 
 _FILE_NAME = re.compile(r'(?!\.)[^/\\:*?"<>|\x00-\x1f]{1,200}\.ya?ml')

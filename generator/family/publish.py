@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from generator import git
-from generator.errors import Location, Problem, WfgenError
+from generator.base import git
+from generator.base.errors import Location, Problem, WfgenError
+from generator.base.snapshot import Edited, Revision
+from generator.base.text import decode_loosely
+from generator.base.writing.journal import write_journaled
+from generator.base.writing.state import State
+from generator.base.writing.transaction import Edits
 from generator.family import header
 from generator.family.drift import Drift, find_drift
 from generator.family.project import Project
 from generator.family.verify import verify
-from generator.journal import write_journaled
-from generator.snapshot import Edited, Revision
-from generator.state import State
-from generator.text import decode_loosely
-from generator.transaction import Edits
 from generator.workflow.repository import Workflows
 
 

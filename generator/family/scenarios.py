@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from generator.errors import suggest
+from generator.base.errors import suggest
 from generator.family.source_file import SourceFile
-from generator.workflow.scalars import to_text
 from generator.workflow.schema import EVENTS
 from generator.workflow.situation import Situation
+from generator.yamlfile.scalars import to_text
 
 _TEXT_KEYS = ("branch", "tag", "action", "repository")
 SCENARIO_KEYS = ("event", "changed", "inputs", "labels", "fail", "assume", *_TEXT_KEYS)

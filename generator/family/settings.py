@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from generator.errors import Location
+from generator.base.errors import Location
+from generator.base.snapshot import Snapshot
 from generator.family.layout import layout_of, yaml_named
 from generator.family.loader import check_version
 from generator.family.source_file import SourceFile
-from generator.snapshot import Snapshot
-from generator.yaml_reader import KeyPath
+from generator.yamlfile.reader import KeyPath
 
 SETTINGS_KEYS = ("version", "ignore", "suites")
 IGNORE_KEYS = ("rule", "why", "files", "jobs", "about")

@@ -6,10 +6,11 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from generator.errors import Location, WfgenError, suggest
-from generator.family.trace import Site, Value
-from generator.snapshot import Snapshot
-from generator.yaml_reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
+from generator.base.errors import Location, WfgenError, suggest
+from generator.base.snapshot import Snapshot
+from generator.template.data import DataList, DataMapping
+from generator.template.source_map import Site, Value
+from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
 
 _WORDS = {"true": True, "false": False, "null": None}
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
@@ -20,14 +21,6 @@ _TYPE_NAMES = {
     list: "a list",
     dict: "a mapping",
 }
-
-
-class DataList(list[Any]):
-    """Shared by all variants, so templates may not change it."""
-
-
-class DataMapping(dict[Any, Any]):
-    """Shared by all variants, so templates may not change it."""
 
 
 class SourceFile:

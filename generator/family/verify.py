@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from generator.errors import Location, Problem, WfgenError
+from generator.base.errors import Location, Problem, WfgenError
+from generator.base.text import split_lines
 from generator.family.output import Output
-from generator.text import split_lines
 from generator.workflow.validity import faults
 
 

@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from generator import git
-from generator.errors import WfgenError
-from generator.snapshot import Revision
+from generator.base import git
+from generator.base.errors import WfgenError
+from generator.base.snapshot import Revision
 from generator.workflow.model import dig
 
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from generator.alignment import overlap
+from generator.base.alignment import overlap
+from generator.base.errors import Problem, WfgenError
+from generator.base.snapshot import Revision, Snapshot
 from generator.compare.changes import Change, Comparison
 from generator.compare.differ import Differ
-from generator.compare.meaning import meaning
+from generator.compare.normalise import meaning
 from generator.compare.substitutions import fold
-from generator.errors import Problem, WfgenError
 from generator.family.drift import Drift, find_drift
 from generator.family.history import with_causes
 from generator.family.layout import layout_of
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.verify import verify
-from generator.rules.finding import Repository
-from generator.snapshot import Revision, Snapshot
+from generator.lint.finding import Repository
 from generator.suites.registrations import Reader
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows

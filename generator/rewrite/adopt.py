@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from generator.errors import Location, WfgenError
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import Snapshot
+from generator.base.text import join_lines, split_lines
 from generator.family.loader import NAME
 from generator.family.model import FORMAT_VERSION, TODO, Family
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite import knobs
+from generator.rewrite.adopt_variant import as_variant
 from generator.rewrite.copies import Copy, read_copies, split_names
 from generator.rewrite.draft import Draft
-from generator.rewrite.newcomer import as_variant
-from generator.rewrite.yaml_edit import with_item, with_value
-from generator.snapshot import Snapshot
-from generator.text import join_lines, split_lines
-from generator.weave import holes, naming
-from generator.weave.loom import Passage, weave
-from generator.weave.outline import Block, outline
-from generator.weave.tokens import Knob
+from generator.rewrite.infer import holes, naming
+from generator.rewrite.infer.infer import Passage, weave
+from generator.rewrite.infer.knob_draft import Knob
+from generator.yamlfile.outline import Block, outline
+from generator.yamlfile.splice import with_item, with_value
 
 _RENAMES = "Tells the variants' files, jobs and titles apart."
 _FAMILY = f"""\

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 
-from generator.errors import Location, WfgenError, suggest
+from generator.base.errors import Location, WfgenError, suggest
+from generator.base.text import line_at
 from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
-from generator.family.syntax import tags_in
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import inlined, mentions
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.pruning import prune
-from generator.rewrite.yaml_edit import with_value, without
-from generator.text import line_at
+from generator.template.syntax import tags_in
+from generator.yamlfile.splice import with_value, without
 
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
 

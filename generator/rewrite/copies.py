@@ -7,13 +7,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from generator.alignment import shared_ends
-from generator.errors import Location, WfgenError, listing
+from generator.base.alignment import shared_ends
+from generator.base.errors import Location, WfgenError, listing
+from generator.base.snapshot import WORKFLOWS, YAML_SUFFIXES, Snapshot
+from generator.base.text import decode, split_lines, uses_crlf
 from generator.family import header
 from generator.family.loader import NAME
 from generator.family.model import Family
-from generator.snapshot import WORKFLOWS, YAML_SUFFIXES, Snapshot
-from generator.text import decode, split_lines, uses_crlf
 from generator.workflow.model import Workflow
 from generator.workflow.validity import refuse_invalid
 

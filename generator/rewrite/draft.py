@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from generator.base.snapshot import Edited, Snapshot
+from generator.base.text import encode_like
 from generator.family.project import Project
-from generator.snapshot import Edited, Snapshot
-from generator.text import encode_like
 
 
 class Draft:

@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
-from generator.errors import Location, WfgenError
-from generator.family.engine import Engine
-from generator.family.syntax import Tag, Token, escape, tags_in, vanishing_lines
+from generator.base.errors import Location, WfgenError
+from generator.template.engine import Engine
+from generator.template.syntax import Tag, Token, escape, tags_in, vanishing_lines
 
 Splice = tuple[int, int, str]
 

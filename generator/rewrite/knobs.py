@@ -9,11 +9,11 @@ from typing import Any
 
 from generator.family.model import Family, is_todo, same_value
 from generator.family.source_file import typed
-from generator.family.syntax import tags_in
 from generator.rewrite.draft import Draft
-from generator.rewrite.yaml_edit import with_item, with_value, without
-from generator.weave.tokens import Knob
-from generator.weave.wording import is_small_number
+from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.infer.text_knobs import is_small_number
+from generator.template.syntax import tags_in
+from generator.yamlfile.splice import with_item, with_value, without
 
 
 def known_knobs(family: Family, templates: Mapping[str, str]) -> list[Knob]:

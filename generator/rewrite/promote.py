@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.errors import Location, WfgenError
+from generator.base.errors import Location, WfgenError
+from generator.base.text import line_at, split_lines
 from generator.family import header
 from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import GATE, Family, Variant, the_only
@@ -14,13 +15,12 @@ from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.draft import Draft
-from generator.rewrite.yaml_edit import with_value
-from generator.text import line_at, split_lines
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import runs_on_pull_requests
-from generator.yaml_reader import locate
+from generator.yamlfile.reader import locate
+from generator.yamlfile.splice import with_value
 
 
 class Mention(NamedTuple):

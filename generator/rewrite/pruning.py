@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 
 from generator.family.output import Output
-from generator.family.syntax import tags_in
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import Chains, if_chains, spliced
+from generator.template.syntax import tags_in
 
 _EMPTY_CONDITIONAL = re.compile(
     r"(?m)^ *\{% if [^%\n]*%\}\n(?: *\{% el[^%\n]*%\}\n)* *\{% endif %\}\n"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from generator import limits
+from generator.base import limits
 from generator.scripts.shell import Command, text_of
 
 # Their exit code is that of their last command.

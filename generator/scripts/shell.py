@@ -12,7 +12,7 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from generator import limits
+from generator.base import limits
 
 # Stands in a word for a part that only a run could tell.
 UNKNOWN = "⁇"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from generator import limits
-from generator.errors import Location, WfgenError
+from generator.base import limits
+from generator.base.errors import Location, WfgenError
 from generator.scripts.shell import UNKNOWN, Command, commands_in
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, expressions_in
@@ -16,9 +16,9 @@ from generator.workflow.functions import EvaluationError
 from generator.workflow.instances import MAX_CALL_DEPTH, Instance, call_scope, instances
 from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
 from generator.workflow.repository import Workflows
-from generator.workflow.scalars import to_text
 from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
-from generator.yaml_reader import Scalar, locate
+from generator.yamlfile.reader import Scalar, locate
+from generator.yamlfile.scalars import to_text
 
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"

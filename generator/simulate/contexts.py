@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from generator.errors import WfgenError, suggest
+from generator.base.errors import WfgenError, suggest
 from generator.simulate.triggers import action_of
 from generator.workflow.evaluator import Scope
 from generator.workflow.functions import EvaluationError, from_json
 from generator.workflow.model import Workflow, as_list, as_mapping, dig
-from generator.workflow.scalars import parse_number, to_text
 from generator.workflow.situation import Situation
 from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.workflow.values import lookup
+from generator.yamlfile.scalars import parse_number, to_text
 
 # Parts of a payload that conditions often ask for, with the events that have them.
 _PAYLOAD_KEYS = {

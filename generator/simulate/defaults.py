@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from generator import git
+from generator.base import git
 from generator.workflow.model import strings_in
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import Situation

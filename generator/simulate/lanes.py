@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from generator.errors import WfgenError
+from generator.base.errors import WfgenError
 from generator.workflow.evaluator import Scope
 from generator.workflow.functions import EvaluationError, from_json
 from generator.workflow.instances import base_name, checks_of, matrix_rows
 from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
 from generator.workflow.repository import Workflows
-from generator.workflow.scalars import to_text
 from generator.workflow.shards import shard_axis
 from generator.workflow.unknown import PartlyKnown, Unknown
+from generator.yamlfile.scalars import to_text
 
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _FORWARDED = re.compile(r"\$\{\{\s*needs\.([\w-]+)\.outputs\.([\w-]+)\s*\}\}")

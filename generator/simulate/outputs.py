@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from generator.base.snapshot import Snapshot
 from generator.simulate import paths_filter
-from generator.snapshot import Snapshot
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import ExpressionError
 from generator.workflow.functions import EvaluationError
 from generator.workflow.model import Job, Step, Workflow, as_mapping
-from generator.workflow.scalars import to_text
 from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
+from generator.yamlfile.scalars import to_text
 
 _ALL_WELL = {"success": True, "failure": False, "cancelled": False}
 

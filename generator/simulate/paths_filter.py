@@ -6,12 +6,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from generator.errors import WfgenError
-from generator.snapshot import Snapshot
+from generator.base.errors import WfgenError
+from generator.base.snapshot import Snapshot
 from generator.workflow.model import Workflow, as_list
 from generator.workflow.picomatch import UnreadablePattern, is_match
-from generator.workflow.scalars import to_text
 from generator.workflow.unknown import PartlyKnown, Unknown
+from generator.yamlfile.scalars import to_text
 
 ACTION = "dorny/paths-filter"
 CHANGED_FILES = "the changed files"

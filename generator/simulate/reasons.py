@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from generator.errors import listing
+from generator.base.errors import listing
 from generator.simulate import paths_filter
 from generator.simulate.outcome import Outcome
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import Expression, expressions_in
 from generator.workflow.functions import EvaluationError
 from generator.workflow.model import Job, as_mapping
-from generator.workflow.scalars import to_text
 from generator.workflow.unknown import Unknown, truth_of
 from generator.workflow.values import lookup
+from generator.yamlfile.scalars import to_text
 
 _FATES = {"skipped": "is skipped", "failure": "fails"}
 

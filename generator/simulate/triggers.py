@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from generator.errors import listing
+from generator.base.errors import listing
 from generator.workflow.filters import is_selected
 from generator.workflow.model import Workflow, as_list, as_mapping
-from generator.workflow.scalars import to_text
 from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
+from generator.yamlfile.scalars import to_text
 
 _USUAL_ACTIONS = ("opened", "synchronize", "reopened")
 _MOST_FILES = 3_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.family.settings import SuiteSettings
 from generator.scripts.steps import Steps
-from generator.suites.dealing import deal, seconds_of
+from generator.suites.partition import deal, seconds_of
 from generator.suites.registrations import Registration, Registry, SuiteKey
 from generator.suites.runners import Runner, files_run_directly, runners_of
 from generator.workflow.repository import Workflows

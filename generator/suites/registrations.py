@@ -9,9 +9,9 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from generator.errors import Location, Problem, WfgenError
+from generator.base.errors import Location, Problem, WfgenError
+from generator.base.snapshot import Snapshot, blob_id
 from generator.family.settings import BACKEND, SuiteSettings
-from generator.snapshot import Snapshot, blob_id
 
 _POSITIONAL = ("est_time", "suite", "nightly", "disabled")
 _TYPES: dict[str, tuple[type, ...]] = {

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from generator.errors import Location
+from generator.base.errors import Location
 from generator.family.settings import SuiteSettings
 from generator.scripts.programs import files_run, started
 from generator.scripts.sharding import shard_of

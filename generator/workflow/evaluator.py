@@ -10,9 +10,9 @@ from typing import Any
 from generator.workflow import expressions
 from generator.workflow.expressions import STATUS_FUNCTIONS, Expression, ExpressionError
 from generator.workflow.functions import FUNCTIONS, EvaluationError
-from generator.workflow.scalars import to_text
 from generator.workflow.unknown import PartlyKnown, Unknown, decided, truth_of, unknowns_in
 from generator.workflow.values import lookup, loosely_equal, loosely_less, to_number
+from generator.yamlfile.scalars import to_text
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": loosely_equal,

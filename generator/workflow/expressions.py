@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from generator.workflow.scalars import parse_number, to_text
+from generator.yamlfile.scalars import parse_number, to_text
 
 MAX_LENGTH = 21_000
 MAX_DEPTH = 50

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from generator import limits
-from generator.workflow.scalars import parse_number, to_text
+from generator.base import limits
 from generator.workflow.values import fold_case, loosely_equal
+from generator.yamlfile.scalars import parse_number, to_text
 
 _SLOT = re.compile(r"\{\{|\}\}|\{([0-9]{1,3})\}|[{}]")
 # GitHub's JSON reader also takes bare keys, single quotes and trailing commas.

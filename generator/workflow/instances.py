@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from generator import limits
-from generator.errors import Location, WfgenError
+from generator.base import limits
+from generator.base.errors import Location, WfgenError
 from generator.workflow import matrix
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import expressions_in
 from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
 from generator.workflow.repository import Workflows
-from generator.workflow.scalars import to_text
 from generator.workflow.unknown import Unknown, unknowns_in
 from generator.workflow.values import lookup
+from generator.yamlfile.scalars import to_text
 
 MAX_CALL_DEPTH = 10
 _LONGEST_NAME = 100

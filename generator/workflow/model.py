@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from generator.errors import Location
-from generator.snapshot import WORKFLOWS
-from generator.workflow.scalars import plain_value, to_text
-from generator.yaml_reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
+from generator.base.errors import Location
+from generator.base.snapshot import WORKFLOWS
+from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
+from generator.yamlfile.scalars import plain_value, to_text
 
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAG_TYPES: dict[str, tuple[type, ...]] = {

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from generator.errors import Location, WfgenError
-from generator.snapshot import WORKFLOWS, Snapshot
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import WORKFLOWS, Snapshot
 from generator.workflow.model import Job, Workflow
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from generator.errors import nearest, suggest
+from generator.base.errors import nearest, suggest
 from generator.workflow import expressions
 from generator.workflow.expressions import Expression, ExpressionError
 from generator.workflow.model import Fault
-from generator.workflow.scalars import to_text
 from generator.workflow.schema import Shape
-from generator.yaml_reader import KeyPath
+from generator.yamlfile.reader import KeyPath
+from generator.yamlfile.scalars import to_text
 
 _SPECIAL_FUNCTIONS = expressions.STATUS_FUNCTIONS | {"hashfiles"}
 _INSERT = "${{ insert }}"

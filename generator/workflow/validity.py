@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from generator.errors import WfgenError, suggest
+from generator.base.errors import WfgenError, suggest
 from generator.workflow import matrix, schema
 from generator.workflow.cron import cron_problem
 from generator.workflow.model import Fault, Job, Workflow, as_list, as_mapping, dig
-from generator.workflow.scalars import to_text
 from generator.workflow.shape_faults import shape_faults
-from generator.yaml_reader import KeyPath
+from generator.yamlfile.reader import KeyPath
+from generator.yamlfile.scalars import to_text
 
 MAX_BYTES = 512_000
 MAX_NODES = 50_000

@@ -1,0 +1,220 @@
+"""A repository's files at one moment: the working tree, a git revision, or a planned edit."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from pathlib import Path
+
+from generator.base import git, limits
+from generator.base.errors import Location, WfgenError
+from generator.base.text import decode, decode_loosely
+
+WORKFLOWS = ".github/workflows"
+YAML_SUFFIXES = (".yml", ".yaml")
+
+
+class Snapshot(ABC):
+    """Paths are relative to the repository and use `/`."""
+
+    root: Path
+
+    @abstractmethod
+    def read(self, path: str, within: str = "") -> bytes | None:
+        """The file's bytes, or None. A symbolic link may not lead out of the folder `within`."""
+
+    @abstractmethod
+    def names(self, folder: str) -> list[str]:
+        """The files and folders directly in `folder`, sorted."""
+
+    @abstractmethod
+    def walk(self, folder: str) -> list[str]:
+        """The paths of all files below `folder`, sorted."""
+
+    @abstractmethod
+    def files(self) -> list[str]:
+        """The paths of all files that git does not ignore, sorted."""
+
+    def exists(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        return name in self.names(folder)
+
+    def known_id(self, path: str) -> str | None:
+        """The file's `blob_id`, if that can be had without reading it."""
+        return None
+
+    def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """Says that these are about to be read, which some snapshots do faster together."""
+
+    def text(self, path: str, within: str = "") -> str | None:
+        data = self.read(path, within)
+        return None if data is None else decode(data, path)
+
+    def text_or_nothing(self, path: str) -> str:
+        """For a file that is only searched or quoted, and so may be anything."""
+        try:
+            return decode_loosely(self.read(path) or b"")
+        except (WfgenError, OSError):
+            return ""
+
+    def yaml_files(self, folder: str) -> list[str]:
+        return [f"{folder}/{name}" for name in self.names(folder) if name.endswith(YAML_SUFFIXES)]
+
+
+class WorkTree(Snapshot):
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._real_folder = cache(lambda folder: os.path.realpath(self.root / folder))
+        self._prefix = cache(lambda folder: str(self.root / folder).rstrip(os.sep) + os.sep)
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        # Plain strings, because pathlib would take most of the time of reading a thousand files.
+        folder, name = os.path.split(path)
+        real = self._real_folder(folder) + os.sep + name
+        real = os.path.realpath(real) if name == ".." or os.path.islink(real) else real
+        allowed, forbidden = self._prefix(within), self._prefix(".git")
+        if not real.startswith(allowed) or real.startswith(forbidden):
+            raise _escapes(path, within)
+        return read_file(real, path) if os.path.isfile(real) else None
+
+    def names(self, folder: str) -> list[str]:
+        place = self.root / folder
+        return sorted(entry.name for entry in place.iterdir()) if place.is_dir() else []
+
+    def walk(self, folder: str) -> list[str]:
+        found = []
+        for parent, _, names in os.walk(self.root / folder):
+            prefix = Path(parent).relative_to(self.root).as_posix()
+            found += [f"{prefix}/{name}" for name in names]
+        return sorted(found)
+
+    def files(self) -> list[str]:
+        listed = git.paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
+        paths = listed or (path.removeprefix("./") for path in self.walk(""))
+        return sorted({path for path in paths if os.path.lexists(self.root / path)})
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self.root / path)
+
+
+class Revision(Snapshot):
+    _LINK_MODE = "120000"
+    _MOST_LINKS = 8
+
+    def __init__(self, root: Path, commit: str) -> None:
+        self.root = root
+        self.commit = commit
+        self._blobs: dict[str, bytes] = {}
+
+    @cached_property
+    def _entries(self) -> dict[str, tuple[str, str]]:
+        """The mode and the object id of each file."""
+        entries = {}
+        for row in git.paths(self.root, "ls-tree", "-r", self.commit):
+            facts, path = row.split("\t", 1)
+            mode, kind, object_id = facts.split()
+            entries[path] = (mode, object_id if kind == "blob" else "")
+        return entries
+
+    @cached_property
+    def _folders(self) -> dict[str, set[str]]:
+        folders: dict[str, set[str]] = {}
+        for path in self._entries:
+            while path:
+                path, _, name = path.rpartition("/")
+                known = path in folders
+                folders.setdefault(path, set()).add(name)
+                if known:
+                    break
+        return folders
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        target = path
+        for _ in range(self._MOST_LINKS):
+            mode, object_id = self._entries.get(target, ("", ""))
+            if not object_id:
+                return None
+            if object_id not in self._blobs:
+                # Files are mostly read a folder at a time, and each call to git is slow.
+                folder = posixpath.dirname(target)
+                self.prefetch([target, *self.yaml_files(folder)])
+            if mode != self._LINK_MODE:
+                return _within_size(self._blobs[object_id], path)
+            link = os.fsdecode(self._blobs[object_id])
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(target), link))
+            if target.startswith(("/", "../")) or not Path(target).is_relative_to(within):
+                raise _escapes(path, within)
+        return None
+
+    def known_id(self, path: str) -> str | None:
+        return self._entries[path][1]
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        wanted = {self._entries[path][1] for path in paths if path in self._entries}
+        missing = sorted(wanted - {"", *self._blobs})
+        if missing:
+            self._blobs.update(zip(missing, git.read_blobs(self.root, missing), strict=True))
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(self._folders.get(folder, ()))
+
+    def walk(self, folder: str) -> list[str]:
+        return sorted(path for path in self._entries if path.startswith(f"{folder}/"))
+
+    def files(self) -> list[str]:
+        return sorted(self._entries)
+
+
+class Edited(Snapshot):
+    """Another snapshot with some files replaced. None deletes one."""
+
+    def __init__(self, base: Snapshot, edits: Mapping[str, bytes | None]) -> None:
+        self.root = base.root
+        self.base = base
+        self.edits = edits
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        return self.edits[path] if path in self.edits else self.base.read(path, within)
+
+    def names(self, folder: str) -> list[str]:
+        prefix = f"{folder}/" if folder else ""
+        added = {p[len(prefix) :].split("/")[0] for p in self.edits if p.startswith(prefix)}
+        names = sorted(added.union(self.base.names(folder)))
+        return [name for name in names if self.edits.get(prefix + name, b"") is not None]
+
+    def walk(self, folder: str) -> list[str]:
+        added = {path for path in self.edits if path.startswith(f"{folder}/")}
+        paths = sorted(added.union(self.base.walk(folder)))
+        return [path for path in paths if self.edits.get(path, b"") is not None]
+
+    def files(self) -> list[str]:
+        paths = sorted({*self.edits, *self.base.files()})
+        return [path for path in paths if self.edits.get(path, b"") is not None]
+
+
+def blob_id(data: bytes) -> str:
+    """The id that git gives this content."""
+    import hashlib
+
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def read_file(file: str, shown_as: str) -> bytes:
+    with open(file, "rb") as stream:
+        return _within_size(stream.read(limits.FILE_BYTES + 1), shown_as)
+
+
+def _within_size(data: bytes, path: str) -> bytes:
+    if len(data) > limits.FILE_BYTES:
+        message = f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes"
+        raise WfgenError(message, Location(path), "Split it.")
+    return data
+
+
+def _escapes(path: str, within: str) -> WfgenError:
+    place = f"{within}/" if within else "the repository's files"
+    message = f"a symbolic link leads outside {place}"
+    return WfgenError(message, Location(path), "Replace the link with the file itself.")

@@ -1,0 +1,71 @@
+"""Bytes, as editors on any system save them, to text with LF line ends."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from generator.base.errors import Location, WfgenError
+
+_CONFLICT = re.compile(r"^<{7}(?: .*)?\n(?=(?:.*\n)*?={7}\n)", re.MULTILINE)
+
+
+def decode(data: bytes, file: str) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
+        raise WfgenError("the file is UTF-16", Location(file, 1), "Save it as UTF-8.")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return unix_lines(data.decode())
+    except UnicodeDecodeError as error:
+        raise WfgenError(
+            f"the byte 0x{data[error.start]:02x} is not UTF-8",
+            Location(file, data.count(b"\n", 0, error.start) + 1),
+            "Save the file as UTF-8.",
+        ) from None
+
+
+def decode_loosely(data: bytes) -> str:
+    """For text that is only compared or searched, where a bad byte is just a difference."""
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return unix_lines(data.decode("utf-16" if wide else "utf-8-sig", errors="replace"))
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def uses_crlf(data: bytes) -> bool:
+    return data.count(b"\r\n") * 2 > data.count(b"\n")
+
+
+def encode_like(text: str, original: bytes | None) -> bytes:
+    """Encode with the line ends and the byte order mark that the file had."""
+    original = original or b""
+    mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    return mark + (text.replace("\n", "\r\n") if uses_crlf(original) else text).encode()
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines without their ends. Unlike `str.splitlines`, only LF ends a line."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def join_lines(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def refuse_conflict_markers(text: str, file: str) -> None:
+    if "\n=======\n" in text and (found := _CONFLICT.search(text)):
+        raise WfgenError(
+            "the file has merge-conflict markers",
+            Location(file, line_at(text, found.start())),
+            "Finish the merge, and delete the <<<<<<<, ======= and >>>>>>> lines.",
+        )
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,1 @@
+"""Writes files all or none, and remembers what it needs between runs."""

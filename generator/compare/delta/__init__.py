@@ -1,0 +1,1 @@
+"""The intentional delta: how a family's variants differ, and why."""

@@ -1,0 +1,223 @@
+"""Finds the knobs behind each difference between two variants, by experiment.
+
+The newer variant is rendered again with one knob set back to the older one's value, and the older
+with one set forward. What changes in an experiment is that knob's doing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from generator.base.alignment import line_edits
+from generator.base.errors import WfgenError
+from generator.base.text import line_at, split_lines
+from generator.compare.changes import Change
+from generator.compare.differ import Differ
+from generator.compare.normalise import meaning
+from generator.family import header
+from generator.family.model import Variant, same_value
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.template.spellings import Printing
+from generator.yamlfile.reader import Scalar, locate
+
+ROLE = "role"
+
+
+class Credit(NamedTuple):
+    change: Change
+    # Knobs, or "role" for those that the role sets.
+    causes: tuple[str, ...]
+    # The text knobs that do more here than print themselves.
+    steering: tuple[str, ...]
+    # The text knob whose own text is the whole difference, if there is one.
+    printed: str | None
+
+
+def differing_knobs(old: Variant, new: Variant) -> list[str]:
+    return [k for k in old.settings if not same_value(old.values[k], new.values[k])]
+
+
+def cause_of(knob: str, old: Variant, new: Variant) -> str:
+    overridden = "overlay" in (old.settings[knob].origin, new.settings[knob].origin)
+    return knob if overridden else ROLE
+
+
+class _Experiment:
+    """One variant, rendered with the other's values for some knobs."""
+
+    def __init__(self, pair: Attribution, knobs: list[str], forward: bool) -> None:
+        self.pair, self.forward = pair, forward
+        self.real = pair.old if forward else pair.new
+        own, other = pair.variants if forward else pair.variants[::-1]
+        self.printing = Printing(pair.text_values[k] for k in knobs if k in pair.text_values)
+        self.hybrid: Output | None
+        try:
+            family, entry = self.real.family, self.real.entry
+            self.hybrid = pair.project.render(family, entry, own.borrowing(knobs, other))
+        except WfgenError:
+            # Not every mix of two variants makes sense to the template.
+            self.hybrid = None
+
+    @cached_property
+    def _line_edits(self) -> list[tuple[range, str, str]]:
+        """The real file's lines that the experiment changes, with the old and the new text."""
+        real = split_lines(self.real.body)
+        hybrid = split_lines(self.hybrid.body) if self.hybrid else real
+        if len(real) == len(hybrid):
+            edits = [(i, i + 1, i, i + 1) for i, line in enumerate(real) if line != hybrid[i]]
+        else:
+            edits = line_edits(real, hybrid)
+        found = []
+        for start, end, hybrid_start, hybrid_end in edits:
+            texts = "".join(real[start:end]), "".join(hybrid[hybrid_start:hybrid_end])
+            old, new = texts if self.forward else texts[::-1]
+            found.append((range(start + header.LINES + 1, end + header.LINES + 1), old, new))
+        return found
+
+    @cached_property
+    def _lines(self) -> set[int]:
+        return {line for lines, _, _ in self._line_edits for line in lines}
+
+    @cached_property
+    def _changes(self) -> list[Change]:
+        try:
+            if self.hybrid is None or self.hybrid.body == self.real.body:
+                return []
+            hybrid = meaning(self.hybrid.workflow)
+        except WfgenError:
+            return []
+        differ = self.pair.differ
+        old, new = (differ.old, hybrid) if self.forward else (hybrid, differ.new)
+        return Differ(old, new, self.printing).changes
+
+    @cached_property
+    def _steered(self) -> list[Change]:
+        if all(self.printing.explains(old, new) for _, old, new in self._line_edits):
+            return []
+        explains = self.printing.explains
+        return [c for c in self._changes if c.kind == "moved" or not explains(c.old, c.new)]
+
+    def causes(self, change: Change) -> bool:
+        return any(self._covers(own, change) for own in self._changes)
+
+    def steers(self, change: Change) -> bool:
+        return any(self._covers(own, change) for own in self._steered)
+
+    def prints_in(self, change: Change) -> bool:
+        return any(line in self._lines for line in self._lines_of(change))
+
+    def _covers(self, own: Change, change: Change) -> bool:
+        mine, theirs = (c.old_path if self.forward else c.path for c in (own, change))
+        # What the real file of this experiment lacks has no place in it: an index means nothing.
+        absent = "added" if self.forward else "removed"
+        if absent in (own.kind, change.kind):
+            same_value = (own.old, own.new) == (change.old, change.new)
+            same_key = isinstance(mine[-1], str) and mine == theirs
+            return own.kind == change.kind and mine[:-1] == theirs[:-1] and (same_value or same_key)
+        if {own.kind, change.kind} & {"renamed", "moved"}:
+            return own.kind == change.kind and mine == theirs
+        if mine != theirs:
+            return mine == theirs[: len(mine)] or (
+                change.kind == "changed" and theirs == mine[: len(theirs)]
+            )
+        left, right = (c.old_lines if self.forward else c.new_lines for c in (own, change))
+        if left is None or right is None:
+            return True
+        if left and right:
+            return left.start < right.stop and right.start < left.stop
+        return left.start <= right.stop and right.start <= left.stop
+
+    def _lines_of(self, change: Change) -> range:
+        workflow = self.real.workflow
+        line, node = locate(workflow.root, change.old_path if self.forward else change.path)
+        if node is None or change.kind == "renamed":
+            return range(line, line + 1)
+        inner = change.old_lines if self.forward else change.new_lines
+        last = line_at(workflow.text, node.end - 1)
+        if isinstance(node, Scalar) and node.style == "|" and inner is not None:
+            # An expression over several lines is one line in the comparison.
+            drift = max(last - node.line - self._line_count(change), 0)
+            return range(node.line + 1 + inner.start, node.line + 1 + inner.stop + drift)
+        return range(min(line, node.line), last + 1)
+
+    def _line_count(self, change: Change) -> int:
+        value: Any = self.pair.differ.old if self.forward else self.pair.differ.new
+        for key in change.old_path if self.forward else change.path:
+            value = value[key]
+        return len(split_lines(value))
+
+
+class Attribution:
+    def __init__(self, project: Project, old: Output, new: Output) -> None:
+        assert old.variant and new.variant
+        self.project, self.old, self.new = project, old, new
+        self.variants = (old.variant, new.variant)
+        self.text_values: dict[str, tuple[Any, Any]] = {}
+        self._switches: dict[str, list[str]] = {}
+        for knob in differing_knobs(*self.variants):
+            if old.family.is_switch(knob):
+                self._switches.setdefault(cause_of(knob, *self.variants), []).append(knob)
+            else:
+                self.text_values[knob] = (old.variant.values[knob], new.variant.values[knob])
+        # A knob with choices may steer, but most often it prints itself, too.
+        printable = self.text_values | {
+            knob: (old.variant.values[knob], new.variant.values[knob])
+            for knob in self._switches
+            if knob != ROLE and old.family.knobs[knob].choices is not None
+        }
+        self._printings = {knob: Printing([values]) for knob, values in printable.items()}
+        self.differ = Differ(
+            meaning(old.workflow), meaning(new.workflow), Printing(printable.values())
+        )
+        self._experiment = cache(lambda knobs, forward: _Experiment(self, list(knobs), forward))
+
+    def credits(self) -> Iterator[Credit]:
+        for change in self.differ.changes:
+            steering = [
+                knob
+                for knob in self.text_values
+                if any(self._experiment((knob,), way).steers(change) for way in (False, True))
+            ]
+            printed = [knob for knob in self.text_values if self._prints(knob, change)]
+            switches = self._switches_behind(change, forward=change.kind == "removed")
+            whole = self._wholly_printed(change, printed + switches)
+            if not (switches or steering or whole):
+                switches = self._switches_behind(change, forward=change.kind != "removed")
+                switches = switches or self._switches_together(change)
+            if switches and (change.old is None or change.new is None):
+                # A switch adds the whole of it, whatever is printed inside.
+                printed = []
+            causes = {cause_of(knob, *self.variants) for knob in steering + printed}.union(switches)
+            yield Credit(change, tuple(sorted(causes)), tuple(steering), whole)
+
+    def _wholly_printed(self, change: Change, knobs: list[str]) -> str | None:
+        printable = (knob for knob in knobs if knob in self._printings)
+        fitting = (k for k in printable if self._printings[k].explains(change.old, change.new))
+        return next(fitting, None) if change.kind in ("changed", "renamed") else None
+
+    def _switches_behind(self, change: Change, forward: bool) -> list[str]:
+        return [
+            cause
+            for cause, knobs in self._switches.items()
+            if self._experiment(tuple(knobs), forward).causes(change)
+        ]
+
+    def _switches_together(self, change: Change) -> list[str]:
+        """For a difference that no single switch makes or unmakes."""
+        everything = tuple(knob for knobs in self._switches.values() for knob in knobs)
+        trials = [self._experiment(everything, way) for way in (False, True)] if everything else []
+        shown = any(trial.hybrid is None or trial.causes(change) for trial in trials)
+        return list(self._switches) if shown else []
+
+    def _prints(self, knob: str, change: Change) -> bool:
+        trial = self._experiment((knob,), change.kind == "removed" or change.new is None)
+        if not trial.prints_in(change):
+            return False
+        # Values share a line in flow style, so the line alone does not tell. A number may have
+        # lost digits on its way through YAML.
+        is_text = isinstance(change.new, str) and not change.new[:1].isdigit()
+        told_apart = change.kind == "changed" and change.old_lines is None and is_text
+        return not told_apart or trial.printing.shows_in(change.old, change.new)

@@ -1,0 +1,170 @@
+"""The intentional delta: how a family's variants differ, grouped by the reason."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from generator.base.errors import Location
+from generator.compare.changes import Change, Comparison, Substitution, join_adjacent_lines
+from generator.compare.delta.attribution import ROLE, Attribution, Credit, cause_of
+from generator.family.model import TODO, Entry, Family, Variant, is_todo
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.yamlfile.scalars import to_text
+
+
+class Cause(NamedTuple):
+    """A knob, or the role, with its two values."""
+
+    name: str
+    old: Any
+    new: Any
+    why: str
+    todo: bool
+    location: Location
+
+
+class Group(NamedTuple):
+    causes: list[Cause]
+    comparison: Comparison
+    # Why the group counts as unexplained, or "" if it does not.
+    objection: str
+    # Where to mend that.
+    location: Location
+
+    @property
+    def knobs(self) -> list[str]:
+        return [cause.name for cause in self.causes]
+
+    @property
+    def why(self) -> str:
+        return " ".join(dict.fromkeys(cause.why for cause in self.causes))
+
+    @property
+    def has_reason(self) -> bool:
+        """False where a text knob steers. A reason of TODO still is the knob's own."""
+        return bool(self.causes) and (not self.objection or self.objection == TODO)
+
+
+class Pair(NamedTuple):
+    family: str
+    old: str
+    new: str
+    template: str
+    # The paths of the two rendered files. A variant may lack the workflow.
+    old_path: str | None
+    new_path: str | None
+    groups: list[Group]
+
+    @property
+    def workflow(self) -> str:
+        return self.new_path or self.old_path or ""
+
+
+def delta(
+    project: Project, family: Family, only: tuple[Variant, Variant] | None = None
+) -> list[Pair]:
+    """By default from each variant to the gate. Without a gate, from the first to each."""
+    pairs = []
+    for entry in (entry for entry in family.entries if not entry.once):
+        outputs = {o.variant.name: o for o in project.outputs_of(family, entry) if o.variant}
+        for old, new in [only] if only else _default_pairs(family, entry):
+            sides = outputs.get(old.name), outputs.get(new.name)
+            if sides[0] and sides[1]:
+                groups = _groups(Attribution(project, sides[0], sides[1]))
+            elif present := sides[0] or sides[1]:
+                groups = [_presence(present, old, new)]
+            else:
+                continue
+            old_path, new_path = (side.path if side else None for side in sides)
+            pairs.append(
+                Pair(family.name, old.name, new.name, entry.template, old_path, new_path, groups)
+            )
+    return pairs
+
+
+def whole_delta(project: Project) -> list[Pair]:
+    return [pair for family in project.families for pair in delta(project, family)]
+
+
+def _default_pairs(family: Family, entry: Entry) -> Iterator[tuple[Variant, Variant]]:
+    having = family.variants_of(entry) or family.variants
+    reference = next((variant for variant in having if variant is family.gate), having[0])
+    for variant in family.variants:
+        if variant is not reference:
+            yield (variant, reference) if reference is family.gate else (reference, variant)
+
+
+def _cause(family: Family, name: str, old: Variant, new: Variant) -> Cause:
+    if name != ROLE:
+        knob = family.knobs[name]
+        return Cause(
+            name, old.values[name], new.values[name], knob.why, is_todo(knob.why), knob.location
+        )
+    roles = [role for role in (new.role, old.role) if role]
+    why = " ".join(f"{role}: {family.roles[role]}" for role in roles)
+    todo = [role for role in roles if is_todo(family.roles[role])]
+    location = family.file.location(("roles", (todo or roles)[0]))
+    return Cause(ROLE, old.role, new.role, why, bool(todo), location)
+
+
+def _group(causes: list[Cause], comparison: Comparison) -> Group:
+    todo = [cause for cause in causes if cause.todo]
+    return Group(causes, comparison, TODO if todo else "", (todo or causes)[0].location)
+
+
+def _presence(present: Output, old: Variant, new: Variant) -> Group:
+    family, knob = present.family, present.entry.when
+    assert knob
+    added = present.variant is new
+    before, after = (None, present.path) if added else (present.path, None)
+    change = Change("added" if added else "removed", (), before, after, (), ("workflow",))
+    group = _group(
+        [_cause(family, cause_of(knob, old, new), old, new)], Comparison({}, [], [change])
+    )
+    if family.is_switch(knob):
+        return group
+    location = family.file.location(("workflows", present.entry.index_in_file, "when"))
+    return group._replace(objection=_steering_objection((knob,)), location=location)
+
+
+def _groups(pair: Attribution) -> list[Group]:
+    family = pair.old.family
+    by_cause: dict[tuple[tuple[str, ...], tuple[str, ...]], list[Credit]] = {}
+    for credit in pair.credits():
+        by_cause.setdefault((credit.causes, credit.steering), []).append(credit)
+    groups = []
+    for (names, steering), credits in by_cause.items():
+        causes = [_cause(family, name, *pair.variants) for name in names]
+        comparison = _fold(credits, *pair.variants)
+        if causes and not steering:
+            groups.append(_group(causes, comparison))
+            continue
+        change = credits[0].change
+        side, path = (
+            (pair.old, change.old_path) if change.kind == "removed" else (pair.new, change.path)
+        )
+        location = side.source_of(side.workflow.location(path).line)
+        objection = _steering_objection(steering) if steering else "no single knob accounts for it"
+        groups.append(Group(causes, comparison, objection, location))
+    order = [*family.knobs, ROLE]
+    return sorted(groups, key=lambda g: (bool(g.objection), [order.index(k) for k in g.knobs]))
+
+
+def _steering_objection(knobs: tuple[str, ...]) -> str:
+    return f"the text knob '{', '.join(knobs)}' does more than print itself"
+
+
+def _fold(credits: list[Credit], old: Variant, new: Variant) -> Comparison:
+    renamed = {c.change.old: c.change.new for c in credits if c.change.kind == "renamed"}
+    credits = [credit for credit in credits if credit.change.kind != "renamed"]
+    substitutions, folded = [], set()
+    for knob in dict.fromkeys(c.printed for c in credits if c.printed and not c.steering):
+        places = [credit.change.path for credit in credits if credit.printed == knob]
+        if len(places) > 1:
+            folded.add(knob)
+            values = (to_text(variant.values[knob]) for variant in (old, new))
+            substitutions.append(Substitution(next(values), next(values), places))
+    changes = [credit.change for credit in credits if credit.printed not in folded]
+    return Comparison(renamed, substitutions, join_adjacent_lines(changes))

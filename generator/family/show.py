@@ -1,0 +1,69 @@
+"""Drift as problems, each with the difference, its source line and the mending command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from generator.base.errors import Location, Problem, counted
+from generator.family.drift import Drift, Hunk
+from generator.output.problems import location_json
+
+_MOST_HUNKS = 5
+_MOST_LINES = 8
+_RENDER = "Run `wfgen render`."
+_STALE = {
+    False: "The sources changed. Run `wfgen render`.",
+    True: "The file was edited. Keep the edit with `wfgen absorb`, or drop it with `wfgen render`.",
+    None: "Run `wfgen render`, or `wfgen absorb` to keep an edit of this file.",
+}
+_MESSAGES = {
+    "missing": ("the file is missing", _RENDER),
+    "UTF-16": ("the file was saved as UTF-16", _RENDER),
+    "orphaned": (
+        "the file has the wfgen header, but no variant renders it",
+        "Run `wfgen render` to remove it, or delete its header to keep it by hand.",
+    ),
+    "foreign": (
+        "the sources render this file, but it lacks the wfgen header",
+        "Run `wfgen render --force` to replace it, or rename one of the two.",
+    ),
+}
+
+
+def drift_problems(drift: Drift) -> Iterator[Problem]:
+    """One for each of the first few differences."""
+    if drift.kind != "stale":
+        message, remedy = _MESSAGES[drift.kind]
+        notes = (
+            [f"{drift.output.owner} renders it from {drift.output.template}"]
+            if drift.output
+            else []
+        )
+        location = Location(drift.path, None if drift.kind == "missing" else 1)
+        yield Problem(message, location, remedy, tuple(notes))
+        return
+    hunks = list(drift.hunks())
+    shown = hunks[:_MOST_HUNKS]
+    for hunk in shown:
+        notes = [*_side("-", hunk.on_disk), *_side("+", hunk.rendered)]
+        if hunk is shown[-1] and len(hunks) > len(shown):
+            notes.append(
+                f"… and {counted(len(hunks) - len(shown), 'more difference')} in this file"
+            )
+        message = f"differs from what {hunk.source} renders"
+        yield Problem(message, Location(drift.path, hunk.line), _STALE[drift.edited], tuple(notes))
+
+
+def drift_json(drift: Drift) -> dict[str, Any]:
+    return {"file": drift.path, "kind": drift.kind, "hunks": list(map(_hunk_json, drift.hunks()))}
+
+
+def _hunk_json(hunk: Hunk) -> dict[str, Any]:
+    return hunk._asdict() | {"source": location_json(hunk.source)}
+
+
+def _side(sign: str, lines: list[str]) -> Iterator[str]:
+    yield from (f"{sign} {line}" for line in lines[:_MOST_LINES])
+    if rest := lines[_MOST_LINES:]:
+        yield f"{sign} … and {counted(len(rest), 'more line')}"

@@ -1,0 +1,1 @@
+"""Finds faults between jobs, workflows and tests, less the deliberate exceptions."""

@@ -1,0 +1,129 @@
+"""Deliberate exceptions to the rules, from comments and from settings.yml."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import NamedTuple
+
+from generator.base.errors import Location, suggest
+from generator.base.text import split_lines
+from generator.family.settings import Ignore
+from generator.lint.finding import Finding, Repository
+from generator.workflow.model import Workflow
+from generator.yamlfile.outline import Block, outline
+
+UNUSED, MALFORMED = "unused-exception", "bad-exception"
+_COMMENT = re.compile(r"(?:^|\s)#\s*wfgen:\s*ignore\b(?:\[([^\]]*)\])?(.*)")
+
+
+class _Exception(NamedTuple):
+    rule: str
+    location: Location
+    covers: Callable[[Finding], bool]
+    has_reason: bool = True
+
+
+def without_excepted(
+    repository: Repository,
+    findings: list[Finding],
+    rules: Collection[str],
+    source_of: Callable[[Location], Location | None],
+) -> list[Finding]:
+    """The findings that stand, and one for each exception that is malformed or unused."""
+    exceptions = [
+        _Exception(each.rule, each.location, partial(_matches, each))
+        for each in repository.settings.ignores
+    ]
+    exceptions += [each for workflow in repository.workflows for each in _comments(workflow)]
+    standing, used, by_rule = [], set[tuple[str, Location]](), dict[str, list[_Exception]]()
+    for exception in (each for each in exceptions if each.has_reason):
+        by_rule.setdefault(exception.rule, []).append(exception)
+    for finding in findings:
+        covering = [each for each in by_rule.get(finding.rule, []) if each.covers(finding)]
+        # One comment in a template is in use if any variant needs it.
+        used.update((each.rule, source_of(each.location) or each.location) for each in covering)
+        standing += [] if covering else [finding]
+    for rule, location, _, has_reason in exceptions:
+        if rule not in rules and rule != "actionlint":
+            standing.append(
+                Finding(
+                    location,
+                    None,
+                    f"there is no rule '{rule}'",
+                    suggest(rule, rules),
+                    rule,
+                    rule=MALFORMED,
+                )
+            )
+        elif not has_reason:
+            remedy = f"Write `# wfgen: ignore[{rule}] REASON`."
+            standing.append(
+                Finding(
+                    location,
+                    None,
+                    "this exception has no reason, so it does not count",
+                    remedy,
+                    rule,
+                    rule=MALFORMED,
+                )
+            )
+        elif rule in rules and (rule, source_of(location) or location) not in used:
+            standing.append(
+                Finding(
+                    location,
+                    None,
+                    f"this exception to {rule} no longer applies",
+                    "Remove it.",
+                    rule,
+                    rule=UNUSED,
+                )
+            )
+    return standing
+
+
+def _matches(ignore: Ignore, finding: Finding) -> bool:
+    file = finding.location.file
+    wanted = (
+        (ignore.files, (file, file.rpartition("/")[2])),
+        (ignore.jobs, (finding.job or "",)),
+        (ignore.about, (finding.about,)),
+    )
+    return all(
+        not globs or any(fnmatchcase(name, glob) for glob in globs for name in names)
+        for globs, names in wanted
+    )
+
+
+def _comments(workflow: Workflow) -> Iterator[_Exception]:
+    lines = split_lines(workflow.text) if "wfgen:" in workflow.text else []
+    roots = outline(lines)
+    blocks = [block for root in roots for block in root.walk()]
+    introduced = {comment: block for block in blocks for comment in block.lead}
+    for block in blocks:
+        if found := _COMMENT.search(block.text):
+            at_top = block in roots[0].lead
+            span = range(len(lines) + 1) if at_top else _reach(introduced.get(block, block))
+            for rule in (found[1] or "").split(","):
+                covers = partial(_within, workflow.path, span)
+                yield _Exception(
+                    rule.strip(),
+                    Location(workflow.path, block.index + 1),
+                    covers,
+                    bool(found[2].strip(" :-")),
+                )
+
+
+def _reach(block: Block) -> range:
+    """The lines of the step, else the job, else the top-level key, that the block is part of."""
+    owner = block.enclosing("step") or block.enclosing("job")
+    while owner is None:
+        owner, block = (None, block.parent) if block.parent else (block, block)
+    indexes = [each.index for each in owner.walk()]
+    return range(indexes[0] + 1, indexes[-1] + 2)
+
+
+def _within(path: str, lines: range, finding: Finding) -> bool:
+    return finding.location.file == path and finding.location.line in lines

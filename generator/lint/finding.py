@@ -1,0 +1,62 @@
+"""What a rule finds, and what it gets to look at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from generator.base.errors import Location
+from generator.family.project import Project
+from generator.family.settings import Settings, load_settings
+from generator.scripts.steps import StepRun, Steps, is_off
+from generator.suites.catalog import Catalog
+from generator.suites.registrations import Reader
+from generator.workflow.evaluator import Scope
+from generator.workflow.model import Job, Workflow
+from generator.workflow.repository import Workflows
+
+ERROR, WARNING = "error", "warning"
+
+
+class Finding(NamedTuple):
+    location: Location
+    job: str | None
+    message: str
+    remedy: str
+    # The thing that it is about, by which an exception can name it.
+    about: str = ""
+    # Only what GitHub would refuse is an error.
+    severity: str = WARNING
+    # These are filled in for the rule.
+    rule: str = ""
+    source: Location | None = None
+    also_in: tuple[str, ...] = ()
+
+
+class Repository:
+    def __init__(self, workflows: Workflows, project: Project | None, reader: Reader) -> None:
+        self.workflows, self.project = workflows, project
+        self.snapshot = workflows.snapshot
+        self.steps = Steps(workflows)
+        self._reader = reader
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.snapshot)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        registry = self._reader.read(self.snapshot, self.settings.suites)
+        return Catalog(registry, self.workflows, self.steps, self.settings.suites)
+
+    def jobs(self) -> Iterator[tuple[Workflow, Job]]:
+        """All but those that `if: false` turns off."""
+        return ((workflow, job) for workflow in self.workflows for job in live_jobs(workflow))
+
+    def step_runs(self) -> Iterator[StepRun]:
+        return (run for workflow in self.workflows for run in self.steps.in_workflow(workflow))
+
+
+def live_jobs(workflow: Workflow) -> list[Job]:
+    return [job for job in workflow.jobs.values() if not is_off(job.data, Scope())]

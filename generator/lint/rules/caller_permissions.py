@@ -1,0 +1,77 @@
+"""A called workflow that asks for more than its caller grants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from generator.base.errors import listing
+from generator.lint.finding import ERROR, WARNING, Finding, Repository
+from generator.workflow.model import Job, Workflow
+from generator.workflow.schema import PERMISSION_LEVELS
+
+NAME = "caller-permissions"
+_RANK = {"read": 1, "write": 2}
+_RESTRICTED_DEFAULT = {"contents": 1, "packages": 1}
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    # GitHub refuses this at load, even for a job that would be skipped.
+    for workflow in repository.workflows:
+        for job in (job for job in workflow.jobs.values() if job.callee):
+            granted = _levels(workflow, job)
+            if granted is None and set(workflow.events) == {"workflow_call"}:
+                continue
+            ceiling = _RESTRICTED_DEFAULT if granted is None else granted
+            asked = _asked(repository, job, set())
+            if lacking := {
+                scope: ask for scope, ask in asked.items() if ask[0] > ceiling.get(scope, 0)
+            }:
+                wants = listing(
+                    f"{s}: {'write' if rank > 1 else 'read'}"
+                    for s, (rank, _) in sorted(lacking.items())
+                )
+                askers = listing(sorted({name for _, name in lacking.values()}))
+                certain = granted is not None or "id-token" in lacking
+                grant = "it does not grant" if certain else "the restricted default token lacks"
+                yield Finding(
+                    workflow.location((*job.path, "uses")),
+                    job.id,
+                    f"'{job.id}' calls {askers}, which asks for what {grant}: {wants}",
+                    "Add that to the `permissions` of this job or its workflow.",
+                    askers,
+                    ERROR if certain else WARNING,
+                )
+
+
+def _asked(repository: Repository, job: Job, seen: set[Workflow]) -> dict[str, tuple[int, str]]:
+    """The highest level of each scope, and who asks for it."""
+    callee = repository.workflows.get(job.callee)
+    if callee is None or callee in seen:
+        return {}
+    seen.add(callee)
+    asks = [
+        (scope, (rank, callee.file_name))
+        for scope, rank in (_ranks(callee.data.get("permissions")) or {}).items()
+    ]
+    for inner in callee.jobs.values():
+        if (levels := _levels(callee, inner)) is None:
+            asks += _asked(repository, inner, seen).items()
+        else:
+            asks += [(scope, (rank, callee.file_name)) for scope, rank in levels.items()]
+    return dict(sorted(asks))
+
+
+def _levels(workflow: Workflow, job: Job) -> dict[str, int] | None:
+    return _ranks(job.data.get("permissions", workflow.data.get("permissions")))
+
+
+def _ranks(permissions: Any) -> dict[str, int] | None:
+    if isinstance(permissions, dict):
+        return {scope: _RANK.get(str(level), 0) for scope, level in permissions.items()}
+    if permissions not in ("read-all", "write-all"):
+        return None
+    most = _RANK[permissions.removesuffix("-all")]
+    return {
+        scope: most for scope, levels in PERMISSION_LEVELS.items() if most > 1 or "read" in levels
+    }

@@ -1,0 +1,37 @@
+"""A workflow that calls a shadow variant and not the gate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from generator.lint.finding import Finding, Repository
+
+NAME = "caller-skips-gate"
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    project, callers = repository.project, repository.workflows.callers
+    for output in project.outputs.values() if project else ():
+        assert project
+        siblings = project.outputs_of(output.family, output.entry) if output.path in callers else []
+        gate = next(
+            (each for each in siblings if each.variant and each.variant is each.family.gate), None
+        )
+        for workflow, job in callers[output.path] if gate and gate is not output else ():
+            assert gate
+            # A variant's own files are right to call each other.
+            own = project.outputs.get(workflow.path)
+            if not (own and own.variant is output.variant) and all(
+                w is not workflow for w, _ in callers.get(gate.path, [])
+            ):
+                message = (
+                    f"'{job.id}' calls {output.workflow.file_name}, and nothing here calls the gate"
+                )
+                remedy = f"Call {gate.workflow.file_name} in its place, or as well."
+                yield Finding(
+                    workflow.location((*job.path, "uses")),
+                    job.id,
+                    message,
+                    remedy,
+                    output.workflow.file_name,
+                )

@@ -1,0 +1,35 @@
+"""A finish job whose name another workflow reports on pull requests too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from generator.base.errors import listing
+from generator.lint.finding import Finding, Repository
+from generator.workflow.aggregates import aggregate_jobs
+from generator.workflow.instances import base_name
+from generator.workflow.model import Job, Workflow
+from generator.workflow.situation import runs_on_pull_requests
+
+NAME = "duplicate-check-name"
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    reporters: dict[str, list[tuple[Workflow, Job]]] = {}
+    for workflow, job in repository.jobs():
+        plain = not job.uses and "strategy" not in job.data and "${{" not in base_name(job)
+        if plain and runs_on_pull_requests(workflow):
+            reporters.setdefault(base_name(job), []).append((workflow, job))
+    for name, jobs in reporters.items():
+        files = sorted({workflow.file_name for workflow, _ in jobs})
+        for workflow, job in jobs if files[1:] else ():
+            if job in aggregate_jobs(workflow):
+                others = listing(file for file in files if file != workflow.file_name)
+                message = f"{others} also reports '{name}' on pull requests"
+                yield Finding(
+                    workflow.location(job.path),
+                    job.id,
+                    message,
+                    "Rename one. A required check goes by its name alone.",
+                    name,
+                )

@@ -1,0 +1,73 @@
+"""A finish job that can pass although a job failed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from generator.lint.finding import Finding, Repository, live_jobs
+from generator.scripts.programs import test_program
+from generator.scripts.steps import is_off
+from generator.workflow.aggregates import aggregate_jobs, is_idle
+from generator.workflow.evaluator import Scope, condition_tree
+from generator.workflow.expressions import ExpressionError
+from generator.workflow.model import Job, Workflow
+
+NAME = "gate-misses-job"
+_GATE_NAME = re.compile("(?i)finish|gate|required|all.?(green|checks|passed)")
+_MESSENGER = re.compile("(?i)notif|slack|discord|report|summary|comment")
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for workflow in repository.workflows:
+        jobs = live_jobs(workflow)
+        gates = [job for job in aggregate_jobs(workflow) if job in jobs]
+        gates = [job for job in gates if _can_fail(job) or not _MESSENGER.search(job.id)]
+        covered = {job for gate in gates for job in (gate, *workflow.needed_by(gate))}
+        for gate in gates:
+            if _is_skipped(gate, failure=True):
+                yield Finding(
+                    workflow.location((*gate.path, "if")),
+                    gate.id,
+                    f"'{gate.id}' is skipped, and so passes, when a job that it needs fails",
+                    "Give it `if: always()`, and a step that fails unless every need passed.",
+                )
+            elif all(map(is_idle, gate.steps)) and gate.steps and _GATE_NAME.search(gate.id):
+                message = f"'{gate.id}' has no step that can fail, so it passes whatever fails"
+                remedy = "Add a step that fails unless every need passed."
+                yield Finding(workflow.location(gate.path), gate.id, message, remedy)
+        # One that only raises an alarm is nobody's required check.
+        verdicts = [
+            gate for gate in gates if not _is_skipped(gate, failure=False) or _can_fail(gate)
+        ]
+        for gate in sorted(verdicts, key=lambda job: -len(job.needs))[:1]:
+            for job in jobs:
+                if job not in covered and _can_matter(repository, workflow, job, gate):
+                    message = (
+                        f"'{gate.id}' does not need '{job.id}', so it can pass when that fails"
+                    )
+                    location = workflow.location((*gate.path, "needs"))
+                    yield Finding(location, gate.id, message, "Add it to `needs`.", job.id)
+
+
+def _is_skipped(job: Job, failure: bool) -> bool:
+    scope = Scope(status={"success": not failure, "failure": failure, "cancelled": False})
+    try:
+        return is_off({"if": str(condition_tree(job.condition))}, scope)
+    except ExpressionError:
+        return False
+
+
+def _can_fail(job: Job) -> bool:
+    return any(re.search(r"\bexit [1-9]", step.run) for step in job.steps)
+
+
+def _can_matter(repository: Repository, workflow: Workflow, job: Job, gate: Job) -> bool:
+    if job.data.get("continue-on-error") is True or _is_skipped(job, failure=False):
+        return False
+    # Reports and clean-ups come after the tests, whatever became of those.
+    afterwards = job.needs and re.fullmatch(
+        r"(\$\{\{)?\s*(always|!\s*cancelled)\(\)\s*(\}\})?", job.condition
+    )
+    tests = (test_program(c) for run in repository.steps.of(workflow, job) for c in run.commands)
+    return gate not in workflow.ancestors(job) and not (afterwards and not any(tests))

@@ -1,0 +1,29 @@
+"""A file that GitHub would refuse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from generator.base.errors import Location, WfgenError
+from generator.lint.finding import ERROR, Finding, Repository
+from generator.workflow.validity import faults
+
+NAME = "invalid-workflow"
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for path in repository.workflows.paths:
+        workflow = repository.workflows.load(path)
+        if isinstance(workflow, WfgenError):
+            message, location, remedy, _ = workflow.problem
+            yield Finding(
+                Location(path, (location and location.line) or 1),
+                None,
+                message,
+                remedy,
+                severity=ERROR,
+            )
+            continue
+        for place, message, remedy, line in faults(workflow):
+            job = str(place[1]) if place[:1] == ("jobs",) and place[1:] else None
+            yield Finding(workflow.location(place, line), job, message, remedy, severity=ERROR)

@@ -1,0 +1,108 @@
+"""A call that GitHub would refuse: the callee cannot be called, or not like this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from generator.base.errors import suggest
+from generator.lint.finding import ERROR, Finding, Repository
+from generator.scripts.steps import is_off
+from generator.simulate.contexts import scope_of
+from generator.workflow.instances import MAX_CALL_DEPTH
+from generator.workflow.model import Job, Workflow, as_mapping, dig
+from generator.workflow.situation import Situation
+from generator.workflow.unknown import Unknown
+from generator.workflow.values import lookup
+from generator.yamlfile.scalars import to_text
+
+NAME = "reusable-call"
+_Fault = tuple[tuple[str, ...], str, str]
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for path, calls in repository.workflows.callers.items():
+        for workflow, job in calls:
+            for keys, message, remedy in _faults(repository, workflow, job, path):
+                location = workflow.location((*job.path, *keys))
+                yield Finding(location, job.id, f"'{job.id}' {message}", remedy, keys[-1], ERROR)
+
+
+def _faults(repository: Repository, workflow: Workflow, job: Job, path: str) -> Iterator[_Fault]:
+    callee = repository.workflows.get(path)
+    if path not in repository.workflows.paths:
+        yield (
+            ("uses",),
+            f"calls {path}, which does not exist",
+            suggest(path, repository.workflows.paths),
+        )
+    elif callee and "workflow_call" not in callee.events:
+        yield (
+            ("uses",),
+            f"calls {callee.file_name}, which has no `workflow_call` trigger",
+            "Add one there.",
+        )
+    elif callee:
+        yield from _misfits(job, callee, "with", "input")
+        if job.data.get("secrets") != "inherit":
+            yield from _misfits(job, callee, "secrets", "secret")
+        yield from _wrong_types(workflow, job, callee)
+        if _too_deep(repository, callee):
+            message = f"starts calls that run in a circle, or nest more than {MAX_CALL_DEPTH} deep"
+            yield ("uses",), message, "Remove one of them."
+
+
+def _misfits(job: Job, callee: Workflow, key: str, noun: str) -> Iterator[_Fault]:
+    declared, given = (
+        as_mapping(dig(callee.events, "workflow_call", f"{noun}s")),
+        as_mapping(job.data.get(key)),
+    )
+    for name in (name for name in given if name.lower() not in map(str.lower, declared)):
+        yield (
+            (key, name),
+            f"passes the {noun} '{name}', which {callee.file_name} does not take",
+            suggest(name, declared),
+        )
+    for name, spec in declared.items():
+        if dig(spec, "required") is True and name.lower() not in map(str.lower, given):
+            yield (
+                ("uses",),
+                f"lacks the {noun} '{name}', which {callee.file_name} requires",
+                f"Add it under `{key}`.",
+            )
+
+
+def _wrong_types(workflow: Workflow, job: Job, callee: Workflow) -> Iterator[_Fault]:
+    declared = as_mapping(dig(callee.events, "workflow_call", "inputs"))
+    for name, value in as_mapping(job.data.get("with")).items():
+        kind = dig(lookup(declared, name), "type")
+        for event in workflow.events if kind in ("boolean", "number") else ():
+            scope = scope_of(workflow, Situation(event))
+            result = scope.resolve(value)
+            # A job that needs others may be skipped with them, for a reason that is not seen here.
+            runs = result is value or not (job.needs or is_off(job.data, scope))
+            if runs and not _fits(result, kind):
+                what = f"null on {event}" if result is None else f"'{to_text(result)}'"
+                remedy = (
+                    "Add a default, as in `|| false`."
+                    if result is None
+                    else "Drop the quotes, or use fromJSON()."
+                )
+                yield ("with", name), f"passes {what} as '{name}', which must be a {kind}", remedy
+                break
+
+
+def _fits(value: Any, kind: str) -> bool:
+    return isinstance(value, Unknown) or type(value) in (
+        (bool,) if kind == "boolean" else (int, float)
+    )
+
+
+def _too_deep(repository: Repository, callee: Workflow) -> bool:
+    level = {callee}
+    for _ in range(MAX_CALL_DEPTH - 1):
+        called = (
+            repository.workflows.get(job.callee) for each in level for job in each.jobs.values()
+        )
+        level = set(filter(None, called))
+    return bool(level)

@@ -1,0 +1,137 @@
+"""A number of shards that disagrees with the matrix that runs them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from generator.base.errors import Location, counted, listing
+from generator.lint.finding import Finding, Repository
+from generator.scripts.sharding import ONE_BASED, ZERO_BASED, shard_of
+from generator.simulate.lanes import passed_matrix, plain_scope
+from generator.workflow.evaluator import Scope
+from generator.workflow.instances import checks_of, matrix_rows
+from generator.workflow.model import Job, Workflow, as_mapping, strings_in
+from generator.workflow.shards import shard_axis
+from generator.workflow.unknown import Unknown
+from generator.yamlfile.scalars import to_text
+
+NAME = "shard-count"
+_WAIT = re.compile(
+    r"""prefix["']?\s*:\s*["']([^"'$]+)["']\s*,\s*["']?expected_?[cC]ount["']?\s*:\s*(\d{1,9})"""
+)
+_COUNT_KEY = re.compile(r"(?i)(num|total)[-_](shards|partitions|splits)|shard[-_]count")
+_REMEDY = "Make the two agree."
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for workflow, job in repository.jobs():
+        rows = matrix_rows(job, Scope({"inputs": {}}))
+        values = [] if isinstance(rows, Unknown) else [row.values for row in rows]
+        yield from _flags(repository, workflow, job, values)
+        yield from _declared(workflow, job, values, "strategy")
+        if not any(
+            "needs." in text and "test-matrix" in text
+            for _, text in strings_in(job.data.get("with"))
+        ):
+            yield from _declared(workflow, job, passed_matrix(workflow, job), "with")
+        yield from _wait_lists(repository, workflow, job)
+
+
+def _flags(
+    repository: Repository, workflow: Workflow, job: Job, rows: list[dict[str, Any]]
+) -> Iterator[Finding]:
+    groups: dict[tuple[Location, int, str, int, str | None], set[int | None]] = {}
+    axis = shard_axis(rows)
+    for run in repository.steps.of(workflow, job) if len(rows) > 1 or axis else []:
+        for command in run.commands:
+            if shard := shard_of(command):
+                key = (
+                    run.location(command.line),
+                    run.case,
+                    shard.flag,
+                    shard.of,
+                    command.option("--suite"),
+                )
+                groups.setdefault(key, set()).add(shard.number)
+    for (location, _, flag, count, _), found in groups.items():
+        numbers = sorted(number for number in found if number is not None)
+        if None in found and axis:
+            numbers = [
+                n + (flag == ONE_BASED) for n in range(len({to_text(r.get(axis)) for r in rows}))
+            ]
+        elif None in found or (len(numbers) == 1 and not axis):
+            continue
+        if (flag == ONE_BASED or numbers != list(range(count))) and (
+            flag in ZERO_BASED or numbers != list(range(1, count + 1))
+        ):
+            runs = (
+                counted(len(numbers), "shard")
+                if len(numbers) != count
+                else f"the shards {listing(map(str, numbers))}"
+            )
+            yield Finding(
+                location, job.id, f"`{flag}` is {count}, but '{job.id}' runs {runs}", _REMEDY, flag
+            )
+
+
+def _declared(
+    workflow: Workflow, job: Job, rows: Sequence[dict[str, Any]], key: str
+) -> Iterator[Finding]:
+    """`num_shards` beside `shard`, in the rows, or in the job's `env` or `with`."""
+    axis = shard_axis(rows)
+    fixed = as_mapping(job.data.get("env")) | as_mapping(job.data.get("with"))
+    groups: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for row in rows if axis else ():
+        both = fixed | row
+        if name := next(
+            (k for k in both if _COUNT_KEY.fullmatch(k) and to_text(both[k]).isdecimal()), None
+        ):
+            groups.setdefault((name, to_text(row.get("config"))), []).append(both)
+    for (name, config), members in groups.items():
+        for count in sorted({to_text(row[name]) for row in members}):
+            shards = {
+                to_text(row.get(axis or "")) for row in members if to_text(row[name]) == count
+            }
+            if str(len(shards)) != count:
+                of_config = f" for '{config}'" if config else ""
+                runs = counted(len(shards), "shard")
+                message = f"`{name}` is {count}{of_config}, but '{job.id}' runs {runs}"
+                yield Finding(
+                    workflow.location((*job.path, key)), job.id, message, _REMEDY, config or name
+                )
+
+
+def _wait_lists(repository: Repository, workflow: Workflow, job: Job) -> Iterator[Finding]:
+    waits = [
+        (path, found)
+        for path, text in strings_in(job.data, job.path)
+        for found in _WAIT.finditer(text)
+    ]
+    if not waits:
+        return
+    scope = plain_scope(workflow)
+    names = [
+        check.name
+        for each in workflow.jobs.values()
+        for check in checks_of(repository.workflows, each, scope)
+    ]
+    for path, found in waits:
+        prefix, expected = found[1], int(found[2])
+        loose = [name for name in names if name.startswith(prefix)]
+        exact = [
+            name
+            for name in loose
+            if name == prefix or name.startswith((f"{prefix} (", f"{prefix} /"))
+        ]
+        unknown = any(prefix in name and ("…" in name or "${{" in name) for name in names)
+        if not unknown and expected not in (len(loose), len(exact)):
+            line = (
+                (workflow.location(path).line or 0)
+                + found.string.count("\n", 0, found.start())
+                + ("\n" in found.string)
+            )
+            real = len(exact) or len(loose)
+            message = f"'{job.id}' waits for {expected} of '{prefix}', but the run has {real}"
+            yield Finding(Location(workflow.path, line), job.id, message, _REMEDY, prefix)

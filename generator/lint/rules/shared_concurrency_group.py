@@ -1,0 +1,171 @@
+"""Workflows, or jobs of one run, that cancel each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from generator.base.errors import WfgenError, listing
+from generator.lint.finding import Finding, Repository
+from generator.simulate.contexts import scope_of
+from generator.simulate.outcome import Outcome, Run
+from generator.simulate.paths_filter import CHANGED_FILES
+from generator.simulate.run import simulate
+from generator.workflow.evaluator import Scope
+from generator.workflow.filters import is_selected
+from generator.workflow.instances import call_scope
+from generator.workflow.model import Workflow, as_list, dig
+from generator.workflow.situation import Situation
+from generator.workflow.unknown import Unknown
+from generator.yamlfile.scalars import to_text
+
+NAME = "shared-concurrency-group"
+_REMEDY = "Give each a group of its own, for example by putting its name in it."
+
+
+class _Member(NamedTuple):
+    """A workflow or a job that takes a group."""
+
+    workflow: Workflow
+    path: tuple[str, ...]
+    group: str
+    cancels: bool
+    # The jobs that lead to it from the top of the run, each with its workflow and matrix row.
+    chain: tuple[tuple[Workflow, Outcome, int], ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.chain[0][1].job.id if self.chain else self.workflow.file_name
+
+    def finding(self, message: str) -> Finding:
+        location = self.workflow.location((*self.path, "concurrency"))
+        return Finding(
+            location, self.path[1] if self.path else None, message, _REMEDY, "concurrency"
+        )
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    tops: dict[str, list[tuple[str, _Member]]] = {}
+    for workflow in repository.workflows:
+        nested = any("concurrency" in job.data or job.callee for job in workflow.jobs.values())
+        for event in (event for event in workflow.events if event != "workflow_call"):
+            situation = _situation(workflow, event)
+            top = list(_member(workflow, (), workflow.data, scope_of(workflow, situation)))
+            # A workflow for closed pull requests takes their group to cancel them on purpose.
+            if top and as_list(dig(workflow.events, event, "types")) != ["closed"]:
+                tops.setdefault(top[0].group.lower(), []).append((event, top[0]))
+            if nested:
+                yield from _within_run(repository, workflow, situation, top)
+    for sharing in tops.values():
+        yield from _between_workflows(sharing)
+
+
+def _situation(workflow: Workflow, event: str) -> Situation:
+    same = (
+        "sha",
+        "head_ref",
+        "event.pull_request.number",
+        "event.pull_request.head.sha",
+        "event.number",
+    )
+    known = same if event.startswith("pull_request") else same[:1]
+    assumed = {f"github.{path}": f"<{path.rpartition('.')[2]}>" for path in known}
+    assumed |= {f"github.{key}": f"<{workflow.file_name}>" for key in ("run_id", "workflow_ref")}
+    patterns = [to_text(each) for each in as_list(dig(workflow.events, event, "branches"))]
+    branch = patterns[0] if patterns and not is_selected(patterns, "main") else "main"
+    only_tags = dig(workflow.events, event, "tags") and not patterns
+    tag = to_text(as_list(dig(workflow.events, event, "tags"))[0]) if only_tags else ""
+    return Situation(event, branch=branch, tag=tag, assumed=assumed)
+
+
+def _member(
+    workflow: Workflow, path: tuple[str, ...], owner: dict[str, Any], scope: Scope
+) -> Iterator[_Member]:
+    settings = owner.get("concurrency")
+    group = scope.resolve(dig(settings, "group") if isinstance(settings, dict) else settings)
+    if group and not isinstance(group, Unknown) and dig(settings, "queue") != "max":
+        yield _Member(
+            workflow,
+            path,
+            to_text(group),
+            scope.resolve(dig(settings, "cancel-in-progress")) is True,
+        )
+
+
+def _between_workflows(sharing: list[tuple[str, _Member]]) -> Iterator[Finding]:
+    """Without `cancel-in-progress` two take turns, and only a third cancels the one that waits."""
+    for event, member in sharing:
+        rivals = [(e, other) for e, other in sharing if other.workflow is not member.workflow]
+        crowd = len({other.name for e, other in rivals if e == event != "workflow_dispatch"}) > 1
+        hit = [
+            other.name
+            for e, other in rivals
+            if member.cancels or other.cancels or (crowd and e == event)
+        ]
+        if hit:
+            others = listing(sorted(set(hit)))
+            yield member.finding(
+                f"{member.name} and {others} cancel each other in the group '{member.group}'"
+            )
+
+
+def _within_run(
+    repository: Repository, workflow: Workflow, situation: Situation, top: list[_Member]
+) -> Iterator[Finding]:
+    try:
+        run = simulate(repository.workflows, workflow, situation)
+    except WfgenError:
+        return
+    groups: dict[str, list[_Member]] = {}
+    for member in (*top, *_members(run, ())):
+        groups.setdefault(member.group.lower(), []).append(member)
+    for members in groups.values():
+        first = members[0]
+        for inner in (m for m in members[1:] if m.chain[: len(first.chain)] == first.chain):
+            yield inner.finding(
+                f"it waits for the group '{inner.group}', which {first.name} holds around it"
+            )
+        together: list[_Member] = []
+        for member in (member for member in members if member.chain):
+            together += (
+                [member]
+                if len(together) < 9 and all(_side_by_side(member, o) for o in together)
+                else []
+            )
+        if len(together) > (1 if any(member.cancels for member in together) else 2):
+            names = list(dict.fromkeys(member.name for member in together))
+            who = listing(names) if names[1:] else f"the rows of {names[0]}"
+            yield together[0].finding(
+                f"{who} share the group '{first.group}' in one run, so they cancel each other"
+            )
+
+
+def _members(run: Run, chain: tuple[tuple[Workflow, Outcome, int], ...]) -> Iterator[_Member]:
+    for outcome in run.outcomes:
+        # Jobs that hang on an unknown may well exclude each other. The repository's name does not.
+        if not all(
+            want == CHANGED_FILES or want.startswith("github.repository") for want in outcome.wants
+        ):
+            continue
+        for row, copy in enumerate(outcome.copies):
+            inner = (*chain, (run.workflow, outcome, row))
+            found = list(
+                _member(run.workflow, ("jobs", outcome.job.id), outcome.job.data, copy.scope)
+            )
+            if callee := copy.called and copy.called.workflow:
+                found += _member(
+                    callee, (), callee.data, call_scope(outcome.job, callee, copy.scope)
+                )
+            yield from (member._replace(chain=inner) for member in found)
+            yield from _members(copy.called, inner) if copy.called else ()
+
+
+def _side_by_side(one: _Member, other: _Member) -> bool:
+    for (workflow, ours, row), (_, theirs, other_row) in zip(one.chain, other.chain, strict=False):
+        if ours is not theirs:
+            return ours.job not in workflow.ancestors(
+                theirs.job
+            ) and theirs.job not in workflow.ancestors(ours.job)
+        if row != other_row:
+            return ours.max_parallel != 1
+    return False

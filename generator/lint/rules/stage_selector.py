@@ -1,0 +1,159 @@
+"""A dropdown of jobs that has drifted from the conditions that read it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from generator.base.alignment import text_likeness
+from generator.base.errors import nearest
+from generator.lint.finding import Finding, Repository, live_jobs
+from generator.workflow.expressions import Expression, expressions_in
+from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig, strings_in
+from generator.yamlfile.scalars import to_text
+
+NAME = "stage-selector"
+_EVERYTHING = ("", "all")
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for workflow in repository.workflows:
+        inputs = as_mapping(dig(workflow.events, "workflow_call", "inputs"))
+        inputs = inputs | as_mapping(dig(workflow.events, "workflow_dispatch", "inputs"))
+        for name, spec in inputs.items():
+            tested = {job: _tested(job.condition, name) for job in workflow.jobs.values()}
+            tested = {job: values for job, values in tested.items() if values}
+            options = [to_text(option) for option in as_list(dig(spec, "options"))]
+            yield from _strays(repository, workflow, tested)
+            if options:
+                yield from _dropdown(repository, workflow, name, options, tested)
+
+
+def _strays(
+    repository: Repository, workflow: Workflow, tested: dict[Job, set[str]]
+) -> Iterator[Finding]:
+    """Where jobs test for their own ids, those that test for another."""
+    own = [job for job, values in tested.items() if job.id.lower() in values]
+    if not own or 2 * len(own) < len(tested):
+        return
+    times = Counter(value for values in tested.values() for value in values)
+    for job in (job for job in live_jobs(workflow) if job in tested and job not in own):
+        called = _called_ids(repository, job)
+        others = {value: workflow.job(value) for value in sorted(tested[job] - called)}
+        # What a selected job needs has to run with it.
+        if (job.uses and not job.callee) or any(
+            o and job in workflow.ancestors(o) for o in others.values()
+        ):
+            continue
+        for value, other in others.items():
+            if other and other not in workflow.ancestors(job):
+                what = "the id of another job"
+            elif (
+                not other
+                and times[value] == 1
+                and text_likeness(value, job.id) >= 0.6
+                and not called
+            ):
+                what = "which is no job's id"
+            else:
+                continue
+            message = f"'{job.id}' is selected by '{value}', {what}, and not by its own"
+            yield Finding(
+                workflow.location((*job.path, "if")),
+                job.id,
+                message,
+                f"Test for '{job.id}'.",
+                value,
+            )
+
+
+def _dropdown(
+    repository: Repository,
+    workflow: Workflow,
+    name: str,
+    options: list[str],
+    tested: dict[Job, set[str]],
+) -> Iterator[Finding]:
+    selectable = {value for values in tested.values() for value in values}
+    real = [option for option in options if option.lower() not in _EVERYTHING]
+    names_jobs = any(workflow.job(option) for option in real) or len(real) > 3
+    if not names_jobs or 2 * sum(option.lower() in selectable for option in real) < len(real):
+        return
+    elsewhere = set[str]()
+    for job in workflow.jobs.values():
+        texts = [text for path, text in strings_in(job.data) if path != ("if",)]
+        elsewhere.update(
+            *(_tested(text, name, "${{" not in text) for text in texts if name in text)
+        )
+        if any(name in text for _, text in strings_in(job.data.get("with"))):
+            elsewhere |= _called_ids(repository, job)
+    in_scripts = any(
+        f"inputs.{name}" in step.run for job in workflow.jobs.values() for step in job.steps
+    )
+    path = ("on", "workflow_dispatch", "inputs", name, "options")
+    for index, option in enumerate(options):
+        # A script that is given the input may know other values than jobs' names.
+        if in_scripts and not nearest(option, workflow.jobs):
+            continue
+        # `contains(input, 'gpu')` selects every option that has the word.
+        if option in real and not _is_read(option.lower(), selectable | elsewhere, workflow, name):
+            meant = nearest(option, [job.id for job in tested if job.id not in options])
+            remedy = (
+                f"Did you mean '{meant}'?"
+                if meant
+                else "Remove it, or test for it in a job's `if`."
+            )
+            yield Finding(
+                workflow.location((*path, index)),
+                None,
+                f"the option '{option}' selects no job",
+                remedy,
+                option,
+            )
+    offered = {option.lower() for option in options}
+    for job in (job for job in live_jobs(workflow) if job in tested):
+        wanted = {job.id.lower()} & tested[job] or tested[job]
+        if not any(_is_read(option, wanted, workflow, name) for option in offered):
+            message = f"'{job.id}' can be selected, but `{name}` does not offer it"
+            remedy = f"Add '{min(wanted)}' to its options."
+            yield Finding(workflow.location((*job.path, "if")), job.id, message, remedy, job.id)
+
+
+def _is_read(option: str, values: set[str], workflow: Workflow, name: str) -> bool:
+    loose = any(
+        f"{call}(inputs.{name}," in workflow.text for call in ("contains", "startsWith", "endsWith")
+    )
+    return option in values or (loose and any(value in option for value in values))
+
+
+def _called_ids(repository: Repository, job: Job) -> set[str]:
+    """A caller may test for the jobs of its callee, and for what those test for."""
+    callee = repository.workflows.get(job.callee)
+    if callee is None:
+        return set()
+    inputs = as_mapping(dig(callee.events, "workflow_call", "inputs"))
+    tests = (_tested(each.condition, name) for each in callee.jobs.values() for name in inputs)
+    return {job_id.lower() for job_id in callee.jobs}.union(*tests)
+
+
+def _tested(text: str, name: str, condition: bool = True) -> set[str]:
+    """The values that the text compares the input with."""
+    trees = expressions_in(text, condition) if name.lower() in text.lower() else []
+    values = {value for tree in trees for value in _compared(tree, name.lower())}
+    return {value.strip(",").lower() for value in values}.difference(_EVERYTHING)
+
+
+def _compared(node: Expression, name: str) -> Iterator[str]:
+    if node.kind == "==" or (
+        node.kind == "call" and node.value in ("contains", "startswith", "endswith")
+    ):
+        for ours, other in (node.operands, node.operands[::-1]):
+            paths = (each.reference() or () for each in ours.walk())
+            if any(tuple(map(str.lower, path[-2:])) == ("inputs", name) for path in paths):
+                texts = [each.value for each in other.walk() if each.kind == "literal"]
+                if other.kind == "literal" and isinstance(other.value, str):
+                    yield from other.value.split(",")
+                elif other.value == "fromjson":
+                    yield from "".join(map(to_text, texts)).split('"')[1::2]
+    elif node.kind != "!":
+        yield from (value for operand in node.operands for value in _compared(operand, name))

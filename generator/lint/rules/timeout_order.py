@@ -1,0 +1,53 @@
+"""A timeout that can never fire, because the one around it is shorter."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from generator.lint.finding import Finding, Repository
+from generator.scripts.programs import test_program
+from generator.scripts.shell import Command
+from generator.scripts.steps import StepRun
+
+NAME = "timeout-order"
+_JOB_MINUTES = 360
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
+_DURATION = re.compile(r"([0-9]{1,9})([smh]?)")
+_REMEDY = "Lower it, or raise the one around it."
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for run in repository.step_runs():
+        step, job = run.minutes(run.step.data), run.minutes(run.job.data)
+        around = job if "timeout-minutes" in run.job.data else _JOB_MINUTES
+        if step and around and step > around:
+            message = (
+                f"a step of '{run.job.id}' may take {step:g} minutes, but the job only {around:g}"
+            )
+            yield Finding(
+                run.workflow.location((*run.step.path, "timeout-minutes")),
+                run.job.id,
+                message,
+                _REMEDY,
+            )
+        for command in run.commands:
+            yield from _inner(run, command)
+
+
+def _inner(run: StepRun, command: Command) -> Iterator[Finding]:
+    program = test_program(command)
+    flags = ["--timeout-per-file", *(["--timeout"] if program in ("pytest", "ctest") else [])]
+    limits = {flag: command.number(flag) for flag in flags}
+    if command.words[0] == "timeout" and (
+        found := _DURATION.fullmatch("".join(command.words[1:2]))
+    ):
+        limits["timeout"] = int(found[1]) * _SECONDS[found[2]]
+    if program == "go test" and (found := _DURATION.fullmatch(command.option("-timeout") or "")):
+        limits["-timeout"] = int(found[1]) * _SECONDS[found[2]]
+    for flag, seconds in limits.items():
+        if seconds and (outer := run.limit) and seconds > outer[0] * 60:
+            minutes, whose = outer
+            inner = f"`{flag}` allows {seconds / 60:.4g} minutes"
+            message = f"in '{run.job.id}', {inner}, but the {whose} only {minutes:g}"
+            yield Finding(run.location(command.line), run.job.id, message, _REMEDY, flag)

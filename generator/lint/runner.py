@@ -1,0 +1,112 @@
+"""Runs every rule, applies the exceptions, and traces what stands to the templates."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+from functools import cache, partial
+
+from generator.base.alignment import equal_pairs
+from generator.base.errors import Location
+from generator.base.text import split_lines
+from generator.lint.exceptions import without_excepted
+from generator.lint.finding import Finding, Repository
+from generator.lint.rules import (
+    actionlint,
+    artifact_never_uploaded,
+    caller_permissions,
+    caller_skips_gate,
+    duplicate_check_name,
+    gate_misses_job,
+    invalid_workflow,
+    missing_file,
+    reusable_call,
+    shard_count,
+    shard_over_budget,
+    shared_concurrency_group,
+    stage_selector,
+    suite_never_run,
+    suite_without_tests,
+    swallowed_failure,
+    timeout_order,
+)
+
+RULES = (
+    invalid_workflow,
+    gate_misses_job,
+    stage_selector,
+    shard_count,
+    swallowed_failure,
+    timeout_order,
+    shared_concurrency_group,
+    caller_permissions,
+    reusable_call,
+    duplicate_check_name,
+    missing_file,
+    artifact_never_uploaded,
+    caller_skips_gate,
+    suite_never_run,
+    suite_without_tests,
+    shard_over_budget,
+)
+
+
+def lint(
+    repository: Repository, only: Collection[str] = (), with_actionlint: bool = False
+) -> list[Finding]:
+    """With `only`, just the findings in these files. The rules still read all the others."""
+    rules = [*RULES, *([actionlint] if with_actionlint else [])]
+    found: dict[Hashable, Finding] = {}
+    for rule in rules:
+        for finding in rule.check(repository):
+            # One fault shows again in each matrix row and for each event.
+            key = rule.NAME, finding.location, finding.job, finding.about or finding.message
+            found.setdefault(key, finding._replace(rule=rule.NAME))
+    source_of = partial(_source_of, repository)
+    standing = without_excepted(
+        repository, list(found.values()), [rule.NAME for rule in rules], source_of
+    )
+    chosen = [
+        f._replace(source=source_of(f.location))
+        for f in standing
+        if not only or f.location.file in only
+    ]
+    return _once_per_family(
+        repository, sorted(chosen, key=lambda f: (f.location.file, f.location.line or 0, f.rule))
+    )
+
+
+def _source_of(repository: Repository, location: Location) -> Location | None:
+    output = repository.project and repository.project.outputs.get(location.file)
+    on_disk = repository.workflows.get(location.file) if output else None
+    if not output or not on_disk or not location.line:
+        return None
+    line = (
+        location.line
+        if on_disk.text == output.text
+        else _rendered_lines(on_disk.text, output.text).get(location.line)
+    )
+    return output.source_of(line) if line else None
+
+
+@cache
+def _rendered_lines(on_disk: str, rendered: str) -> dict[int, int]:
+    return {a + 1: b + 1 for a, b in equal_pairs(split_lines(on_disk), split_lines(rendered))}
+
+
+def _once_per_family(repository: Repository, findings: list[Finding]) -> list[Finding]:
+    first: dict[Hashable, Finding] = {}
+    for finding in findings:
+        output = repository.project and repository.project.outputs.get(finding.location.file)
+        key: Hashable = finding
+        if output and finding.source:
+            # A loop repeats one fault in many jobs, too.
+            message = finding.about or finding.message
+            values = output.variant.values.values() if output.variant else []
+            texts = [value for value in values if isinstance(value, str)]
+            for text in sorted(texts, key=len, reverse=True):
+                message = message.replace(text, "")
+            key = finding.rule, finding.source, output.template, message
+        earlier = first.setdefault(key, finding)
+        if finding.location.file not in (earlier.location.file, *earlier.also_in):
+            first[key] = earlier._replace(also_in=(*earlier.also_in, finding.location.file))
+    return list(first.values())

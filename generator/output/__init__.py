@@ -1,0 +1,1 @@
+"""Blocks and problems as text, Markdown and annotations. Knows no feature."""

@@ -1,0 +1,47 @@
+"""A graph in Mermaid's flowchart language. Node ids are generated, and labels are escaped."""
+
+from __future__ import annotations
+
+import re
+
+from generator.output.blocks import Graph
+from generator.output.escaping import one_line
+
+# Text colours are set too, so that the fills work in GitHub's dark theme.
+_NODE_STYLES = {
+    "": "fill:#f6f8fa,stroke:#8c959f,color:#1f2328",
+    "added": "fill:#dafbe1,stroke:#1a7f37,color:#1f2328,stroke-width:2px",
+    "removed": "fill:#ffebe9,stroke:#cf222e,color:#1f2328,stroke-width:2px,stroke-dasharray:4",
+    "changed": "fill:#fff8c5,stroke:#9a6700,color:#1f2328,stroke-width:2px",
+    "skipped": "fill:#ffffff,stroke:#8c959f,color:#6e7781,stroke-dasharray:4",
+}
+STATES = tuple(_NODE_STYLES)
+_EDGE_STYLES = {
+    "added": "stroke:#1a7f37,stroke-width:3px",
+    "removed": "stroke:#cf222e,stroke-width:2px",
+}
+
+
+def lines(graph: Graph) -> list[str]:
+    # Job ids are long, and Mermaid would break them at its default width.
+    found = [
+        '%%{init: {"flowchart": {"wrappingWidth": 480, "nodeSpacing": 14, "rankSpacing": 36}}}%%'
+    ]
+    found.append("flowchart LR")
+    for index, node in enumerate(graph.nodes):
+        label = "<br>".join(_escaped(line) for line in node.label.split("\n"))
+        found.append(f'  n{index}["{label}"]:::{node.state or "plain"}')
+    for start, end, state in graph.edges:
+        found.append(f"  n{start} {'-.->' if state == 'removed' else '-->'} n{end}")
+    for state, style in _EDGE_STYLES.items():
+        if indexes := [str(index) for index, edge in enumerate(graph.edges) if edge[2] == state]:
+            found.append(f"  linkStyle {','.join(indexes)} {style}")
+    for state in sorted({node.state for node in graph.nodes}):
+        found.append(f"  classDef {state or 'plain'} {_NODE_STYLES[state]}")
+    return found
+
+
+def _escaped(text: str) -> str:
+    # A leading `+` or `-` would start a Markdown list inside the label.
+    unsafe = r"[^A-Za-z0-9 ,.()/_-]|^-|(?<![A-Za-z0-9])_|(?<=^\d)\."
+    return re.sub(unsafe, lambda found: f"#{ord(found[0])};", one_line(text))

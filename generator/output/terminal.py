@@ -1,0 +1,86 @@
+"""A document as text for a terminal. Whoever prints it drops the colour where it is unwanted."""
+
+from __future__ import annotations
+
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from click import style
+
+from generator.output.blocks import (
+    Block,
+    Bullets,
+    Diff,
+    DiffLine,
+    Fold,
+    Heading,
+    Paragraph,
+    Span,
+    Spans,
+    Strong,
+    Table,
+)
+from generator.output.escaping import one_line, without_commands
+
+_COLOURS = {"+": "green", "-": "red", "~": "yellow", "!": "magenta"}
+_PROSE_WIDTH = 100
+
+
+def render(blocks: Iterable[Block]) -> str:
+    return "\n".join(_lines(blocks)).strip("\n")
+
+
+def _lines(blocks: Iterable[Block], indent: str = "") -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Heading):
+            indent = "  " * (block.level - 1)
+            yield ""
+            yield style(indent + without_commands(_plain(block.spans)), bold=True)
+            indent += "  "
+        elif isinstance(block, Fold):
+            if block.in_terminal:
+                yield from _lines([Paragraph([f"{block.summary}:"]), *block.blocks], indent)
+        else:
+            yield from (without_commands(indent + line) for line in _body(block))
+
+
+def _body(block: Block) -> Iterator[str]:
+    if isinstance(block, Paragraph):
+        yield from _wrapped(block.spans, "", "", _PROSE_WIDTH if block.wrap else sys.maxsize)
+    elif isinstance(block, Bullets):
+        for item in block.items:
+            yield from _wrapped(item, "• ", "  ")
+    elif isinstance(block, Diff):
+        yield from map(_diff_line, block.lines)
+    elif isinstance(block, Table):
+        rows = [[_plain([cell]) for cell in row] for row in (block.header, *block.rows)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for number, row in enumerate(rows):
+            line = without_commands("  ".join(map(str.ljust, row, widths)).rstrip())
+            yield line if number else style(line, dim=True)
+
+
+def _wrapped(spans: Spans, first: str, rest: str, width: int = _PROSE_WIDTH) -> Iterator[str]:
+    lines = textwrap.wrap(
+        _plain(spans),
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    strong = [one_line(span.text) for span in spans if isinstance(span, Strong)]
+    for line in map(without_commands, lines):
+        for text in strong:
+            line = line.replace(text, style(text, bold=True), 1)
+        yield line
+
+
+def _diff_line(line: DiffLine) -> str:
+    text = f"{'    ' * line.depth}{line.sign} {one_line(line.text)}".rstrip()
+    return style(text, fg=_COLOURS[line.sign]) if line.sign in _COLOURS else text
+
+
+def _plain(spans: Iterable[Span]) -> str:
+    return one_line("".join(span if isinstance(span, str) else span.text for span in spans))

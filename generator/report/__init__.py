@@ -1,1 +1,0 @@
-"""Turns results into text, Markdown, JSON and annotations. Computes nothing."""

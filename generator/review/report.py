@@ -1,0 +1,44 @@
+"""The review report: a verdict in one line, and then each section that has something to say."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from generator.base.errors import counted
+from generator.output.blocks import Block, Heading, Paragraph, Strong
+from generator.review.sections import sections
+from generator.review.sides import Review
+
+
+class Report:
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self._sections = sections(review)
+
+    @property
+    def blocks(self) -> list[Block]:
+        head = self._review.head
+        state = "In sync"
+        if head.source_problem:
+            state = "Broken sources"
+        elif head.drift:
+            state = f"Drifted in {counted(len(head.drift), 'file')}"
+        ranked = sorted(self._sections, key=lambda section: not section.leads)
+        headlines = [section.headline for section in ranked if section.headline]
+        blocks: list[Block] = [
+            Paragraph([Strong(f"{state}:"), f" {'; '.join(headlines)}."], wrap=False)
+        ]
+        for section in (section for section in self._sections if section.blocks):
+            blocks += [Heading([section.title]), *section.blocks]
+        return blocks
+
+    @property
+    def data(self) -> dict[str, Any]:
+        head = self._review.head
+        found = {
+            "base": self._review.base_revision.commit,
+            "in_sync": not (head.source_problem or head.drift),
+        }
+        return found | {
+            key: value for section in self._sections for key, value in section.data.items()
+        }

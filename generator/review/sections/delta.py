@@ -1,0 +1,152 @@
+"""How the intentional delta grew or shrank, with the whole of it folded below."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from generator.base.errors import WfgenError, counted
+from generator.compare.changes import Comparison
+from generator.compare.delta.groups import Group, Pair, delta, whole_delta
+from generator.compare.delta.show import delta_blocks, delta_json, group_title, reason_blocks
+from generator.compare.show import comparison_json, diff_lines
+from generator.family.project import Project
+from generator.output.blocks import Block, Code, Diff, Fold, Paragraph, Span, Strong
+from generator.review.sections import Section
+from generator.review.sides import Review
+
+_NOTHING = Comparison({}, [], [])
+
+
+class Shift(NamedTuple):
+    """What became of one reason's differences."""
+
+    pair: Pair
+    # The head's, or the base's if the reason is gone.
+    group: Group
+    before: int
+    after: int
+    gained: Comparison
+    lost: Comparison
+
+
+def size(comparison: Comparison) -> int:
+    """Renames follow from one edit, so they count as one difference."""
+    return bool(comparison.renamed) + len(comparison.substitutions) + len(comparison.changes)
+
+
+def shifts(base: Project, pairs: list[Pair]) -> list[Shift]:
+    found = []
+    for pair in pairs:
+        if (earlier := _same_pair(base, pair)) is None:
+            continue
+        before, after = ({(*g.knobs, g.objection): g for g in p.groups} for p in (earlier, pair))
+        for key, group in (before | after).items():
+            old, new = (
+                side[key].comparison if key in side else _NOTHING for side in (before, after)
+            )
+            gained, lost = _only_in(new, old), _only_in(old, new)
+            if size(gained) or size(lost):
+                found.append(Shift(pair, group, size(old), size(new), gained, lost))
+    return found
+
+
+def _same_pair(base: Project, pair: Pair) -> Pair | None:
+    """The base's delta in the same direction, even if its gate was another variant."""
+    try:
+        family = base.family(pair.family)
+        earlier = delta(base, family, (family.variant(pair.old), family.variant(pair.new)))
+    except WfgenError:
+        return None
+    return next((each for each in earlier if each.template == pair.template), None)
+
+
+def _only_in(these: Comparison, others: Comparison) -> Comparison:
+    def key(change: Any) -> Any:
+        return (
+            change.kind,
+            change.label,
+            () if change.is_whole_job else repr((change.old, change.new)),
+        )
+
+    substitutions = {each[:2] for each in others.substitutions}
+    changes = set(map(key, others.changes))
+    return Comparison(
+        {} if others.renamed else these.renamed,
+        [each for each in these.substitutions if each[:2] not in substitutions],
+        [change for change in these.changes if key(change) not in changes],
+    )
+
+
+POSITION = 80
+_TITLE = "The intentional delta"
+
+
+def section(review: Review) -> Section:
+    base, head = review.base.project, review.head.project
+    if head is None or not (review.files or review.sources_changed):
+        return Section(_TITLE, [], {"delta": None})
+    pairs = whole_delta(head)
+    moved = shifts(base, pairs) if base else []
+    blocks = [block for shift in moved for block in _shift_blocks(shift)]
+    if review.files and pairs:
+        blocks += _remarks(review, pairs, moved)
+    if blocks:
+        blocks.append(
+            Fold("The whole delta", list(delta_blocks(pairs, level=2)), in_terminal=False)
+        )
+    data = {
+        "pairs": delta_json(pairs),
+        "shifts": [
+            {"old": s.pair.old, "new": s.pair.new, "knobs": s.group.knobs, "why": s.group.why}
+            | {"before": s.before, "after": s.after}
+            | {"gained": comparison_json(s.gained), "lost": comparison_json(s.lost)}
+            for s in moved
+        ],
+    }
+    unexplained = sum(bool(group.objection) for pair in pairs for group in pair.groups)
+    headline = counted(unexplained, "unexplained difference") if unexplained else ""
+    return Section(_TITLE, blocks, {"delta": data}, headline)
+
+
+def _remarks(review: Review, pairs: list[Pair], moved: list[Shift]) -> Iterator[Block]:
+    base = review.base.project
+    if base is None:
+        state = "sources that do not render" if review.base.source_problem else "no sources"
+        yield Paragraph([f"The base has {state}, so there is no earlier delta to compare with."])
+        return
+    known = {(family.name, variant.name) for family in base.families for variant in family.variants}
+    fresh = [p for p in pairs if not known >= {(p.family, p.old), (p.family, p.new)}]
+    for pair in fresh:
+        amount = counted(sum(size(group.comparison) for group in pair.groups), "difference")
+        yield Paragraph(
+            [Strong("New pair"), " ", Code(pair.old), " → ", Code(pair.new), f": {amount}."]
+        )
+    if not moved and not fresh:
+        yield Paragraph(["It neither grew nor shrank."])
+
+
+def _shift_blocks(shift: Shift) -> Iterator[Block]:
+    verb = (
+        "Grew"
+        if shift.after > shift.before
+        else "Shrank"
+        if shift.after < shift.before
+        else "Changed"
+    )
+    amounts = f" from {shift.before} to {shift.after}" if shift.before != shift.after else ""
+    between: list[Span] = [
+        " between ",
+        Code(shift.pair.old),
+        " and ",
+        Code(shift.pair.new),
+        " under ",
+    ]
+    yield Paragraph([Strong(verb + amounts), *between, *group_title(shift.group), "."])
+    if shift.after or not shift.group.objection:
+        yield from reason_blocks(shift.pair, shift.group)
+    if size(shift.gained):
+        yield Diff(diff_lines(shift.gained, brief=True))
+    if size(shift.lost):
+        lines = diff_lines(shift.lost, brief=True)
+        yield Fold(f"No longer in the delta ({size(shift.lost)})", [Diff(lines)])

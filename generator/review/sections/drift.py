@@ -1,0 +1,25 @@
+"""Why the verdict is not "in sync"."""
+
+from __future__ import annotations
+
+from generator.base.errors import Problem
+from generator.family.show import drift_json, drift_problems
+from generator.output.blocks import Bullets, Code, Spans
+from generator.review.sections import Section
+from generator.review.sides import Review
+
+POSITION = 10
+
+
+def section(review: Review) -> Section:
+    broken = review.head.source_problem
+    problems = [broken] if broken else [next(drift_problems(drift)) for drift in review.head.drift]
+    return Section(
+        "Out of sync",
+        [Bullets([_item(problem) for problem in problems])] if problems else [],
+        {"drift": list(map(drift_json, review.head.drift)), "error": broken and str(broken)},
+    )
+
+
+def _item(problem: Problem) -> Spans:
+    return [Code(str(problem.location or "sources")), f": {problem.message}. {problem.remedy}"]

@@ -1,0 +1,79 @@
+"""The lint findings that a change adds or mends."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from generator.base.errors import WfgenError, counted
+from generator.lint.finding import Finding
+from generator.lint.runner import lint
+from generator.lint.show import finding_json
+from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
+from generator.review.sections import Section
+from generator.review.sides import Review, Side
+
+
+class FindingChanges(NamedTuple):
+    added: list[Finding]
+    mended: list[Finding]
+
+
+def finding_changes(review: Review) -> FindingChanges:
+    before, after = _findings(review.base), _findings(review.head)
+    moves = {file.old.path: file for file in review.files if file.old}
+
+    def key(finding: Finding, is_old: bool) -> Hashable:
+        """Lines shift and numbers change, so neither tells two findings apart."""
+        path, names = finding.location.file, [finding.job, finding.about]
+        if is_old and (file := moves.get(path)):
+            path, names = (
+                file.path,
+                [file.comparison.renamed.get(name or "", name) for name in names],
+            )
+        return finding.rule, path, *names
+
+    def only_in(these: list[Finding], others: list[Finding], is_old: bool) -> list[Finding]:
+        left = Counter(key(finding, not is_old) for finding in others)
+        found = []
+        for finding in these:
+            left[key(finding, is_old)] -= 1
+            found += [finding] if left[key(finding, is_old)] < 0 else []
+        return found
+
+    return FindingChanges(only_in(after, before, False), only_in(before, after, True))
+
+
+def _findings(side: Side) -> list[Finding]:
+    try:
+        return lint(side.repository)
+    except WfgenError:
+        # A broken settings.yml is for `wfgen lint` to report. The review still comes.
+        return []
+
+
+POSITION = 60
+_MOST_OPEN = 8
+
+
+def section(review: Review) -> Section:
+    added, mended = finding_changes(review)
+    blocks: list[Block] = [Bullets([_item(f) for f in added[:_MOST_OPEN]])] if added else []
+    for title, rest in (("more new finding", added[_MOST_OPEN:]), ("mended finding", mended)):
+        blocks += (
+            [Fold(counted(len(rest), title), [Bullets([_item(f) for f in rest])])] if rest else []
+        )
+    data = {"added": list(map(finding_json, added)), "mended": list(map(finding_json, mended))}
+    return Section(
+        "Lint", blocks, {"lint": data}, counted(len(added), "new finding") if added else ""
+    )
+
+
+def _item(finding: Finding) -> Spans:
+    return [
+        Strong(finding.rule),
+        " at ",
+        Code(str(finding.source or finding.location)),
+        f": {finding.message}.",
+    ]

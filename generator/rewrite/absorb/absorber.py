@@ -1,0 +1,189 @@
+"""Carries edits of rendered files back into the sources, and proves the result by rendering."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from generator.base.errors import Location, WfgenError
+from generator.base.text import split_lines
+from generator.family.model import Family, same_value
+from generator.family.project import Project
+from generator.family.publish import Plan, plan
+from generator.rewrite.absorb.baseline import Targets, merged, targets_of
+from generator.rewrite.absorb.by_inference.place import reweave
+from generator.rewrite.absorb.by_patch.place import Choice, Unplaceable, splice
+from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
+from generator.rewrite.absorb.edits import Edit, edits_of
+from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
+from generator.rewrite.draft import Draft
+from generator.rewrite.knobs import add_reason, set_values
+from generator.rewrite.pruning import drop_empty_conditionals, prune
+
+_MOST_DATA_MOVES = 100
+
+
+class Absorption(NamedTuple):
+    # None if there are edits that the user has to decide on.
+    plan: Plan | None
+    undecided: list[Edit]
+    added_knobs: list[str]
+    removed_knobs: list[str]
+
+
+def absorb(project: Project, choice: Choice, assume_rendered: bool = False) -> Absorption:
+    absorber = _Absorber(
+        Draft(project.snapshot, project), targets_of(project, assume_rendered), choice
+    )
+    if undecided := absorber.run():
+        return Absorption(None, undecided, [], [])
+    after = absorber.draft.project
+    old, new = (
+        [knob for family in side.families for knob in family.knobs] for side in (project, after)
+    )
+    return Absorption(
+        plan(after), [], [k for k in new if k not in old], [k for k in old if k not in new]
+    )
+
+
+def absorb_into(draft: Draft, targets: Targets, choice: Choice) -> Draft:
+    """For a caller that has made the choice."""
+    absorber = _Absorber(draft, targets, choice)
+    absorber.run()
+    return absorber.draft
+
+
+class _Absorber:
+    def __init__(self, draft: Draft, targets: Targets, choice: Choice) -> None:
+        self.draft, self.targets, self.choice = draft, targets, choice
+        self.original = draft.project
+        self.wanted = list(filter(None, edits_of(self.original, targets)))
+        self.name = ""
+
+    def run(self) -> list[Edit]:
+        """Returns the edits that need a choice."""
+        for family in self.original.families:
+            if undecided := self._take(family.name):
+                return undecided
+        self._prove()
+        return []
+
+    @property
+    def family(self) -> Family:
+        return self.draft.project.family(self.name)
+
+    def edits(self) -> list[Edit]:
+        return [
+            e for e in edits_of(self.draft.project, self.targets) if e.output.family is self.family
+        ]
+
+    def _take(self, family: str) -> list[Edit]:
+        self.name = family
+        if not any(self.edits()):
+            return []
+        used = used_knobs(self.draft, self.family)
+        if undecided := self._move_knobs():
+            return undecided
+        shared_value = self._move_data()
+        if any(edits := self.edits()):
+            reweave(self.draft, self.family, edits, self.choice.why)
+        try:
+            if any(edits := self.edits()):
+                undecided = splice(self.draft, self.family, edits, self.choice)
+        except Unplaceable:
+            if shared_value is None:
+                raise
+            raise WfgenError(
+                "the edit changes this value, which other files print too",
+                shared_value,
+                "Give it to all with --all-variants, or add a knob for it by hand.",
+            ) from None
+        drop_empty_conditionals(self.draft)
+        drop_unused(self.draft, family, used)
+        return undecided
+
+    def _move_knobs(self) -> list[Edit]:
+        edits = self.edits()
+        for move in list(knob_moves(self.draft.project, self.family, edits)):
+            family, before = self.family, self.draft.project.outputs
+            if move.knob not in family.knobs:
+                continue
+            values = {v.name: v.values[move.knob] for v in family.variants} | move.values
+            first, value = next(iter(move.values.items()))
+            agree = all(same_value(value, other) for other in values.values())
+            differed = len({repr(v.values[move.knob]) for v in family.variants}) > 1
+            if self.choice.all_variants and not agree:
+                if any(not same_value(value, other) for other in move.values.values()):
+                    continue
+                self._spread(KnobMove(move.knob, dict.fromkeys(values, value)), set(move.values))
+            elif agree or self.choice.why:
+                set_values(self.draft, family, move.knob, move.values)
+                if self.choice.why and not agree:
+                    add_reason(self.draft, family, move.knob, self.choice.why)
+            else:
+                return [edit for edit in edits if edit and edit.variant in move.values]
+            prune(self.draft, before.values(), self.draft.project.outputs.values())
+            if differed and (agree or self.choice.all_variants):
+                self._remove_if_possible(move.knob, first)
+        return []
+
+    def _remove_if_possible(self, knob: str, to: str) -> None:
+        """A knob that a template uses in a subtle way just stays, with one value."""
+        trial = self.draft.copy()
+        try:
+            remove_knob(trial, self.name, knob, to)
+        except WfgenError:
+            return
+        self.draft = trial
+
+    def _spread(self, move: KnobMove, edited: set[str]) -> None:
+        before = self.edits()
+        set_values(self.draft, self.family, move.knob, move.values)
+        self._follow([edit for edit in before if edit.variant not in edited])
+
+    def _follow(self, before: list[Edit]) -> None:
+        """These files take what the sources now give them, besides their own edits."""
+        outputs = self.draft.project.outputs
+        for edit in before:
+            path = edit.output.path
+            if path not in outputs:
+                raise WfgenError(
+                    f"giving the edit to all variants would rename {path}",
+                    remedy="Make the change in the sources.",
+                )
+            merge = merged(edit.old, edit.new, split_lines(outputs[path].body))
+            self.targets[path] = merge if isinstance(merge, list) else edit.new
+
+    def _move_data(self) -> Location | None:
+        """Returns the place of a value that would have changed unedited files too."""
+        for _ in range(_MOST_DATA_MOVES):
+            edits = self.edits()
+            move = data_move(self.draft.project, self.family, edits) if any(edits) else None
+            if move is None:
+                break
+            if move.spreads and not self.choice.all_variants:
+                return move.location
+            self.draft.write(move.location.file, move.text)
+            if move.spreads:
+                self._follow(edits)
+        return None
+
+    def _prove(self) -> None:
+        """With --all-variants, a file may also gain the edits of other variants."""
+        outputs, spreads = self.draft.project.outputs, self.choice.all_variants
+        exact = not spreads or len({edit.variant for edit in self.wanted}) == 1
+        for edit in self.wanted if spreads else edits_of(self.original, self.targets):
+            output = outputs[edit.output.path]
+            lines = split_lines(output.body)
+            if lines != edit.new and (exact or not _has_edits(lines, edit)):
+                failed = edit or Edit(output, edit.new)
+                raise Unplaceable(
+                    f"the edit of {output.path} would change other text, if made here",
+                    failed.source_of(failed.first_line),
+                    "Make the change here by hand, and run `wfgen render`. Nothing was changed.",
+                )
+
+
+def _has_edits(lines: list[str], edit: Edit) -> bool:
+    old, new, now = Counter(edit.old), Counter(edit.new), Counter(lines)
+    return all(now[line] == new[line] for line in (new - old) + (old - new))

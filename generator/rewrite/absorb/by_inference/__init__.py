@@ -1,0 +1,1 @@
+"""Places an edit by inferring a plain part of the template anew."""

@@ -1,0 +1,81 @@
+"""Absorbs the edits that fall in the plain parts of templates, by weaving those parts anew."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from generator.base.text import join_lines, split_lines
+from generator.family.model import Family
+from generator.rewrite import knobs
+from generator.rewrite.absorb.by_inference.plain_template import PlainTemplate
+from generator.rewrite.absorb.by_inference.regions import Region, regions_of
+from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.draft import Draft
+from generator.rewrite.infer.infer import Passage, weave
+from generator.rewrite.infer.knob_draft import Knob
+from generator.yamlfile.outline import clipped, outline
+
+
+class _Place(NamedTuple):
+    path: str
+    region: Region
+    passage: Passage
+
+
+def reweave(draft: Draft, family: Family, edits: Sequence[Edit], why: str | None) -> None:
+    """Without a `why`, a part that would need a new knob is left as it is."""
+    known = knobs.known_knobs(family, draft.project.engine.sources)
+    places = [place for path in _files(edits) for place in _places(draft, path, edits, known)]
+    everyone = [variant.name for variant in family.variants]
+    cloths = weave([place.passage for place in places], everyone, known, knobs.own_words(known))
+    taken = [
+        (p, cloth) for p, cloth in zip(places, cloths, strict=True) if why or not cloth.new_knobs
+    ]
+    files = {place.path: split_lines(draft.text(place.path)) for place, _ in taken}
+    for (path, region, _), cloth in reversed(taken):
+        span = slice(region.lines.start, region.lines.stop)
+        # A comment whose line is gone is not ours to delete.
+        stray = [note for note in region.notes if note not in cloth.lines]
+        files[path][span] = stray + _indented_like(cloth.lines, files[path][span])
+    for path, lines in files.items():
+        draft.write(path, join_lines(lines))
+    new = list(dict.fromkeys(knob for _, cloth in taken for knob in cloth.new_knobs))
+    for knob in new:
+        knobs.declare(draft, family.file.path, knobs.overlay_paths(family), knob, why or "")
+    knobs.allow_raw_text(draft, new)
+
+
+def _files(edits: Sequence[Edit]) -> list[str]:
+    return sorted({path for edit in edits if edit for path in edit.output.template_files})
+
+
+def _places(draft: Draft, path: str, edits: Sequence[Edit], known: Sequence[Knob]) -> list[_Place]:
+    users = [edit for edit in edits if path in edit.output.template_files]
+    shared = sum(path in output.template_files for output in draft.project.outputs.values())
+    if shared != len({edit.variant for edit in users}) or len({not e.variant for e in users}) > 1:
+        return []
+    regions = list(regions_of(PlainTemplate(path, draft.project.engine, users, known), users))
+    outlines = {edit.variant: outline(edit.new) for edit in users} if regions else {}
+    return [
+        _Place(
+            path,
+            r,
+            Passage({v: clipped(outlines[v], lines) for v, lines in r.new.items()}, r.origins),
+        )
+        for r in regions
+    ]
+
+
+def _indented_like(new: list[str], old: list[str]) -> list[str]:
+    """Statements that were there before keep the indentation that their author gave them."""
+    spellings: dict[str, list[str]] = {}
+    for line in (line for line in old if line.lstrip().startswith("{%")):
+        spellings.setdefault(line.strip(), []).append(line)
+    same_tags = [line.strip() for line in new if line.lstrip().startswith("{%")] == [
+        line.strip() for line in old if line.lstrip().startswith("{%")
+    ]
+    return [
+        spellings[line.strip()].pop(0) if same_tags and line.strip() in spellings else line
+        for line in new
+    ]

@@ -1,0 +1,188 @@
+"""The parts of a template that are only lines of text and conditionals, as `adopt` writes them.
+
+Those can be woven anew without losing anything. Loops, macros and `set` lie between them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from generator.base.errors import Location, WfgenError
+from generator.base.text import split_lines
+from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.infer.conditionals import Test
+from generator.rewrite.infer.infer import Origin
+from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.inlining import expression_of, if_chains
+from generator.template.engine import Engine
+from generator.template.syntax import Tag, escape, tags_in
+
+_ESCAPES = {escape(opener) for opener in ("!{{", "!{#", "{%")}
+_CALL = re.compile(r"(?<![\w.|])(?<!\| )[\w.]+\(")
+
+
+@dataclass(eq=False)
+class Unit:
+    """One line of text, or one whole conditional. Line numbers count from 0."""
+
+    lines: range
+    # The numbers of the lines of text in it.
+    texts: list[int] = field(default_factory=list)
+
+    @property
+    def is_conditional(self) -> bool:
+        return len(self.lines) > 1
+
+
+class PlainTemplate:
+    def __init__(
+        self, path: str, engine: Engine, edits: Sequence[Edit], known: Sequence[Knob]
+    ) -> None:
+        """`edits` has one entry for each variant that renders this file."""
+        self.source = engine.sources[path]
+        self.lines = split_lines(self.source)
+        self._engine, self._edits = engine, edits
+        self._everyone = frozenset(edit.variant for edit in edits)
+        self._tokens = {t.source: t for k in known if k.prints for t in k.tokens()}
+        # For each line, its index in each variant's file.
+        self.rendered_at: dict[int, dict[str, int]] = {}
+        self.origins: dict[int, Origin] = {}
+        # Lines that print something which the weave could not print again.
+        self.opaque: set[int] = set()
+        self._irregular: set[int] = set()
+        self._tags: dict[int, list[Tag]] = {}
+        self._chains: dict[int, list[tuple[int, Tag]]] = {}
+        self._read_tags()
+        for edit in edits:
+            self._locate(path, edit)
+
+    def stretches(self) -> Iterator[list[Unit]]:
+        """The runs of units that nothing else interrupts."""
+        stretch: list[Unit] = []
+        at = 0
+        while at < len(self.lines):
+            unit = Unit(range(at, self._chains[at][-1][0] + 1 if at in self._chains else at + 1))
+            if self._read(unit, unit.lines, []) and unit.texts:
+                stretch.append(unit)
+                at = unit.lines.stop
+                continue
+            if stretch:
+                yield stretch
+            stretch, at = [], at + 1
+        yield from [stretch] if stretch else []
+
+    def _read_tags(self) -> None:
+        tags, numbers = tags_in(self.source), {}
+        number = at = 0
+        for tag in tags:
+            number, at = number + self.source.count("\n", at, tag.start), tag.start
+            numbers[tag.start] = number
+            text = self.source[tag.start : tag.end]
+            self._tags.setdefault(number, []).append(tag)
+            if "\n" in text or re.search(r"^!?\{.-|-.\}$", text) or _CALL.search(text):
+                self._irregular.update(range(number, number + text.count("\n") + 1))
+        for chain in if_chains(tags):
+            placed = [(numbers[tag.start], tag) for tag in chain]
+            if all(self._is_alone(number) for number, _ in placed):
+                self._chains[placed[0][0]] = placed
+            elif placed[0][0] != placed[-1][0]:
+                self._irregular.update(number for number, _ in placed)
+
+    def _is_alone(self, number: int) -> bool:
+        tag = self._tags[number][0]
+        alone = self.lines[number].strip() == self.source[tag.start : tag.end]
+        return alone and number not in self._irregular
+
+    def _locate(self, path: str, edit: Edit) -> None:
+        for index, pieces in enumerate(edit.output.body_pieces):
+            sites = {piece.site and piece.site.location for piece in pieces}
+            for site in (site for site in sites if site and site.file == path and site.line):
+                number = (site.line or 0) - 1
+                places = self.rendered_at.setdefault(number, {})
+                if len(sites) > 1 or edit.variant in places:
+                    self._irregular.add(number)
+                places[edit.variant] = index
+
+    def _read(self, unit: Unit, numbers: range, guards: list[Test]) -> bool:
+        """Records the origins of these lines, or says that they are not plain."""
+        notes: tuple[list[str], list[str]] = ([], [])
+        at = numbers.start
+        while at < numbers.stop:
+            tags, before = self._tags.get(at, []), len(unit.texts)
+            if at in self._chains:
+                if not self._read_chain(unit, self._chains[at], guards):
+                    return False
+                self.origins[unit.texts[before]].notes[0][:0] = notes[1]
+                notes, at = ([], []), self._chains[at][-1][0]
+            elif tags and tags[0].kind == "comment" and self._is_alone(at):
+                notes[1].append(self.lines[at])
+            elif at in self._irregular or at not in self.rendered_at:
+                return False
+            else:
+                self._add_text(unit, at, guards, notes)
+                notes = ([], [])
+            at += 1
+        return not notes[1]
+
+    def _read_chain(self, unit: Unit, chain: list[tuple[int, Tag]], guards: list[Test]) -> bool:
+        tests: list[Test] = []
+        for (number, tag), (following, _) in pairwise(chain):
+            if source := expression_of(self.source, tag):
+                test = self._test(source)
+                if test is None or test.holds_in == self._everyone:
+                    return False
+                tests.append(test)
+                if guards:
+                    both = " and ".join(
+                        f"({t.source})" if " or " in t.source else t.source
+                        for t in (guards[-1], test)
+                    )
+                    tests.append(Test(both, guards[-1].holds_in & test.holds_in))
+            inside = range(number + 1, following)
+            if not inside or not self._read(unit, inside, guards + tests):
+                return False
+        return True
+
+    def _test(self, source: str) -> Test | None:
+        holding = set()
+        for edit in self._edits:
+            output = edit.output
+            context = {
+                **(output.variant.values if output.variant else {}),
+                "data": output.family.data,
+            }
+            try:
+                if self._engine.render_inline(
+                    f"{{% if {source} %}}1{{% endif %}}", context, Location("")
+                ):
+                    holding.add(edit.variant)
+            except WfgenError:
+                return None
+        return Test(source, frozenset(holding))
+
+    def _add_text(
+        self, unit: Unit, number: int, guards: list[Test], notes: tuple[list[str], list[str]]
+    ) -> None:
+        tags = self._tags.get(number, [])
+        prints = [self.source[tag.start : tag.end] for tag in tags]
+        tails = [
+            self._test(expression_of(self.source, t))
+            for t in tags
+            if t.words[:1] in (["if"], ["elif"])
+        ]
+        code = re.sub(r"(\{% (if|elif|else)[^%]*%\}[ \t]*)+\{% endif %\}$", "", self.lines[number])
+        if any(t not in self._tokens and t not in _ESCAPES and t in code for t in prints):
+            self.opaque.add(number)
+        texts = {
+            e.variant: e.old[self.rendered_at[number][e.variant]]
+            for e in self._edits
+            if e.variant in self.rendered_at[number]
+        }
+        tokens = [self._tokens[text] for text in prints if text in self._tokens]
+        self.origins[number] = Origin(
+            self.lines[number], texts, [*guards, *filter(None, tails)], tokens, notes
+        )
+        unit.texts.append(number)

@@ -1,0 +1,162 @@
+"""Traces each edit of a rendered line to the piece of template text that it would change."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from generator.base.errors import Location
+from generator.base.text import join_lines, line_at
+from generator.rewrite.absorb.edits import Edit, recut
+from generator.template.source_map import Piece
+from generator.yamlfile.outline import indent_of
+
+
+class Spot(NamedTuple):
+    """A range of a template. It is empty for an insertion."""
+
+    file: str
+    start: int
+    end: int
+    # Whether it is made of whole lines.
+    whole: bool
+    # The offset of the text whose every use would show a change here.
+    witness: int
+
+
+class Patch(NamedTuple):
+    edit: Edit
+    # The old line at which it shows.
+    line: int
+    # The spots that could take it, best first, each with its new text. Empty if none can.
+    options: list[tuple[Spot, str]]
+
+
+class Tracer:
+    def __init__(self, sources: Mapping[str, str], edits: Sequence[Edit]) -> None:
+        self.sources, self.edits = sources, edits
+        self._uses = {
+            edit: Counter(
+                (piece.site.file, piece.site.offset)
+                for line in edit.output.body_pieces
+                for piece in line
+                if piece.site and piece.site.offset is not None
+            )
+            for edit in edits
+        }
+
+    def uses(self, spot: Spot) -> dict[Edit, int]:
+        """How often each file renders the spot."""
+        counts = {edit: self._uses[edit][spot.file, spot.witness] for edit in self.edits}
+        return {edit: count for edit, count in counts.items() if count}
+
+    def location(self, spot: Spot) -> Location:
+        return Location(spot.file, line_at(self.sources[spot.file], spot.witness))
+
+    def patches(self) -> Iterator[Patch]:
+        for edit in filter(None, self.edits):
+            for index in edit.changed:
+                yield from self._changes(edit, index)
+            for start, end, new_start, new_end in edit.gaps:
+                for index in range(start, end):
+                    line = self._source_line(edit, index)
+                    yield Patch(edit, index, [(line, "")] if line else [])
+                if new_end > new_start:
+                    lines = edit.new[new_start:new_end]
+                    yield Patch(edit, start, list(self._insertions(edit, start, end, lines)))
+
+    def _changes(self, edit: Edit, index: int) -> Iterator[Patch]:
+        pieces = edit.output.body_pieces[index]
+        texts = [piece.text.removesuffix("\n") for piece in pieces]
+        fixed = [not _is_literal(piece) for piece in pieces]
+        news = recut(texts, edit.new[edit.became[index]], fixed)
+        if any(
+            old != new and is_fixed for old, new, is_fixed in zip(texts, news, fixed, strict=True)
+        ):
+            yield Patch(edit, index, self._rewritten(edit, index, news))
+            return
+        for piece, old, new in zip(pieces, texts, news, strict=True):
+            if old != new and piece.site and (at := piece.site.offset) is not None:
+                yield Patch(
+                    edit, index, [(Spot(piece.site.file, at, at + len(old), False, at), new)]
+                )
+
+    def _rewritten(self, edit: Edit, index: int, news: list[str]) -> list[tuple[Spot, str]]:
+        """A line in which a knob's text was edited can be written anew, if it prints only knobs."""
+        line = self._source_line(edit, index)
+        pieces = edit.output.body_pieces[index]
+        plain = all(_is_literal(piece) or piece.knob for piece in pieces)
+        return [(line, "".join(news) + "\n")] if line and plain else []
+
+    def _insertions(
+        self, edit: Edit, start: int, end: int, lines: list[str]
+    ) -> Iterator[tuple[Spot, str]]:
+        options = list(self._beside(edit, start - 1, end, lines))
+        # A blank line at one end of the new lines could as well be the old one at the other.
+        if start == end and lines[0] == "" and edit.old[end : end + 1] == [""]:
+            options += self._beside(edit, start, end + 1, [*lines[1:], ""])
+        if start == end and lines[-1] == "" and start and edit.old[start - 1] == "":
+            options += self._beside(edit, start - 2, end - 1, ["", *lines[:-1]])
+        depth = indent_of(next((line for line in lines if line.strip()), ""))
+        if not (options and depth > self._depth_of_run(edit, start - 1, options[0][0])):
+            options.sort(key=lambda option: -len(self.uses(option[0])))
+        return iter(options)
+
+    def _depth_of_run(self, edit: Edit, index: int, spot: Spot) -> int:
+        """The least indentation of the lines up to `index` that only the spot's variants have."""
+        users, depths = self.uses(spot).keys(), []
+        while (
+            index >= 0
+            and (line := self._source_line(edit, index))
+            and self.uses(line).keys() == users
+        ):
+            depths += [indent_of(edit.old[index])] if edit.old[index].strip() else []
+            index -= 1
+        return min(depths, default=0)
+
+    def _beside(
+        self, edit: Edit, above: int, below: int, lines: list[str]
+    ) -> Iterator[tuple[Spot, str]]:
+        for index in (index for index in (above, below) if 0 <= index < len(edit.old)):
+            pieces = edit.output.body_pieces[index]
+            # The end of a macro's last line comes from where the macro is called.
+            for spot in dict.fromkeys(
+                [
+                    self._source_line(edit, index),
+                    self._line_of(pieces[-1:]) if index == above else None,
+                ]
+            ):
+                if spot:
+                    source = self.sources[spot.file][spot.start : spot.end]
+                    shift = len(pieces[0].text) if pieces[0].site is None else 0
+                    if shift and not source.lstrip().startswith("!{{"):
+                        shift = indent_of(edit.old[index]) - indent_of(source)
+                    at = spot.end if index == above else spot.start
+                    text = join_lines([line[min(shift, indent_of(line)) :] for line in lines])
+                    yield spot._replace(start=at, end=at), text
+
+    def _source_line(self, edit: Edit, index: int) -> Spot | None:
+        pieces = [piece for piece in edit.output.body_pieces[index] if piece.text.strip()]
+        return self._line_of(pieces or edit.output.body_pieces[index][-1:])
+
+    def _line_of(self, pieces: list[Piece]) -> Spot | None:
+        """The template line that printed all of these pieces, if it holds no statement."""
+        sites = [piece.site for piece in pieces if piece.site]
+        if len({site.location for site in sites}) != 1:
+            return None
+        source, offsets = (
+            self.sources[sites[0].file],
+            [s.offset for s in sites if s.offset is not None],
+        )
+        if not offsets:
+            return None
+        start = source.rfind("\n", 0, offsets[0]) + 1
+        end = source.find("\n", offsets[0]) + 1 or len(source)
+        has_statement = re.search(r"\{%|-\}\}|\{\{-", source[start:end])
+        return None if has_statement else Spot(sites[0].file, start, end, True, offsets[0])
+
+
+def _is_literal(piece: Piece) -> bool:
+    return piece.site is not None and piece.site.offset is not None

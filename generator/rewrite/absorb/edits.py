@@ -1,0 +1,87 @@
+"""One rendered file against the text that it should have."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from generator.base import alignment
+from generator.base.errors import Location
+from generator.base.text import split_lines
+from generator.family import header
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.rewrite.absorb.baseline import Targets
+from generator.rewrite.infer.align import counterparts
+from generator.rewrite.infer.holes import WORDS
+
+
+class Edit:
+    def __init__(self, output: Output, target: list[str]) -> None:
+        self.output = output
+        self.old, self.new = split_lines(output.body), target
+        self.variant = output.variant.name if output.variant else ""
+
+    def __bool__(self) -> bool:
+        return self.old != self.new
+
+    @cached_property
+    def became(self) -> dict[int, int]:
+        """The new index of each old line that is still there, changed or not."""
+        if not self:
+            return {index: index for index in range(len(self.old))}
+        return dict(counterparts(self.old, self.new))
+
+    @cached_property
+    def changed(self) -> list[int]:
+        return [old for old, new in self.became.items() if self.old[old] != self.new[new]]
+
+    @cached_property
+    def gaps(self) -> list[alignment.Range]:
+        """The old lines that went, each with the new ones that came in their place."""
+        return list(alignment.gaps(list(self.became.items()), len(self.old), len(self.new)))
+
+    @property
+    def first_line(self) -> int:
+        """The old index at which the first difference stands."""
+        return min([*self.changed, *(gap[0] for gap in self.gaps)])
+
+    def source_of(self, index: int) -> Location:
+        return self.output.source_of(index + header.LINES + 1)
+
+
+def edits_of(project: Project, targets: Targets) -> list[Edit]:
+    """One for every output. That of an output which is as it should be is false."""
+    return [Edit(output, targets[path]) for path, output in project.outputs.items()]
+
+
+def word_edits(old: str, new: str) -> Iterator[tuple[int, int, str]]:
+    """Ranges of the old line, each with the text that replaces it."""
+    old_words, new_words = WORDS.findall(old), WORDS.findall(new)
+    start, end = alignment.shared_ends([old_words, new_words])
+    left, right = (words[start : len(words) - end] for words in (old_words, new_words))
+    for tag, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
+        if tag != "equal":
+            at = len("".join(old_words[: start + a]))
+            yield at, at + len("".join(left[a:b])), "".join(right[c:d])
+
+
+def recut(parts: Sequence[str], new: str, fixed: Sequence[bool]) -> list[str]:
+    """What each part of a line reads after the line is edited. A `fixed` part changes last."""
+    starts = [len("".join(parts[:index])) for index in range(len(parts) + 1)]
+    texts = list(parts)
+    for start, end, text in reversed(list(word_edits("".join(parts), new))):
+        spans = range(len(parts))
+        inside = [i for i in spans if starts[i] < end and start < starts[i + 1]]
+        touching = inside or [i for i in spans if starts[i] <= start <= starts[i + 1]]
+        # An empty suffix stays with its name: `, b` goes after it, and `-large` before it.
+        order = touching if inside or re.match(r"[\w-]", text) else touching[::-1]
+        taker = min(order, key=lambda index: fixed[index])
+        for index in touching:
+            first, last = max(start - starts[index], 0), min(end, starts[index + 1]) - starts[index]
+            texts[index] = (
+                texts[index][:first] + (text if index == taker else "") + texts[index][last:]
+            )
+    return texts

@@ -1,0 +1,119 @@
+"""Splits the copies of one line into the text that they share and the holes where they differ."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from generator.base.alignment import shared_start
+from generator.rewrite.infer.knob_draft import Parts, Texts, Token, express, stands_at, telling
+
+Hole = dict[str, str]
+Segments = list[str | Token | Hole]
+
+WORDS = re.compile(r"[^\W_]+(?:\.[0-9]+)*(?:\+\+)?|\s+|.")
+# Holes that only this separates are one: `mysqladmin ping` is not two values.
+_GLUE = re.compile(r"[ _.:/-]{0,2}")
+_MOST_WORDS = 600
+
+
+def split(texts: Texts) -> Segments:
+    words = {variant: WORDS.findall(text) for variant, text in texts.items()}
+    segments: Segments = []
+    previous = dict.fromkeys(words, -1)
+    for places in [*_shared_words(words), {v: len(each) for v, each in words.items()}]:
+        hole = {v: "".join(each[previous[v] + 1 : places[v]]) for v, each in words.items()}
+        if any(hole.values()):
+            _add_hole(segments, hole)
+        variant, at = next(iter(places.items()))
+        shared = "".join(words[variant][at : at + 1])
+        if segments and isinstance(segments[-1], str):
+            shared = segments[-1] + shared
+            segments.pop()
+        segments.append(shared)
+        previous = places
+    return _slid(segments)
+
+
+def explained(hole: Hole, tokens: Sequence[Token]) -> Segments:
+    """The hole in terms of the tokens. What they leave is one smaller hole."""
+    if (parts := express(hole, tokens)) is not None:
+        return [*parts]
+    for token in telling(hole, tokens):
+        if token.knob.is_distinctive and (peeled := _peeled(hole, token)):
+            before, rest, after = peeled
+            return [*before, *explained(rest, tokens), *after]
+    return [hole]
+
+
+def merged(segments: Segments) -> Hole | None:
+    """All of the segments as one hole."""
+    variants = next((each for each in segments if isinstance(each, dict)), None)
+    return variants and {v: "".join(_text(each, v) for each in segments) for v in variants}
+
+
+def _text(segment: str | Token | Hole, variant: str) -> str:
+    if isinstance(segment, Token):
+        return segment.values[variant]
+    return segment if isinstance(segment, str) else segment[variant]
+
+
+def _shared_words(words: dict[str, list[str]]) -> list[dict[str, int]]:
+    """For each word that all copies have, its place in each."""
+    (first, own), *others = words.items()
+    start = shared_start(list(words.values()))
+    shared = [{first: index} for index in range(start, len(own))]
+    for variant, theirs in others:
+        kept = [own[places[first]] for places in shared]
+        matcher = SequenceMatcher(None, kept, theirs[start:], autojunk=len(theirs) > _MOST_WORDS)
+        shared = [
+            {**shared[a + step], variant: start + b + step}
+            for a, b, size in matcher.get_matching_blocks()
+            for step in range(size)
+        ]
+    return [dict.fromkeys(words, index) for index in range(start)] + shared
+
+
+def _add_hole(segments: Segments, hole: Hole) -> None:
+    if len(segments) > 1 and isinstance(segments[-1], str) and _GLUE.fullmatch(segments[-1]):
+        segments[-2:] = [merged([*segments[-2:], hole]) or hole]
+    else:
+        segments.append(hole)
+
+
+def _slid(segments: Segments) -> Segments:
+    """`a-X-b` against `a-b` has the hole `-X`, not `X-`, to match the places that end in it."""
+    for index in range(1, len(segments) - 1):
+        before, hole, after = segments[index - 1 : index + 2]
+        if isinstance(hole, dict) and isinstance(before, str) and isinstance(after, str):
+            last = before[-1:]
+            slides = all(text.endswith(last) for text in hole.values() if text)
+            if last and last in "-_ ." and not all(hole.values()) and slides:
+                moved = {v: text and last + text[:-1] for v, text in hole.items()}
+                segments[index - 1 : index + 2] = [before[:-1], moved, last + after]
+    return segments
+
+
+def _peeled(hole: Hole, token: Token) -> tuple[Parts, Hole, Parts] | None:
+    """The hole without the token, if that stands at one of its ends."""
+    values = {variant: token.values[variant] for variant in hole}
+    if not all(values.values()):
+        return None
+    starts = {text[: text.find(values[v])] for v, text in hole.items()}
+    start = starts.pop()
+    if not starts and all(stands_at(text, len(start), values[v]) for v, text in hole.items()):
+        rest = {v: text[len(start + values[v]) :] for v, text in hole.items()}
+        if any(text[:1].isalnum() for text in rest.values()):
+            return None
+        glue = next((mark for mark in "-_./" if all(t.startswith(mark) for t in rest.values())), "")
+        return [start, token, glue], {v: text[len(glue) :] for v, text in rest.items()}, []
+    if all(stands_at(text, len(text) - len(values[v]), values[v]) for v, text in hole.items()):
+        return [], {v: text[: -len(values[v])] for v, text in hole.items()}, [token]
+    return None
+
+
+def contains(hole: Hole, inner: Hole) -> bool:
+    if not all(inner.values()) or not hole.keys() <= inner.keys():
+        return hole == inner
+    return all(inner[variant] in text for variant, text in hole.items())

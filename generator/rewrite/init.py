@@ -1,0 +1,42 @@
+"""The files that `init` writes."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import WORKFLOWS, Edited, Snapshot, WorkTree
+from generator.family.layout import layout_of
+from generator.family.project import Project
+from generator.family.publish import Plan, plan
+
+_PACKAGE = Path(__file__).parent.parent
+_HOST_GATE = f"{WORKFLOWS}/pr-gate.yml"
+
+
+def plan_starter(snapshot: Snapshot, name: str, force: bool) -> Plan:
+    layout = layout_of(snapshot)
+    shipped = _shipped(name)
+    edits = {}
+    for path in [*shipped.walk("templates"), *shipped.walk(f"matrices/{name}")]:
+        text = shipped.text(path) or ""
+        # With our host's name in it, every GPU job would be skipped and the run would be green.
+        data = re.sub(r"(?m)^host: .*", 'host: ""', text).encode()
+        existing = snapshot.read(layout.prefix + path)
+        if existing is None:
+            edits[layout.prefix + path] = data
+        elif existing != data:
+            remedy = "Move it away, or keep the family that you have. Nothing was written."
+            raise WfgenError(
+                "`init` would overwrite this file", Location(layout.prefix + path), remedy
+            )
+    if (stand_in := shipped.read(_HOST_GATE)) and not snapshot.exists(_HOST_GATE):
+        edits[_HOST_GATE] = stand_in
+    return plan(Project(Edited(snapshot, edits)), force)
+
+
+def _shipped(name: str) -> WorkTree:
+    """The wheel has a copy of the AMD family. A checkout has the original, at its root."""
+    packaged = _PACKAGE / "starters" / name
+    return WorkTree(packaged if packaged.is_dir() else _PACKAGE.parent)

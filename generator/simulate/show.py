@@ -1,0 +1,141 @@
+"""Simulated runs and lanes as blocks, graphs and JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from generator.base.errors import counted, listing
+from generator.output.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Diff,
+    DiffLine,
+    Graph,
+    Heading,
+    Paragraph,
+    Spans,
+    Table,
+)
+from generator.simulate.lanes import Lane
+from generator.simulate.outcome import Outcome, Run
+from generator.simulate.pools import pools
+from generator.workflow.job_graph import simplified
+from generator.workflow.show import graph_block
+from generator.workflow.situation import Situation
+
+_SIGNS = {"yes": "+", "maybe": "~", "no": "-"}
+_STATES = {"yes": "added", "maybe": "changed", "no": "skipped"}
+_WORDS = {"added": "run", "changed": "may run", "skipped": "skipped"}
+
+
+def simulation_blocks(runs: list[Run], situation: Situation) -> Iterator[Block]:
+    where = f" of {situation.repository}" if situation.repository else ""
+    changed = (
+        "" if situation.changed is None else f", {counted(len(situation.changed), 'file')} changed"
+    )
+    yield Paragraph(
+        [f"On {situation.event} at {situation.tag or situation.branch}{where}{changed}:"]
+    )
+    for run in (run for run in runs if run.trigger.starts is not False):
+        counts = [sum(outcome.runs == runs for outcome in run.outcomes) for runs in _SIGNS]
+        words = ("run", "may run", "skipped")
+        summary = ", ".join(
+            f"{count} {word}" for count, word in zip(counts, words, strict=True) if count
+        )
+        yield Heading([Code(run.workflow.file_name), f": {summary}"])
+        yield Diff(list(_lines(run.outcomes, 0)))
+        if rows := [[label, str(pool.jobs), str(pool.peak)] for label, pool in pools(run).items()]:
+            yield Heading(["Runners"], 2)
+            yield Table(["Label", "Jobs", "At once"], rows)
+        yield run_graph(run)
+    if idle := [run for run in runs if run.trigger.starts is False]:
+        deaf = [run for run in idle if situation.event not in run.workflow.events and runs[1:]]
+        items: list[Spans] = [
+            [Code(run.workflow.file_name), f": {run.trigger.why}"]
+            for run in idle
+            if run not in deaf
+        ]
+        rest = (
+            f"{counted(len(deaf), 'workflow has', 'workflows have')} no `{situation.event}` trigger"
+        )
+        yield Heading(["Not started"])
+        items += [[rest]] if deaf else []
+        yield Bullets(items)
+
+
+def run_graph(run: Run) -> Graph:
+    states = {outcome.job.id: _STATES[outcome.runs] for outcome in run.outcomes}
+    workflow = run.workflow
+    edges = {
+        (need.id, job.id): "" for job in workflow.jobs.values() for need in workflow.needed_by(job)
+    }
+    return graph_block(simplified(states, edges), _WORDS)
+
+
+def run_json(run: Run) -> dict[str, Any]:
+    return {
+        "file": run.workflow.path,
+        "triggered": run.trigger.starts is not False,
+        "why": run.trigger.why,
+        "jobs": [_job_json(outcome) for outcome in run.outcomes],
+        "pools": {label: pool._asdict() for label, pool in pools(run).items()},
+    }
+
+
+def _job_json(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "id": outcome.job.id,
+        "runs": outcome.runs,
+        "why": outcome.why,
+        "checks": [check._asdict() for check in outcome.checks],
+        "called": [_job_json(each) for _, _, run in outcome.copies if run for each in run.outcomes],
+    }
+
+
+def _lines(outcomes: list[Outcome], depth: int) -> Iterator[DiffLine]:
+    """Those that run come first. Jobs with one reason share it."""
+    groups: dict[tuple[str, str], list[Outcome]] = {}
+    for outcome in sorted(outcomes, key=lambda each: list(_SIGNS).index(each.runs)):
+        groups.setdefault((outcome.runs, outcome.why), []).append(outcome)
+    for (runs, why), members in groups.items():
+        sign = _SIGNS[runs]
+        if runs != "yes":
+            yield DiffLine(" ", f"{'Maybe' if runs == 'maybe' else 'Skipped'}: {why}", depth)
+        for outcome in members:
+            yield DiffLine(
+                sign, _job_text(outcome) + (f"  ({why})" if why and runs == "yes" else ""), depth
+            )
+            for _, _, called in outcome.copies[:1]:
+                yield from _lines(called.outcomes, depth + 1) if called else ()
+
+
+def _job_text(outcome: Outcome) -> str:
+    checks = [copy.check for copy in outcome.copies]
+    if not checks:
+        return outcome.job.id
+    text = checks[0].name + (f" … and {len(checks) - 1} more" if checks[1:] else "")
+    if not text.startswith(outcome.job.id):
+        text = f"{outcome.job.id}: {text}"
+    runners = [r for r in dict.fromkeys(check.runner for check in checks) if r and r not in text]
+    calls = f"  calls {outcome.job.uses.rpartition('/')[2]}" if outcome.job.uses else ""
+    return text + calls + (f"  on {', '.join(runners)}" if runners else "")
+
+
+def lane_blocks(lanes: list[Lane]) -> Iterator[Block]:
+    if not lanes:
+        yield Paragraph(["No lane matches."])
+    for path, group in groupby(lanes, key=lambda lane: lane.workflow):
+        yield Heading([Code(path)])
+        rows: list[Spans] = [
+            [Code(lane.job), _shards(lane), listing(lane.runners, 3), Code(listing(lane.checks, 2))]
+            for lane in group
+        ]
+        yield Table(["Job", "Shards", "Runners", "Checks"], rows)
+
+
+def _shards(lane: Lane) -> str:
+    by_config = ", ".join(f"{config} {count}" for config, count in lane.shards_by_config.items())
+    return by_config or str(lane.shards or "?")

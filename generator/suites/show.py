@@ -1,0 +1,189 @@
+"""Suites, their shards and the gap between two backends, as documents and as JSON."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from generator.base.errors import counted, listing
+from generator.output.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Spans, Table
+from generator.suites.catalog import Landing, Suite
+from generator.suites.partition import deal, fewest_shards, seconds_of
+from generator.suites.registrations import Registration
+from generator.suites.runners import Runner
+
+_BAR_WIDTH = 30
+# The variant behind each generated workflow, by its path.
+Variants = Mapping[str, str]
+
+
+def suite_blocks(suites: Sequence[Suite], variants: Variants) -> Iterator[Block]:
+    for backend in dict.fromkeys(suite.key.backend for suite in suites):
+        own = [suite for suite in suites if suite.key.backend == backend]
+        yield Heading([f"{backend}: {counted(len(own), 'suite')}"])
+        rows: list[Spans] = [
+            [
+                Code(_name(s)),
+                str(len(s.tests)),
+                _minutes(s.seconds),
+                str(len(s.disabled) or ""),
+                _run_by(s, variants),
+            ]
+            for s in own
+        ]
+        yield Table(["Suite", "Tests", "Time", "Disabled", "Run by"], rows)
+        for suite in own:
+            yield from _shard_blocks(suite, variants)
+        if disabled := [test for suite in own for test in suite.disabled]:
+            yield Heading(["Disabled"], 2)
+            yield Bullets(
+                [[Code(test.file), f" in {test.key.suite}: {test.disabled}"] for test in disabled]
+            )
+
+
+def landing_spans(landing: Landing) -> list[Span]:
+    runner = landing.runner
+    shard = "" if landing.shard is None else f"shard {landing.shard} of "
+    room = landing.headroom
+    left = (
+        ""
+        if room is None
+        else f", {_minutes(abs(room))} {'over its timeout' if room < 0 else 'of headroom'}"
+    )
+    return [shard, Code(runner.job), f" in {posixpath.basename(runner.workflow)}{left}"]
+
+
+def test_blocks(places: Sequence[tuple[Suite, Registration, list[str]]]) -> Iterator[Block]:
+    """Each registration of a file, with the workflows that run it directly."""
+    for suite, test, direct in places:
+        yield Heading(
+            [
+                Code(test.file),
+                f": {test.key.backend} suite ",
+                Code(_name(suite)),
+                f", {test.seconds:g} s",
+            ]
+        )
+        items: list[Spans] = [landing_spans(landing) for landing in suite.landings(test)]
+        items += [["run directly by ", Code(path)] for path in direct]
+        why_not = (
+            f"Disabled: {test.disabled}"
+            if test.disabled is not None
+            else "No job is known to run it."
+        )
+        yield Bullets(items) if items else Paragraph([why_not])
+
+
+def gap_blocks(tests: Sequence[Registration], first: str, second: str) -> Iterator[Block]:
+    folders = by_folder(tests)
+    for folder, own in folders.items():
+        yield Heading([Code(folder), f": {counted(len(own), 'file')}, {_minutes(seconds_of(own))}"])
+        yield Bullets(
+            [[Code(test.file), f" ({test.seconds:g} s, {test.key.suite})"] for test in own]
+        )
+    yield Heading(
+        [
+            counted(len(tests), "file runs", "files run"),
+            f" per commit on {first} and not on {second}.",
+        ]
+    )
+
+
+def by_folder(tests: Sequence[Registration]) -> dict[str, list[Registration]]:
+    """The largest first."""
+    folders: dict[str, list[Registration]] = {}
+    for test in tests:
+        folders.setdefault(posixpath.dirname(test.file), []).append(test)
+    return dict(sorted(folders.items(), key=lambda item: -len(item[1])))
+
+
+def suite_json(suite: Suite, variants: Variants) -> dict[str, Any]:
+    return suite.key._asdict() | {
+        "tests": len(suite.tests),
+        "seconds": suite.seconds,
+        "disabled": len(suite.disabled),
+        "disabled_tests": [{"file": test.file, "reason": test.disabled} for test in suite.disabled],
+        "jobs": [
+            {
+                "workflow": runner.workflow,
+                "job": runner.job,
+                "variant": variants.get(runner.workflow),
+                "timeout_minutes": runner.minutes,
+                "shard_seconds": [
+                    seconds_of(shard) for shard in deal(suite.tests, runner.shards or 1)
+                ],
+                "fewest_shards": fewest_shards(suite.tests, runner.minutes)
+                if runner.minutes
+                else None,
+            }
+            for runner in suite.runners
+        ],
+    }
+
+
+def test_json(suite: Suite, test: Registration, direct: list[str]) -> dict[str, Any]:
+    jobs = [
+        {"workflow": each.runner.workflow, "job": each.runner.job, "shard": each.shard}
+        for each in suite.landings(test)
+    ]
+    return {
+        "file": test.file,
+        **test.key._asdict(),
+        "disabled": test.disabled,
+        "jobs": jobs,
+        "run_directly_by": direct,
+    }
+
+
+def _name(suite: Suite) -> str:
+    return (suite.key.suite or '""') + " (nightly)" * suite.key.nightly
+
+
+def _minutes(seconds: float) -> str:
+    return f"{seconds / 60:.1f} min"
+
+
+def _job(runner: Runner, variants: Variants) -> str:
+    return runner.job + (f" [{variants[runner.workflow]}]" if runner.workflow in variants else "")
+
+
+def _run_by(suite: Suite, variants: Variants) -> str:
+    jobs = dict.fromkeys(_job(runner, variants) for runner in suite.runners)
+    return listing(jobs, 3) or ("not known" if suite.may_be_run else "no job")
+
+
+def _shard_blocks(suite: Suite, variants: Variants) -> Iterator[Block]:
+    alike: dict[tuple[int, float | None], list[str]] = {}
+    for runner in suite.runners:
+        if runner.shards:
+            alike.setdefault((runner.shards, runner.minutes), []).append(_job(runner, variants))
+    for (count, minutes), jobs in alike.items():
+        shards = deal(suite.tests, count)
+        scale = minutes * 60 if minutes else max(map(seconds_of, shards)) or 1
+        yield Heading([listing(dict.fromkeys(jobs))], 2)
+        rows: list[Spans] = [
+            [
+                str(index),
+                str(len(shard)),
+                _minutes(seconds_of(shard)),
+                Code(_bar(seconds_of(shard) / scale)),
+            ]
+            for index, shard in enumerate(shards)
+        ]
+        yield Table(
+            ["Shard", "Tests", "Time", f"Of its {minutes:g} minutes" if minutes else "Load"], rows
+        )
+        if minutes:
+            fewest = fewest_shards(suite.tests, minutes)
+            fits = (
+                f"The fewest shards that fit: {fewest}."
+                if fewest
+                else "No count fits: one test alone is too long."
+            )
+            yield Paragraph([fits])
+
+
+def _bar(share: float) -> str:
+    full = min(round(share * _BAR_WIDTH), _BAR_WIDTH)
+    return f"{'█' * full}{'░' * (_BAR_WIDTH - full)} {share:.0%}{' over' * (share > 1)}"

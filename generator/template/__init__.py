@@ -1,0 +1,1 @@
+"""The Jinja dialect: its syntax, sandbox and filters, and the source map."""

@@ -1,0 +1,104 @@
+"""Runs templates, and reports whatever goes wrong at its template line."""
+
+from __future__ import annotations
+
+import posixpath
+import traceback
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, TemplateSyntaxError
+from jinja2.exceptions import SecurityError
+
+from generator.base import limits
+from generator.base.errors import Location, WfgenError, suggest
+from generator.base.snapshot import Snapshot
+from generator.base.text import refuse_conflict_markers
+from generator.template.budget import OverBudget, TimeBudget
+from generator.template.sandbox import Sandbox, TemplateFault, UnknownName
+
+_RUNAWAY = "Look for a loop or a macro that runs away."
+
+
+class _Loader(BaseLoader):
+    def __init__(self, snapshot: Snapshot, folder: str) -> None:
+        self.snapshot = snapshot
+        self.folder = folder
+        self.sources: dict[str, str] = {}
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
+        path = posixpath.normpath(posixpath.join(self.folder, template))
+        if not path.startswith(f"{self.folder}/") or "\\" in path:
+            raise TemplateFault(f"'{template}' is outside {self.folder}/", "Move the file there.")
+        text = self.snapshot.text(path, within=self.folder)
+        if text is None:
+            raise TemplateNotFound(template)
+        refuse_conflict_markers(text, path)
+        self.sources[path] = text
+        return text, path, None
+
+
+class Engine:
+    def __init__(self, snapshot: Snapshot, folder: str) -> None:
+        self._loader = _Loader(snapshot, folder)
+        self._sandbox = Sandbox(self._loader)
+        self._inline: dict[str, Template] = {}
+        self.budget = TimeBudget()
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """The text of each template that was used so far, by path."""
+        return self._loader.sources
+
+    def render(self, name: str, context: dict[str, Any], named_at: Location) -> str:
+        return self._run(lambda: self._sandbox.get_template(name), context, named_at)
+
+    def render_inline(self, source: str, context: dict[str, Any], written_at: Location) -> str:
+        def compiled() -> Template:
+            if source not in self._inline:
+                self._inline[source] = self._sandbox.from_string(source)
+            return self._inline[source]
+
+        return str(self._run(compiled, context, written_at)) if "{" in source else str(source)
+
+    def _run(self, load: Callable[[], Template], context: dict[str, Any], start: Location) -> str:
+        try:
+            with self.budget.spending():
+                return load().render(context)
+        except WfgenError:
+            raise
+        except TemplateSyntaxError as error:
+            where = Location(error.filename, int(error.lineno)) if error.filename else start
+            remedy = "Values are written `!{{ x }}`, statements `{% x %}` and comments `!{# x #}`."
+            raise WfgenError(f"template syntax: {error.message}", where, remedy) from None
+        # A template can provoke any Python error, and each is its author's to mend.
+        except (Exception, OverBudget) as error:
+            message, remedy = self._describe(error, context)
+            raise WfgenError(message, self._innermost(error) or start, remedy) from None
+
+    def _describe(self, error: BaseException, names: Iterable[str]) -> tuple[str, str]:
+        if isinstance(error, UnknownName):
+            return str(error), suggest(error.name, names)
+        if isinstance(error, TemplateFault):
+            return str(error), error.remedy
+        if isinstance(error, TemplateNotFound):
+            folder = self._loader.folder
+            known = (path[len(folder) + 1 :] for path in self._loader.snapshot.walk(folder))
+            return f"there is no template '{error.name}' in {folder}/", suggest(
+                str(error.name), known
+            )
+        if isinstance(error, SecurityError):
+            return f"not allowed: {error}", "Templates may read knobs and data, and nothing else."
+        if isinstance(error, OverBudget):
+            return f"rendering passed the limit of {limits.RENDER_SECONDS} seconds", _RUNAWAY
+        if isinstance(error, MemoryError):
+            return f"rendering passed the limit of {limits.RENDER_MEMORY_BYTES:,} bytes", _RUNAWAY
+        if isinstance(error, RecursionError):
+            return "the template nests or calls itself too deeply", _RUNAWAY
+        return f"the template fails: {error}", "Check the values that this line works on."
+
+    def _innermost(self, error: BaseException) -> Location | None:
+        """Jinja has already rewritten the traceback to template files and lines."""
+        frames = traceback.walk_tb(error.__traceback__)
+        places = [Location(frame.f_code.co_filename, line) for frame, line in frames]
+        return next((place for place in reversed(places) if place.file in self.sources), None)

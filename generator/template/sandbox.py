@@ -1,0 +1,208 @@
+"""The Jinja environment: sandboxed, strict, deterministic, and tracing what it prints."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
+
+from jinja2 import BaseLoader, StrictUndefined, TemplateRuntimeError, Undefined, nodes
+from jinja2.compiler import CodeGenerator, Frame
+from jinja2.exceptions import SecurityError
+from jinja2.filters import do_indent, do_trim
+from jinja2.lexer import Lexer
+from jinja2.runtime import Context
+from jinja2.sandbox import SandboxedEnvironment, modifies_known_mutable
+from jinja2.utils import missing
+
+from generator.base import limits
+from generator.base.errors import WfgenError, suggest
+from generator.template import syntax
+from generator.template.data import DataList, DataMapping
+from generator.template.masking import unmask
+from generator.template.source_map import Joined, Printed, Respaced, Site, Traced, Value
+from generator.yamlfile.inline import to_yaml
+
+_LARGEST_POWER = 10_000
+
+
+class TemplateFault(TemplateRuntimeError):
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
+
+class UnknownName(TemplateFault):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"unknown name '{name}'")
+        self.name = name
+
+
+class _Strict(StrictUndefined):
+    __slots__ = ()
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        if self._undefined_exception is not SecurityError:
+            self._undefined_exception = self._explained  # type: ignore[assignment]
+
+    def _explained(self, message: str) -> TemplateFault:
+        owner, name = self._undefined_obj, str(self._undefined_name)
+        if isinstance(owner, dict):
+            return TemplateFault(f"there is no key '{name}' here", suggest(name, map(str, owner)))
+        if owner is missing and not self._undefined_hint:
+            return UnknownName(name)
+        return TemplateFault(message)
+
+
+class _TracingGenerator(CodeGenerator):
+    environment: Sandbox
+
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
+        if frame.require_output_check and self.has_known_extends:
+            return
+        if frame.require_output_check:
+            self.writeline("if parent_template is None:")
+            self.indent()
+        marks = self.environment.marks
+        for child in node.nodes:
+            self.writeline("yield (" if frame.buffer is None else f"{frame.buffer}.append(", child)
+            if isinstance(child, nodes.TemplateData):
+                site = Site(
+                    str(self.filename), int(child.lineno), getattr(child.lineno, "offset", None)
+                )
+                self.write(f"environment.marks[{len(marks)}])")
+                marks.append(Printed.at(child.data, site))
+            else:
+                self.write("environment.show(")
+                self.visit(child, frame)
+                self.write(f", {len(marks)}))")
+                marks.append(Site(str(self.filename), int(child.lineno)))
+        if frame.require_output_check:
+            self.outdent()
+
+    def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
+        self.write("environment.join_values(")
+        self.visit(nodes.List(node.nodes), frame)
+        self.write(")")
+
+    # Imported macros see the knobs. It also keeps one variant's module state from the next.
+    def visit_Import(self, node: nodes.Import, frame: Frame) -> None:
+        node.with_context = True
+        super().visit_Import(node, frame)
+
+    def visit_FromImport(self, node: nodes.FromImport, frame: Frame) -> None:
+        node.with_context = True
+        super().visit_FromImport(node, frame)
+
+
+class Sandbox(SandboxedEnvironment):
+    code_generator_class = _TracingGenerator
+    intercepted_binops = frozenset({"*", "**"})
+
+    def __init__(self, loader: BaseLoader) -> None:
+        super().__init__(
+            loader=loader, undefined=_Strict, optimized=False, auto_reload=False, **syntax.OPTIONS
+        )
+        # The compiled code refers to each literal and each expression's site by its index here.
+        self.marks: list[Any] = []
+        del self.filters["random"], self.filters["pprint"], self.globals["lipsum"]
+        self.globals["fail"] = _fail
+        self.filters.update(
+            yaml=lambda value: to_yaml(unmask(_defined(value))),
+            # Jinja's own escapes `<`, `&` and `'` for HTML, which only obscures a workflow.
+            tojson=lambda value, indent=None: json.dumps(
+                unmask(_defined(value)), indent=indent, sort_keys=True
+            ),
+            indent=_respacing(do_indent),
+            trim=_respacing(do_trim),
+            string=_as_text,
+        )
+
+    @property
+    def lexer(self) -> Lexer:
+        return syntax.lexer()
+
+    def concat(self, parts: Iterable[str]) -> str:
+        kept, size = [], 0
+        for part in parts:
+            kept.append(part)
+            size += len(part)
+            if size > limits.OUTPUT_CHARACTERS:
+                raise _too_large()
+        return Joined.of(kept)
+
+    def show(self, value: Any, mark: int) -> str:
+        return Printed.at(_as_text(value), self.marks[mark])
+
+    def join_values(self, values: list[Any]) -> str:
+        return self.concat(map(_as_text, values))
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # A data key such as `values` or `items` wins over the method of that name.
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(obj, Traced) and not hasattr(str, attr):
+            return False
+        if isinstance(obj, DataList | DataMapping) and modifies_known_mutable(obj, attr):
+            return False
+        return super().is_safe_attribute(obj, attr, value)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "**":
+            if isinstance(left, int) and left.bit_length() * abs(right) > _LARGEST_POWER:
+                raise _too_large()
+        elif _size(left) * _size(right) > limits.OUTPUT_CHARACTERS and not (
+            isinstance(left, int | float) and isinstance(right, int | float)
+        ):
+            raise _too_large()
+        return super().call_binop(context, operator, left, right)
+
+
+def _size(value: Any) -> float:
+    return value if isinstance(value, int | float) else len(value)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Undefined):
+        return str(value)
+    return to_yaml(_defined(value))
+
+
+def _defined(value: Any) -> Any:
+    """The value as plain data. Anything else would print its address, which changes every run."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Undefined):
+        value._fail_with_undefined_error()
+    if isinstance(value, dict):
+        return {key: _defined(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset) or not isinstance(value, Iterable):
+        message = f"a {type(value).__name__.lower()} cannot be printed"
+        raise TemplateFault(message, "A macro is called with `()`, and a set needs `| sort`.")
+    return [_defined(item) for item in value]
+
+
+def _respacing(change: Callable[..., str]) -> Callable[..., str]:
+    def apply(value: Any, *arguments: Any, **keywords: Any) -> str:
+        text = _as_text(value)
+        return Respaced.of(change(text, *arguments, **keywords), text)
+
+    return apply
+
+
+def _fail(message: str, remedy: str = "", at: Any = None) -> NoReturn:
+    """Lets a template refuse its data. `at` is a text from a source file, to point at its line."""
+    if isinstance(at, Value):
+        raise WfgenError(str(message), at.site.location, str(remedy))
+    raise TemplateFault(str(message), str(remedy))
+
+
+def _too_large() -> TemplateFault:
+    message = f"the template builds more than the limit of {limits.OUTPUT_CHARACTERS:,} characters"
+    return TemplateFault(message, "Look for a loop or a multiplication that runs away.")

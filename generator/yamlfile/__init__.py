@@ -1,0 +1,1 @@
+"""Reads, outlines and splices YAML, and never serialises a file anew."""

@@ -1,0 +1,42 @@
+"""Writes values as YAML that fits on one line and reads back the same anywhere."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from generator.yamlfile.scalars import plain_value
+
+# Safe inside flow collections too, since the filter cannot know where it is printed.
+_PLAIN = re.compile(r"(?:[\w/$(]|[-.](?=[A-Za-z_/.-]))[\w ./+=@$()<>*'^~;-]*(?<! )")
+# Other tools still read YAML 1.1, in which these are booleans, numbers or dates.
+_TYPED_IN_OLD_YAML = re.compile(r"(?i)y|n|yes|no|on|off|[0-9][0-9_.]*|[0-9]+-[0-9]+-[0-9]+|---.*")
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
+
+
+def to_yaml(value: Any) -> str:
+    if isinstance(value, str):
+        return _scalar(value)
+    if value is None or isinstance(value, bool | int | float):
+        return json.dumps(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{to_yaml(k)}: {to_yaml(v)}" for k, v in value.items()) + "}"
+    return "[" + ", ".join(map(to_yaml, value)) + "]"
+
+
+def to_block_scalar(text: str) -> str:
+    """Text for the right of `key: `, where commas and brackets need no quotes."""
+    harmless = text[:1] + re.sub(r"[,\[\]{}`\"!?&|%]|:(?=\S)", "x", text[1:])
+    return text if _scalar(harmless) == harmless else _scalar(text)
+
+
+def _scalar(text: str) -> str:
+    if (
+        _PLAIN.fullmatch(text)
+        and plain_value(text) == text
+        and not _TYPED_IN_OLD_YAML.fullmatch(text)
+    ):
+        return text
+    quoted = json.dumps(text, ensure_ascii=False)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)

@@ -1,0 +1,166 @@
+"""A workflow's lines as a tree, by indentation.
+
+Unlike a YAML parser it keeps every comment and blank line, each with the line that it introduces,
+so that a conditional can go around a whole job, step or key.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from generator.base.alignment import words_of
+
+_KEY = "|".join(['"[^"]*"', "'[^']*'", r"""[^\s"'\[{#][^\s#]*?"""])
+_ENTRY = re.compile(rf"( *(?:-(?: +|$))*)(?:({_KEY}) *:(?:\s+|$))?")
+_NO_VALUE = re.compile(r"(?:&\S+\s*)?(?:#.*)?")
+
+
+@dataclass(eq=False)
+class Block:
+    index: int
+    text: str
+    # "blank", "comment", "job", "step", "item", "key", "text" in a scalar, or a "file" name.
+    kind: str
+    # The line's own key. For an item or text, the key that it belongs to.
+    key: str = ""
+    # Where the line's value starts, or 0 if it has no key or dash.
+    value_at: int = 0
+    parent: Block | None = None
+    lead: list[Block] = field(default_factory=list)
+    children: list[Block] = field(default_factory=list)
+
+    @property
+    def is_trivia(self) -> bool:
+        return self.kind in ("blank", "comment")
+
+    @property
+    def value(self) -> str:
+        return self.text[self.value_at :].strip()
+
+    @property
+    def has_key(self) -> bool:
+        return self.text[: self.value_at].rstrip().endswith(":")
+
+    @cached_property
+    def path(self) -> tuple[str, ...]:
+        """The keys above the line."""
+        above = self.parent
+        if above is None:
+            return ()
+        return (*above.path, above.key) if above.kind in ("key", "job") else above.path
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_of(self.text).union(*(child.words for child in self.children))
+
+    @property
+    def title(self) -> str:
+        """What a step is called."""
+        values = {each.key: each.value for each in (self, *self.children) if each.has_key}
+        action = values.get("uses", "").partition("@")[0].rpartition("/")[2]
+        script = next((each.text for each in self.walk() if each.kind == "text"), "")
+        named = values.get("name") or values.get("id") or action
+        return named or values.get("run", "").strip("|>-") or script
+
+    def enclosing(self, kind: str) -> Block | None:
+        return self if self.kind == kind else self.parent and self.parent.enclosing(kind)
+
+    def walk(self) -> Iterator[Block]:
+        yield from self.lead
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def outline(lines: list[str]) -> list[Block]:
+    return _Outliner(lines).roots
+
+
+def clipped(blocks: list[Block], lines: range) -> list[Block]:
+    """The part of an outline that stands on these lines."""
+    kept = []
+    for block in blocks:
+        lead = [each for each in block.lead if each.index in lines]
+        children = clipped(block.children, lines) if block.index < lines.stop else []
+        inside = block.index in lines
+        kept += [replace(block, lead=lead, children=children)] if inside else lead + children
+    return kept
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+class _Outliner:
+    # Past this, script lines stay flat, so that no input can make the tree deep.
+    _DEEPEST = 40
+
+    def __init__(self, lines: list[str]) -> None:
+        self.roots: list[Block] = []
+        self._open: list[tuple[int, Block]] = []
+        self._pending: list[Block] = []
+        # The column and the key of the scalar that may continue on the next line.
+        self._scalar: tuple[int, str] | None = None
+        for index, line in enumerate(lines):
+            if not line.strip() or line.lstrip().startswith("#"):
+                self._pending.append(Block(index, line, "comment" if line.strip() else "blank"))
+            else:
+                self._close_comments(indent_of(line))
+                self._add(index, line)
+        self._close_comments(0)
+        self.roots += self._pending
+
+    def _close_comments(self, indent: int) -> None:
+        """Comments that stand deeper than the next line belong to what came before them."""
+        for at, comment in reversed(list(enumerate(self._pending))):
+            if comment.kind == "comment" and indent_of(comment.text) > indent:
+                parent = self._parent_at(2 * indent_of(comment.text))
+                for block in self._pending[: at + 1]:
+                    self._attach(block, parent)
+                del self._pending[: at + 1]
+                return
+
+    def _add(self, index: int, line: str) -> None:
+        indent = indent_of(line)
+        if self._scalar and indent > self._scalar[0]:
+            depth = 2 * indent
+            parent = self._parent_at(depth)
+            block = Block(index, line, "text", self._scalar[1])
+        else:
+            found = _ENTRY.match(line)
+            assert found
+            dashed = "-" in found[1]
+            # A list may stand at the same column as its key.
+            depth = 2 * indent + dashed
+            parent = self._parent_at(depth)
+            key = found[2].strip("\"'") if found[2] else parent.key if parent else ""
+            kind = _kind(parent, dashed, bool(found[2]))
+            block = Block(index, line, kind, key, 0 if kind == "text" else found.end())
+            column = len(found[1]) if found[2] else indent - (not dashed)
+            # A bare line at the margin is `---`, or a directive, and opens nothing.
+            self._scalar = None if column < 0 or _NO_VALUE.fullmatch(block.value) else (column, key)
+        block.lead, self._pending = self._pending, []
+        for comment in block.lead:
+            comment.parent = parent
+        self._attach(block, parent)
+        self._open.append((depth, block))
+
+    def _parent_at(self, depth: int) -> Block | None:
+        while self._open and (self._open[-1][0] >= depth or len(self._open) > self._DEEPEST):
+            self._open.pop()
+        return self._open[-1][1] if self._open else None
+
+    def _attach(self, block: Block, parent: Block | None) -> None:
+        block.parent = parent
+        (parent.children if parent else self.roots).append(block)
+
+
+def _kind(parent: Block | None, dashed: bool, keyed: bool) -> str:
+    if dashed:
+        return "step" if parent and parent.key == "steps" else "item"
+    if not keyed:
+        return "text"
+    return "job" if parent and parent.key == "jobs" and not parent.parent else "key"

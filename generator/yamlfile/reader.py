@@ -1,0 +1,201 @@
+"""The one YAML reader: text to nodes that know where they stand.
+
+It is built on ruamel's event stream, because the composer lets duplicate keys pass, expands alias
+bombs, and overflows the C stack on deep nesting. Scalars stay text: workflows and family files
+give them types by different rules.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from _ruamel_yaml import CParser
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+
+from generator.base import limits
+from generator.base.errors import Location, WfgenError
+from generator.base.text import line_at, refuse_conflict_markers
+
+KeyPath = tuple[str | int, ...]
+
+
+class Node:
+    """`start` and `end` are offsets into the text. `line` counts from 1."""
+
+    __slots__ = ("end", "line", "size", "start", "tag")
+
+    def __init__(self, event: Any) -> None:
+        mark = event.start_mark
+        self.line: int = mark.line + 1
+        self.start: int = mark.index
+        self.end: int = event.end_mark.index
+        self.tag: str | None = event.tag
+        # How much this stands for once aliases are expanded.
+        self.size = 1
+
+
+class Scalar(Node):
+    __slots__ = ("style", "text")
+
+    def __init__(self, event: Any) -> None:
+        super().__init__(event)
+        self.text: str = event.value
+        self.style: str = event.style or ""
+        self.size += len(self.text) // 100
+
+
+class Items(Node):
+    __slots__ = ("flow", "items")
+
+    def __init__(self, event: Any) -> None:
+        super().__init__(event)
+        self.flow = bool(event.flow_style)
+        self.items: list[Node] = []
+
+
+class Entries(Node):
+    __slots__ = ("flow", "pairs")
+
+    def __init__(self, event: Any) -> None:
+        super().__init__(event)
+        self.flow = bool(event.flow_style)
+        self.pairs: list[tuple[Scalar, Node]] = []
+
+    def entry(self, name: object) -> tuple[Scalar, Node] | None:
+        return next((pair for pair in self.pairs if pair[0].text == name), None)
+
+
+def read_yaml(text: str, file: str) -> Node | None:
+    """The root of the file's one document, or None if it holds only comments."""
+    try:
+        try:
+            return _compose(_fast_events(text), file)
+        except YAMLError:
+            # The C scanner refuses some valid YAML 1.2, such as `[x:y]`.
+            return _compose(YAML(typ="safe", pure=True).parse(text), file)
+    except (YAMLError, ValueError, AssertionError) as error:
+        refuse_conflict_markers(text, file)
+        raise _syntax_error(error, text, file) from None
+
+
+def locate(root: Node | None, path: Sequence[str | int]) -> tuple[int, Node | None]:
+    """The line of the key or item that `path` names, and its value.
+
+    A path that leads nowhere gives the line of its deepest part that exists, and no value.
+    """
+    line, node = root.line if root else 1, root
+    for part in path:
+        if isinstance(node, Entries) and (entry := node.entry(part)):
+            line, node = entry[0].line, entry[1]
+        elif isinstance(node, Items) and isinstance(part, int) and part < len(node.items):
+            node = node.items[part]
+            line = node.line
+        else:
+            return line, None
+    return line, node
+
+
+def _fast_events(text: str) -> Iterator[Any]:
+    return iter(CParser(text).get_event, None)
+
+
+def _compose(stream: Iterable[Any], file: str) -> Node | None:
+    anchors: dict[str, Node] = {}
+    open_nodes: list[tuple[Items | Entries, str | None, list[Node]]] = []
+    children: list[Node] = []
+    total = 0
+    for event in stream:
+        kind = type(event)
+        node: Node
+        if kind is events.ScalarEvent:
+            node, anchor = Scalar(event), event.anchor
+            total += node.size
+        elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
+            opened = Entries(event) if kind is events.MappingStartEvent else Items(event)
+            open_nodes.append((opened, event.anchor, children))
+            children = []
+            total += 1
+            if len(open_nodes) > limits.YAML_DEPTH:
+                message = f"the YAML nests deeper than the limit of {limits.YAML_DEPTH} levels"
+                raise WfgenError(message, Location(file, opened.line), "Flatten it.")
+            continue
+        elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+            node, anchor, siblings = open_nodes.pop()
+            _close(node, children, event, file)
+            children = siblings
+        elif kind is events.AliasEvent:
+            node, anchor = _resolve(event, anchors, file), None
+            total += node.size
+        elif kind is events.DocumentStartEvent and children:
+            raise WfgenError(
+                "the file holds a second YAML document",
+                Location(file, event.start_mark.line + 1),
+                "Remove this `---` line, or what follows it.",
+            )
+        else:
+            continue
+        if total > limits.YAML_NODES:
+            raise WfgenError(
+                f"with aliases expanded, the YAML passes the limit of {limits.YAML_NODES:,} values",
+                Location(file, event.start_mark.line + 1),
+                "Use fewer aliases, or split the file.",
+            )
+        if anchor:
+            anchors[anchor] = node
+        children.append(node)
+    return children[0] if children else None
+
+
+def _close(node: Items | Entries, children: list[Node], event: Any, file: str) -> None:
+    node.size += sum(child.size for child in children)
+    # A block collection's end event stands after the comments that follow it.
+    node.end = event.end_mark.index if node.flow else max(node.end, children[-1].end)
+    if isinstance(node, Items):
+        node.items = children
+        return
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        if not isinstance(key, Scalar):
+            raise WfgenError(
+                "a list or a mapping is used as a key",
+                Location(file, key.line),
+                "Quote the text. An expression is written `${{ }}`, and a knob `!{{ }}`.",
+            )
+        node.pairs.append((key, value))
+
+
+def _resolve(event: Any, anchors: dict[str, Node], file: str) -> Node:
+    if event.anchor not in anchors:
+        raise WfgenError(
+            f"the alias *{event.anchor} has no complete anchor above it",
+            Location(file, event.start_mark.line + 1),
+            f"Define &{event.anchor} first, or quote the text if the `*` is part of it.",
+        )
+    return anchors[event.anchor]
+
+
+def _syntax_error(error: Exception, text: str, file: str) -> WfgenError:
+    mark = getattr(error, "problem_mark", None)
+    problem = getattr(error, "problem", None) or str(error).split("\n")[0]
+    context = getattr(error, "context_mark", None)
+    if context and re.search("simple key|quoted scalar", getattr(error, "context", "") or ""):
+        mark = context
+    line = mark.line + 1 if mark else line_at(text, getattr(error, "position", 0))
+    lines = text.removesuffix("\n").split("\n")
+    line = min(line, len(lines))
+    if re.match(r" *\t", lines[line - 1]):
+        return WfgenError(
+            "the line is indented with a tab, which YAML forbids",
+            Location(file, line),
+            "Indent with spaces.",
+        )
+    for number in (n for n in (line, line - 1) if n and "\xa0" in lines[n - 1]):
+        message = "the line has a no-break space, which YAML does not take for a space"
+        return WfgenError(message, Location(file, number), "Type the space again.")
+    return WfgenError(
+        f"broken YAML: {problem}",
+        Location(file, line),
+        "Check the indentation here, and quote text that holds `: ` or starts with a symbol.",
+    )
