@@ -10,7 +10,7 @@ from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.rewrite.absorb.absorber import absorb
 from generator.rewrite.absorb.baseline import has_only_absorbed_changes, note_absorbed
-from generator.rewrite.absorb.by_patch.place import Choice
+from generator.rewrite.absorb.by_patch.place import Decision
 from generator.rewrite.absorb.show import spread_blocks, undecided_blocks
 
 
@@ -34,9 +34,9 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
         raise click.UsageError("Choose --all-variants or --why, not both.")
     if why is not None and not why.strip():
         raise click.UsageError("--why needs a reason.")
-    choice = Choice(all_variants, why and " ".join(why.split()))
+    decision = Decision(all_variants, why and " ".join(why.split()))
     project = load_project()
-    result = absorb(project, choice, assume_rendered)
+    result = absorb(project, decision, assume_rendered)
     if result.plan is None:
         show_document(undecided_blocks(result.undecided), "text")
         sys.exit(1)

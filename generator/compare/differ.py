@@ -15,7 +15,7 @@ from generator.base import alignment
 from generator.compare.changes import Change
 from generator.compare.normalise import Unordered, frozen
 from generator.compare.pairing import paired_items, renamed_jobs
-from generator.template.spellings import Printing
+from generator.template.spellings import Spellings
 from generator.workflow.model import as_mapping
 from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.scalars import to_text
@@ -58,16 +58,18 @@ class _CompareWhole:
 
 
 class Differ:
-    """Takes two results of `meaning`. `printing` tells which names are known to correspond."""
+    """Takes two results of `normalised`. `spellings` tells which names are known to correspond."""
 
-    def __init__(self, old: dict[str, Any], new: dict[str, Any], printing: Printing | None = None):
+    def __init__(
+        self, old: dict[str, Any], new: dict[str, Any], spellings: Spellings | None = None
+    ):
         self.old, self.new = old, new
-        self._printing = printing or Printing()
+        self._spellings = spellings or Spellings()
         self.changes: list[Change] = []
         # Where each paired job and list item went, by its old path.
         self.moves: dict[KeyPath, Place] = {}
         old_jobs, new_jobs = as_mapping(old.get("jobs")), as_mapping(new.get("jobs"))
-        self.renamed = renamed_jobs(old_jobs, new_jobs, self._printing.explains)
+        self.renamed = renamed_jobs(old_jobs, new_jobs, self._spellings.explains)
         if old_jobs and new_jobs:
             self._compare(old | {"jobs": None}, new | {"jobs": None}, Place())
             self._jobs(old_jobs, new_jobs)
@@ -153,7 +155,7 @@ class Differ:
     def _same_name(self, old: Any, new: Any) -> bool:
         if not isinstance(old, str):
             return False
-        return self.renamed.get(old, object()) == new or self._printing.explains(old, new)
+        return self.renamed.get(old, object()) == new or self._spellings.explains(old, new)
 
     def _lines(self, old: list[str], new: list[str], place: Place) -> None:
         def likeness(index: int, new_index: int) -> float:

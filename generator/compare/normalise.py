@@ -24,7 +24,7 @@ class Unordered(list[Any]):
     """A list whose order means nothing. It keeps the file's order, so that indexes stay true."""
 
 
-def meaning(workflow: Workflow) -> dict[str, Any]:
+def normalised(workflow: Workflow) -> dict[str, Any]:
     data = {key: _field(key, value) for key, value in workflow.data.items() if key != "jobs"}
     if "on" in data:
         data["on"] = {event: _event(settings) for event, settings in workflow.events.items()}

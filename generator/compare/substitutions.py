@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from generator.compare.changes import Change, Comparison, Substitution, join_adjacent_lines
 from generator.compare.differ import Differ, Place, item_label
-from generator.compare.normalise import meaning
+from generator.compare.normalise import normalised
 from generator.workflow.model import Workflow
 
 _TOKEN = re.compile(r"[^\W_]+(?:\.[0-9]+)*|\s+|.", re.DOTALL)
@@ -55,7 +55,7 @@ class _Rule(NamedTuple):
 
 
 def compare(old: Workflow, new: Workflow) -> Comparison:
-    return fold(Differ(meaning(old), meaning(new)))
+    return fold(Differ(normalised(old), normalised(new)))
 
 
 def fold(differ: Differ) -> Comparison:

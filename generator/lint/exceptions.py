@@ -13,7 +13,7 @@ from generator.base.text import split_lines
 from generator.family.settings import Ignore
 from generator.lint.finding import Finding, Repository
 from generator.workflow.model import Workflow
-from generator.yamlfile.outline import Block, outline
+from generator.yamlfile.outline import OutlineLine, outline
 
 UNUSED, MALFORMED = "unused-exception", "bad-exception"
 _COMMENT = re.compile(r"(?:^|\s)#\s*wfgen:\s*ignore\b(?:\[([^\]]*)\])?(.*)")
@@ -116,7 +116,7 @@ def _comments(workflow: Workflow) -> Iterator[_Exception]:
                 )
 
 
-def _reach(block: Block) -> range:
+def _reach(block: OutlineLine) -> range:
     """The lines of the step, else the job, else the top-level key, that the block is part of."""
     owner = block.enclosing("step") or block.enclosing("job")
     while owner is None:

@@ -10,7 +10,7 @@ from generator.base.errors import Problem, WfgenError
 from generator.base.snapshot import Revision, Snapshot
 from generator.compare.changes import Change, Comparison
 from generator.compare.differ import Differ
-from generator.compare.normalise import meaning
+from generator.compare.normalise import normalised
 from generator.compare.substitutions import fold
 from generator.family.drift import Drift, find_drift
 from generator.family.history import with_causes
@@ -147,6 +147,6 @@ def _compared(path: str, old: Workflow | None, new: Workflow | WfgenError) -> Fi
         return FileChange("broken", path, old, None, problem=new.problem)
     if old is None:
         return FileChange("added", path, None, new)
-    differ = Differ(meaning(old), meaning(new))
+    differ = Differ(normalised(old), normalised(new))
     kind = "changed" if old.path == path else "renamed"
     return FileChange(kind, path, old, new, fold(differ), tuple(differ.changes))

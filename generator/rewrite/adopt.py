@@ -18,9 +18,9 @@ from generator.rewrite.adopt_variant import as_variant
 from generator.rewrite.copies import Copy, read_copies, split_names
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer import holes, naming
-from generator.rewrite.infer.infer import Passage, weave
-from generator.rewrite.infer.knob_draft import Knob
-from generator.yamlfile.outline import Block, outline
+from generator.rewrite.infer.infer import Excerpt, infer_template
+from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.yamlfile.outline import OutlineLine, outline
 from generator.yamlfile.splice import with_item, with_value
 
 _RENAMES = "Tells the variants' files, jobs and titles apart."
@@ -38,7 +38,7 @@ class Adoption(NamedTuple):
     plan: Plan
     copies: list[Copy]
     # The new knobs whose reason is TODO.
-    unexplained: list[Knob]
+    unexplained: list[KnobDraft]
     # The share of each copy's lines that another copy has too.
     similarity: dict[str, float]
 
@@ -64,7 +64,7 @@ class _Adopter:
         self.newcomers = [] if self.once else [v for v in self.variants if v not in self.overlays]
         self.overlays |= {variant: f"{folder}/overlays/{variant}.yml" for variant in self.newcomers}
         self.before = {path: output.text for path, output in project.outputs.items()}
-        self.known: list[Knob] = []
+        self.known: list[KnobDraft] = []
         if self.family and not self.once:
             self.known = knobs.known_knobs(self.family, project.engine.sources)
         elif not self.family and project.snapshot.yaml_files(f"{folder}/overlays"):
@@ -87,15 +87,17 @@ class _Adopter:
 
     def _with_new_template(self) -> Adoption:
         file_names = {copy.variant: copy.workflow.file_name for copy in self.copies}
-        passages = [
-            Passage({variant: [Block(0, name, "file")] for variant, name in file_names.items()}),
-            Passage({copy.variant: outline(copy.lines) for copy in self.copies}),
+        excerpts = [
+            Excerpt(
+                {variant: [OutlineLine(0, name, "file")] for variant, name in file_names.items()}
+            ),
+            Excerpt({copy.variant: outline(copy.lines) for copy in self.copies}),
         ]
         own = [each for each in holes.split(file_names) if isinstance(each, dict)]
         words = {
             variant: [hole[variant] for hole in own if hole[variant]] for variant in file_names
         }
-        output, body = weave(passages, self.variants, self.known, words)
+        output, body = infer_template(excerpts, self.variants, self.known, words)
         new = list(dict.fromkeys(output.new_knobs + body.new_knobs))
         template = self._write_template(body.lines)
         self._start_files()
@@ -123,14 +125,14 @@ class _Adopter:
             note = f"# The knobs of {copy.workflow.file_name}. family.yml says what each is for.\n"
             self.draft.write(self.overlays[copy.variant], note)
 
-    def _declare(self, knob: Knob, why: str) -> None:
+    def _declare(self, knob: KnobDraft, why: str) -> None:
         knobs.declare(self.draft, self.family_file, self.overlays, knob, why)
 
     def _add_entry(
-        self, template: str, output: str, new: list[Knob], unexplained: list[Knob]
+        self, template: str, output: str, new: list[KnobDraft], unexplained: list[KnobDraft]
     ) -> None:
         def added(values: dict[str, Any], name: str, why: str) -> str:
-            knob = Knob(values, names=[name])
+            knob = KnobDraft(values, names=[name])
             naming.name_all([knob], (each.name for each in (*self.known, *new)))
             self._declare(knob, why)
             new.append(knob)

@@ -12,7 +12,7 @@ from generator.family.model import GATE, TODO, Family
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.rewrite.absorb.absorber import absorb_into
-from generator.rewrite.absorb.by_patch.place import Choice
+from generator.rewrite.absorb.by_patch.place import Decision
 from generator.rewrite.absorb.by_value import new_values
 from generator.rewrite.copies import Copy
 from generator.rewrite.draft import Draft
@@ -36,7 +36,9 @@ def as_variant(project: Project, family: Family, copy: Copy) -> Draft | None:
             targets = {
                 output.path: split_lines(output.body) for output in draft.project.outputs.values()
             }
-            return absorb_into(draft, targets | {copy.workflow.path: copy.lines}, Choice(why=TODO))
+            return absorb_into(
+                draft, targets | {copy.workflow.path: copy.lines}, Decision(why=TODO)
+            )
     return None
 
 

@@ -10,13 +10,13 @@ from typing import Any
 from generator.family.model import Family, is_todo, same_value
 from generator.family.source_file import typed
 from generator.rewrite.draft import Draft
-from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.text_knobs import is_small_number
 from generator.template.syntax import tags_in
 from generator.yamlfile.splice import with_item, with_value, without
 
 
-def known_knobs(family: Family, templates: Mapping[str, str]) -> list[Knob]:
+def known_knobs(family: Family, templates: Mapping[str, str]) -> list[KnobDraft]:
     prints = Counter(
         tag.words[0]
         for source in templates.values()
@@ -29,7 +29,7 @@ def known_knobs(family: Family, templates: Mapping[str, str]) -> list[Knob]:
     knobs = []
     for name in family.knobs:
         values = {variant.name: variant.values[name] for variant in family.variants}
-        knob = Knob(values, name, is_new=False, names_variant=name in in_names)
+        knob = KnobDraft(values, name, is_new=False, names_variant=name in in_names)
         if all(type(value) is int or isinstance(value, str) for value in values.values()):
             knob.values = {variant: str(value) for variant, value in values.items()}
             special = prints[name] > 0 and not is_small_number(knob.values.values())
@@ -38,7 +38,7 @@ def known_knobs(family: Family, templates: Mapping[str, str]) -> list[Knob]:
     return knobs
 
 
-def own_words(knobs: Sequence[Knob]) -> dict[str, list[str]]:
+def own_words(knobs: Sequence[KnobDraft]) -> dict[str, list[str]]:
     """What each variant's files are named by. Jobs and steps often carry it too."""
     words: dict[str, list[str]] = {}
     for knob in (knob for knob in knobs if knob.names_variant and knob.is_distinctive):
@@ -48,7 +48,7 @@ def own_words(knobs: Sequence[Knob]) -> dict[str, list[str]]:
 
 
 def declare(
-    draft: Draft, family_file: str, overlays: Mapping[str, str], knob: Knob, why: str
+    draft: Draft, family_file: str, overlays: Mapping[str, str], knob: KnobDraft, why: str
 ) -> None:
     """`overlays` has the path of each variant's overlay."""
     values = stored_values(knob.values)
@@ -78,7 +78,7 @@ def overlay_paths(family: Family) -> dict[str, str]:
     return {variant.name: variant.file.path for variant in family.variants}
 
 
-def allow_raw_text(draft: Draft, knobs: Sequence[Knob]) -> None:
+def allow_raw_text(draft: Draft, knobs: Sequence[KnobDraft]) -> None:
     """Marks the new knobs whose text has quotes or commas that are meant as YAML."""
     project, names = draft.project, {knob.name for knob in knobs}
     for family in project.families:

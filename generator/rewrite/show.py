@@ -19,7 +19,7 @@ from generator.output.blocks import (
     codes,
 )
 from generator.rewrite.adopt import Adoption
-from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.promote import Promotion
 
 _LEAST_SIMILARITY = 0.6
@@ -59,7 +59,7 @@ def drift_blocks(adoption: Adoption, family: str) -> list[Block]:
     ]
 
 
-def _values(knob: Knob) -> str:
+def _values(knob: KnobDraft) -> str:
     if all(isinstance(value, bool) for value in knob.values.values()):
         return "only in " + ", ".join(variant for variant, value in knob.values.items() if value)
     values = dict.fromkeys(shortened(shown(value), 32) for value in knob.values.values())

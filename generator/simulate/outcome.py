@@ -12,7 +12,7 @@ from generator.workflow.model import Job, Workflow
 from generator.workflow.unknown import Unknown
 
 
-class Copy(NamedTuple):
+class JobCopy(NamedTuple):
     """One row of a job's matrix."""
 
     check: Check
@@ -30,7 +30,7 @@ class Outcome:
     # As the jobs that need it see it: "success", "failure", "skipped", or one of several.
     result: str | Unknown = "skipped"
     outputs: Any = field(default_factory=dict)
-    copies: list[Copy] = field(default_factory=list)
+    copies: list[JobCopy] = field(default_factory=list)
     max_parallel: int | None = None
     # The context paths whose values would settle a "maybe".
     wants: tuple[str, ...] = ()

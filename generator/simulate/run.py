@@ -9,7 +9,7 @@ from typing import Any
 
 from generator.simulate import reasons
 from generator.simulate.contexts import scope_of
-from generator.simulate.outcome import Copy, Outcome, Run
+from generator.simulate.outcome import JobCopy, Outcome, Run
 from generator.simulate.outputs import as_output, job_outputs, or_empty
 from generator.simulate.paths_filter import CHANGED_FILES
 from generator.simulate.triggers import Trigger, trigger
@@ -108,7 +108,7 @@ class _Simulator:
                     callee, Trigger(True), self.jobs(callee, called_scope, (*callers, job))
                 )
                 outcome.outputs = _call_outputs(called, called_scope)
-            outcome.copies.append(Copy(Check(name, runner), inner, called))
+            outcome.copies.append(JobCopy(Check(name, runner), inner, called))
         if callee:
             outcome.result = _call_result(
                 [o for _, _, run in outcome.copies if run for o in run.outcomes]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from generator.family.settings import SuiteSettings
 from generator.scripts.steps import Steps
-from generator.suites.partition import deal, seconds_of
+from generator.suites.partition import partition, seconds_of
 from generator.suites.registrations import Registration, Registry, SuiteKey
 from generator.suites.runners import Runner, files_run_directly, runners_of
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import PULL_REQUEST_EVENTS
 
 
-class Landing(NamedTuple):
+class Placement(NamedTuple):
     """Where one test runs."""
 
     runner: Runner
@@ -42,11 +42,11 @@ class Suite(NamedTuple):
     def seconds(self) -> float:
         return seconds_of(self.tests)
 
-    def landings(self, test: Registration) -> list[Landing]:
+    def placements(self, test: Registration) -> list[Placement]:
         return [
-            Landing(runner, index if runner.shards else None, seconds_of(shard))
+            Placement(runner, index if runner.shards else None, seconds_of(shard))
             for runner in self.runners
-            for index, shard in enumerate(deal(self.tests, runner.shards or 1))
+            for index, shard in enumerate(partition(self.tests, runner.shards or 1))
             if test in shard
         ]
 

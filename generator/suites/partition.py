@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from generator.suites.registrations import Registration
 
 
-def deal(tests: Sequence[Registration], count: int) -> list[list[Registration]]:
+def partition(tests: Sequence[Registration], count: int) -> list[list[Registration]]:
     """Longest first, each to the shard with the least so far."""
     shards: list[list[Registration]] = [[] for _ in range(count)]
     loads = [(0.0, index) for index in range(count)]
@@ -30,4 +30,4 @@ def fewest_shards(tests: Sequence[Registration], minutes: float) -> int | None:
     if any(test.seconds > limit for test in tests):
         return None
     counts = range(max(math.ceil(seconds_of(tests) / limit), 1), len(tests) + 2)
-    return next(count for count in counts if max(map(seconds_of, deal(tests, count))) <= limit)
+    return next(count for count in counts if max(map(seconds_of, partition(tests, count))) <= limit)

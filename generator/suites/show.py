@@ -8,8 +8,8 @@ from typing import Any
 
 from generator.base.errors import counted, listing
 from generator.output.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Spans, Table
-from generator.suites.catalog import Landing, Suite
-from generator.suites.partition import deal, fewest_shards, seconds_of
+from generator.suites.catalog import Placement, Suite
+from generator.suites.partition import fewest_shards, partition, seconds_of
 from generator.suites.registrations import Registration
 from generator.suites.runners import Runner
 
@@ -42,10 +42,10 @@ def suite_blocks(suites: Sequence[Suite], variants: Variants) -> Iterator[Block]
             )
 
 
-def landing_spans(landing: Landing) -> list[Span]:
-    runner = landing.runner
-    shard = "" if landing.shard is None else f"shard {landing.shard} of "
-    room = landing.headroom
+def placement_spans(placement: Placement) -> list[Span]:
+    runner = placement.runner
+    shard = "" if placement.shard is None else f"shard {placement.shard} of "
+    room = placement.headroom
     left = (
         ""
         if room is None
@@ -65,7 +65,7 @@ def test_blocks(places: Sequence[tuple[Suite, Registration, list[str]]]) -> Iter
                 f", {test.seconds:g} s",
             ]
         )
-        items: list[Spans] = [landing_spans(landing) for landing in suite.landings(test)]
+        items: list[Spans] = [placement_spans(placement) for placement in suite.placements(test)]
         items += [["run directly by ", Code(path)] for path in direct]
         why_not = (
             f"Disabled: {test.disabled}"
@@ -111,7 +111,7 @@ def suite_json(suite: Suite, variants: Variants) -> dict[str, Any]:
                 "variant": variants.get(runner.workflow),
                 "timeout_minutes": runner.minutes,
                 "shard_seconds": [
-                    seconds_of(shard) for shard in deal(suite.tests, runner.shards or 1)
+                    seconds_of(shard) for shard in partition(suite.tests, runner.shards or 1)
                 ],
                 "fewest_shards": fewest_shards(suite.tests, runner.minutes)
                 if runner.minutes
@@ -125,7 +125,7 @@ def suite_json(suite: Suite, variants: Variants) -> dict[str, Any]:
 def test_json(suite: Suite, test: Registration, direct: list[str]) -> dict[str, Any]:
     jobs = [
         {"workflow": each.runner.workflow, "job": each.runner.job, "shard": each.shard}
-        for each in suite.landings(test)
+        for each in suite.placements(test)
     ]
     return {
         "file": test.file,
@@ -159,7 +159,7 @@ def _shard_blocks(suite: Suite, variants: Variants) -> Iterator[Block]:
         if runner.shards:
             alike.setdefault((runner.shards, runner.minutes), []).append(_job(runner, variants))
     for (count, minutes), jobs in alike.items():
-        shards = deal(suite.tests, count)
+        shards = partition(suite.tests, count)
         scale = minutes * 60 if minutes else max(map(seconds_of, shards)) or 1
         yield Heading([listing(dict.fromkeys(jobs))], 2)
         rows: list[Spans] = [

@@ -17,7 +17,7 @@ _SPELLINGS: list[Callable[[str], str]] = [
 ]
 
 
-class Printing:
+class Spellings:
     """Pairs of an old and a new value. Case, quotes and spacing do not count."""
 
     def __init__(self, values: Iterable[tuple[Any, Any]] = ()) -> None:

@@ -49,7 +49,7 @@ class Tag(NamedTuple):
         return [token.text for token in self.tokens]
 
 
-class Line(int):
+class LineNumber(int):
     """A line number that also knows its offset, which Jinja's syntax tree has no room for."""
 
     offset: int
@@ -75,7 +75,7 @@ class TemplateLexer(Lexer):
                 else:
                     first = max(first, vanishing.pop()[1])
             if first < end:
-                position = Line(line + source.count("\n", start, first))
+                position = LineNumber(line + source.count("\n", start, first))
                 position.offset = first
                 yield position, kind, source[first:end]
 

@@ -19,7 +19,7 @@ _NO_VALUE = re.compile(r"(?:&\S+\s*)?(?:#.*)?")
 
 
 @dataclass(eq=False)
-class Block:
+class OutlineLine:
     index: int
     text: str
     # "blank", "comment", "job", "step", "item", "key", "text" in a scalar, or a "file" name.
@@ -28,9 +28,9 @@ class Block:
     key: str = ""
     # Where the line's value starts, or 0 if it has no key or dash.
     value_at: int = 0
-    parent: Block | None = None
-    lead: list[Block] = field(default_factory=list)
-    children: list[Block] = field(default_factory=list)
+    parent: OutlineLine | None = None
+    lead: list[OutlineLine] = field(default_factory=list)
+    children: list[OutlineLine] = field(default_factory=list)
 
     @property
     def is_trivia(self) -> bool:
@@ -65,21 +65,21 @@ class Block:
         named = values.get("name") or values.get("id") or action
         return named or values.get("run", "").strip("|>-") or script
 
-    def enclosing(self, kind: str) -> Block | None:
+    def enclosing(self, kind: str) -> OutlineLine | None:
         return self if self.kind == kind else self.parent and self.parent.enclosing(kind)
 
-    def walk(self) -> Iterator[Block]:
+    def walk(self) -> Iterator[OutlineLine]:
         yield from self.lead
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-def outline(lines: list[str]) -> list[Block]:
+def outline(lines: list[str]) -> list[OutlineLine]:
     return _Outliner(lines).roots
 
 
-def clipped(blocks: list[Block], lines: range) -> list[Block]:
+def clipped(blocks: list[OutlineLine], lines: range) -> list[OutlineLine]:
     """The part of an outline that stands on these lines."""
     kept = []
     for block in blocks:
@@ -99,14 +99,16 @@ class _Outliner:
     _DEEPEST = 40
 
     def __init__(self, lines: list[str]) -> None:
-        self.roots: list[Block] = []
-        self._open: list[tuple[int, Block]] = []
-        self._pending: list[Block] = []
+        self.roots: list[OutlineLine] = []
+        self._open: list[tuple[int, OutlineLine]] = []
+        self._pending: list[OutlineLine] = []
         # The column and the key of the scalar that may continue on the next line.
         self._scalar: tuple[int, str] | None = None
         for index, line in enumerate(lines):
             if not line.strip() or line.lstrip().startswith("#"):
-                self._pending.append(Block(index, line, "comment" if line.strip() else "blank"))
+                self._pending.append(
+                    OutlineLine(index, line, "comment" if line.strip() else "blank")
+                )
             else:
                 self._close_comments(indent_of(line))
                 self._add(index, line)
@@ -128,7 +130,7 @@ class _Outliner:
         if self._scalar and indent > self._scalar[0]:
             depth = 2 * indent
             parent = self._parent_at(depth)
-            block = Block(index, line, "text", self._scalar[1])
+            block = OutlineLine(index, line, "text", self._scalar[1])
         else:
             found = _ENTRY.match(line)
             assert found
@@ -138,7 +140,7 @@ class _Outliner:
             parent = self._parent_at(depth)
             key = found[2].strip("\"'") if found[2] else parent.key if parent else ""
             kind = _kind(parent, dashed, bool(found[2]))
-            block = Block(index, line, kind, key, 0 if kind == "text" else found.end())
+            block = OutlineLine(index, line, kind, key, 0 if kind == "text" else found.end())
             column = len(found[1]) if found[2] else indent - (not dashed)
             # A bare line at the margin is `---`, or a directive, and opens nothing.
             self._scalar = None if column < 0 or _NO_VALUE.fullmatch(block.value) else (column, key)
@@ -148,17 +150,17 @@ class _Outliner:
         self._attach(block, parent)
         self._open.append((depth, block))
 
-    def _parent_at(self, depth: int) -> Block | None:
+    def _parent_at(self, depth: int) -> OutlineLine | None:
         while self._open and (self._open[-1][0] >= depth or len(self._open) > self._DEEPEST):
             self._open.pop()
         return self._open[-1][1] if self._open else None
 
-    def _attach(self, block: Block, parent: Block | None) -> None:
+    def _attach(self, block: OutlineLine, parent: OutlineLine | None) -> None:
         block.parent = parent
         (parent.children if parent else self.roots).append(block)
 
 
-def _kind(parent: Block | None, dashed: bool, keyed: bool) -> str:
+def _kind(parent: OutlineLine | None, dashed: bool, keyed: bool) -> str:
     if dashed:
         return "step" if parent and parent.key == "steps" else "item"
     if not keyed:

@@ -15,12 +15,12 @@ from generator.base.errors import WfgenError
 from generator.base.text import line_at, split_lines
 from generator.compare.changes import Change
 from generator.compare.differ import Differ
-from generator.compare.normalise import meaning
+from generator.compare.normalise import normalised
 from generator.family import header
 from generator.family.model import Variant, same_value
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.template.spellings import Printing
+from generator.template.spellings import Spellings
 from generator.yamlfile.reader import Scalar, locate
 
 ROLE = "role"
@@ -52,7 +52,7 @@ class _Experiment:
         self.pair, self.forward = pair, forward
         self.real = pair.old if forward else pair.new
         own, other = pair.variants if forward else pair.variants[::-1]
-        self.printing = Printing(pair.text_values[k] for k in knobs if k in pair.text_values)
+        self.spellings = Spellings(pair.text_values[k] for k in knobs if k in pair.text_values)
         self.hybrid: Output | None
         try:
             family, entry = self.real.family, self.real.entry
@@ -86,18 +86,18 @@ class _Experiment:
         try:
             if self.hybrid is None or self.hybrid.body == self.real.body:
                 return []
-            hybrid = meaning(self.hybrid.workflow)
+            hybrid = normalised(self.hybrid.workflow)
         except WfgenError:
             return []
         differ = self.pair.differ
         old, new = (differ.old, hybrid) if self.forward else (hybrid, differ.new)
-        return Differ(old, new, self.printing).changes
+        return Differ(old, new, self.spellings).changes
 
     @cached_property
     def _steered(self) -> list[Change]:
-        if all(self.printing.explains(old, new) for _, old, new in self._line_edits):
+        if all(self.spellings.explains(old, new) for _, old, new in self._line_edits):
             return []
-        explains = self.printing.explains
+        explains = self.spellings.explains
         return [c for c in self._changes if c.kind == "moved" or not explains(c.old, c.new)]
 
     def causes(self, change: Change) -> bool:
@@ -168,9 +168,9 @@ class Attribution:
             for knob in self._switches
             if knob != ROLE and old.family.knobs[knob].choices is not None
         }
-        self._printings = {knob: Printing([values]) for knob, values in printable.items()}
+        self._spellings = {knob: Spellings([values]) for knob, values in printable.items()}
         self.differ = Differ(
-            meaning(old.workflow), meaning(new.workflow), Printing(printable.values())
+            normalised(old.workflow), normalised(new.workflow), Spellings(printable.values())
         )
         self._experiment = cache(lambda knobs, forward: _Experiment(self, list(knobs), forward))
 
@@ -194,8 +194,8 @@ class Attribution:
             yield Credit(change, tuple(sorted(causes)), tuple(steering), whole)
 
     def _wholly_printed(self, change: Change, knobs: list[str]) -> str | None:
-        printable = (knob for knob in knobs if knob in self._printings)
-        fitting = (k for k in printable if self._printings[k].explains(change.old, change.new))
+        printable = (knob for knob in knobs if knob in self._spellings)
+        fitting = (k for k in printable if self._spellings[k].explains(change.old, change.new))
         return next(fitting, None) if change.kind in ("changed", "renamed") else None
 
     def _switches_behind(self, change: Change, forward: bool) -> list[str]:
@@ -220,4 +220,4 @@ class Attribution:
         # lost digits on its way through YAML.
         is_text = isinstance(change.new, str) and not change.new[:1].isdigit()
         told_apart = change.kind == "changed" and change.old_lines is None and is_text
-        return not told_apart or trial.printing.shows_in(change.old, change.new)
+        return not told_apart or trial.spellings.shows_in(change.old, change.new)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from generator.lint.finding import Finding, Repository
-from generator.suites.partition import deal, fewest_shards, seconds_of
+from generator.suites.partition import fewest_shards, partition, seconds_of
 
 NAME = "shard-over-budget"
 
@@ -15,7 +15,7 @@ def check(repository: Repository) -> Iterator[Finding]:
         for runner in suite.runners:
             if not (runner.shards and runner.minutes):
                 continue
-            loads = [seconds_of(shard) / 60 for shard in deal(suite.tests, runner.shards)]
+            loads = [seconds_of(shard) / 60 for shard in partition(suite.tests, runner.shards)]
             if max(loads) > runner.minutes:
                 count = fewest_shards(suite.tests, runner.minutes)
                 remedy = f"Use {count} shards" if count else "One test alone is too long. Split it"

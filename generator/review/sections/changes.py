@@ -9,7 +9,7 @@ from typing import NamedTuple
 from generator.base.errors import counted
 from generator.compare.changes import Change, Comparison, Substitution
 from generator.compare.delta.attribution import differing_knobs
-from generator.compare.normalise import meaning
+from generator.compare.normalise import normalised
 from generator.compare.pairing import renamed_jobs
 from generator.compare.show import comparison_json, diff_lines
 from generator.family.model import Variant
@@ -27,7 +27,7 @@ from generator.output.blocks import (
 )
 from generator.review.sections import Section
 from generator.review.sides import FileChange, Review
-from generator.template.spellings import Printing
+from generator.template.spellings import Spellings
 from generator.workflow.evaluator import Scope
 from generator.workflow.instances import instances
 from generator.workflow.job_graph import JobGraph, simplified
@@ -44,7 +44,7 @@ class Member(NamedTuple):
     change: FileChange | None
 
 
-class Landing(NamedTuple):
+class SharedChanges(NamedTuple):
     variants: list[str]
     # As the first of those variants has it.
     comparison: Comparison
@@ -61,16 +61,16 @@ class Siblings(NamedTuple):
         """Those that the base has too."""
         return [member for member in self.members if not member.change or member.change.old]
 
-    def landings(self) -> list[Landing]:
+    def shared_changes(self) -> list[SharedChanges]:
         """Those that miss a variant come first."""
         seen: list[tuple[Variant, str, Item, list[str]]] = []
         for variant, _, change in self.compared:
-            printings = {m.variant.name: _printing(m.variant, variant) for m in self.members}
+            spellings = {m.variant.name: _spellings(m.variant, variant) for m in self.members}
             for item in _items(change.comparison) if change else ():
                 text = _fingerprint(item)
                 for first, first_text, _, names in seen:
                     if variant.name not in names and (
-                        first_text == text or printings[first.name].explains(first_text, text)
+                        first_text == text or spellings[first.name].explains(first_text, text)
                     ):
                         names.append(variant.name)
                         break
@@ -80,7 +80,8 @@ class Siblings(NamedTuple):
         for _, _, item, names in seen:
             grouped.setdefault(tuple(names), []).append(item)
         return [
-            Landing(list(names), _comparison(grouped[names])) for names in sorted(grouped, key=len)
+            SharedChanges(list(names), _comparison(grouped[names]))
+            for names in sorted(grouped, key=len)
         ]
 
     def job_rows(self) -> dict[str, dict[str, str]]:
@@ -95,12 +96,12 @@ class Siblings(NamedTuple):
                     if earlier.variant.name in row and variant.name not in row
                 }
                 theirs, ours = (
-                    as_mapping(meaning(w).get("jobs")) for w in (earlier.workflow, workflow)
+                    as_mapping(normalised(w).get("jobs")) for w in (earlier.workflow, workflow)
                 )
                 renamed = renamed_jobs(
                     {job_id: theirs.get(job_id) for job_id in ids},
                     {job_id: ours.get(job_id) for job_id in own},
-                    _printing(earlier.variant, variant).explains,
+                    _spellings(earlier.variant, variant).explains,
                 )
                 for job_id, row in ids.items():
                     if (twin := renamed.get(job_id, job_id)) in own:
@@ -125,9 +126,9 @@ def changed_siblings(review: Review) -> list[Siblings]:
     return [s for s in groups.values() if len(s.members) > 1 and any(m.change for m in s.members)]
 
 
-def _printing(old: Variant, new: Variant) -> Printing:
+def _spellings(old: Variant, new: Variant) -> Spellings:
     pairs = ((old.values[knob], new.values[knob]) for knob in differing_knobs(old, new))
-    return Printing(pair for pair in pairs if all(isinstance(value, str) for value in pair))
+    return Spellings(pair for pair in pairs if all(isinstance(value, str) for value in pair))
 
 
 def _items(comparison: Comparison) -> Iterator[Item]:
@@ -233,7 +234,7 @@ def _sibling_blocks(group: Siblings) -> Iterator[Block]:
                     ".",
                 ]
             )
-    for names, comparison in group.landings():
+    for names, comparison in group.shared_changes():
         if missed := [name for name in everyone if name not in names]:
             yield Paragraph(
                 [Strong("⚠ Only in"), " ", *codes(names), ", not in ", *codes(missed), ":"]

@@ -11,7 +11,7 @@ from generator.review.sections import Section
 from generator.review.sides import Review
 from generator.suites.catalog import Suite
 from generator.suites.registrations import Registration
-from generator.suites.show import landing_spans
+from generator.suites.show import placement_spans
 
 
 class SuiteChange(NamedTuple):
@@ -88,7 +88,7 @@ def _blocks(change: SuiteChange) -> Iterator[Block]:
     )
     items: list[Spans] = []
     for test in change.added[:_MOST_TESTS]:
-        places = [landing_spans(landing) for landing in after.landings(test)]
+        places = [placement_spans(placement) for placement in after.placements(test)]
         nowhere = "no job is known to run it" if after.may_be_run else "no job runs this suite"
         items += [[Code(test.file), ": ", *place] for place in places or [[nowhere]]]
     items += (

@@ -11,8 +11,8 @@ from generator.family.model import Family, same_value
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.absorb.baseline import Targets, merged, targets_of
-from generator.rewrite.absorb.by_inference.place import reweave
-from generator.rewrite.absorb.by_patch.place import Choice, Unplaceable, splice
+from generator.rewrite.absorb.by_inference.place import place_by_inference
+from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
 from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
 from generator.rewrite.absorb.edits import Edit, edits_of
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
@@ -31,9 +31,9 @@ class Absorption(NamedTuple):
     removed_knobs: list[str]
 
 
-def absorb(project: Project, choice: Choice, assume_rendered: bool = False) -> Absorption:
+def absorb(project: Project, decision: Decision, assume_rendered: bool = False) -> Absorption:
     absorber = _Absorber(
-        Draft(project.snapshot, project), targets_of(project, assume_rendered), choice
+        Draft(project.snapshot, project), targets_of(project, assume_rendered), decision
     )
     if undecided := absorber.run():
         return Absorption(None, undecided, [], [])
@@ -46,16 +46,16 @@ def absorb(project: Project, choice: Choice, assume_rendered: bool = False) -> A
     )
 
 
-def absorb_into(draft: Draft, targets: Targets, choice: Choice) -> Draft:
+def absorb_into(draft: Draft, targets: Targets, decision: Decision) -> Draft:
     """For a caller that has made the choice."""
-    absorber = _Absorber(draft, targets, choice)
+    absorber = _Absorber(draft, targets, decision)
     absorber.run()
     return absorber.draft
 
 
 class _Absorber:
-    def __init__(self, draft: Draft, targets: Targets, choice: Choice) -> None:
-        self.draft, self.targets, self.choice = draft, targets, choice
+    def __init__(self, draft: Draft, targets: Targets, decision: Decision) -> None:
+        self.draft, self.targets, self.decision = draft, targets, decision
         self.original = draft.project
         self.wanted = list(filter(None, edits_of(self.original, targets)))
         self.name = ""
@@ -86,10 +86,10 @@ class _Absorber:
             return undecided
         shared_value = self._move_data()
         if any(edits := self.edits()):
-            reweave(self.draft, self.family, edits, self.choice.why)
+            place_by_inference(self.draft, self.family, edits, self.decision.why)
         try:
             if any(edits := self.edits()):
-                undecided = splice(self.draft, self.family, edits, self.choice)
+                undecided = place_by_patch(self.draft, self.family, edits, self.decision)
         except Unplaceable:
             if shared_value is None:
                 raise
@@ -112,18 +112,18 @@ class _Absorber:
             first, value = next(iter(move.values.items()))
             agree = all(same_value(value, other) for other in values.values())
             differed = len({repr(v.values[move.knob]) for v in family.variants}) > 1
-            if self.choice.all_variants and not agree:
+            if self.decision.all_variants and not agree:
                 if any(not same_value(value, other) for other in move.values.values()):
                     continue
                 self._spread(KnobMove(move.knob, dict.fromkeys(values, value)), set(move.values))
-            elif agree or self.choice.why:
+            elif agree or self.decision.why:
                 set_values(self.draft, family, move.knob, move.values)
-                if self.choice.why and not agree:
-                    add_reason(self.draft, family, move.knob, self.choice.why)
+                if self.decision.why and not agree:
+                    add_reason(self.draft, family, move.knob, self.decision.why)
             else:
                 return [edit for edit in edits if edit and edit.variant in move.values]
             prune(self.draft, before.values(), self.draft.project.outputs.values())
-            if differed and (agree or self.choice.all_variants):
+            if differed and (agree or self.decision.all_variants):
                 self._remove_if_possible(move.knob, first)
         return []
 
@@ -161,7 +161,7 @@ class _Absorber:
             move = data_move(self.draft.project, self.family, edits) if any(edits) else None
             if move is None:
                 break
-            if move.spreads and not self.choice.all_variants:
+            if move.spreads and not self.decision.all_variants:
                 return move.location
             self.draft.write(move.location.file, move.text)
             if move.spreads:
@@ -170,7 +170,7 @@ class _Absorber:
 
     def _prove(self) -> None:
         """With --all-variants, a file may also gain the edits of other variants."""
-        outputs, spreads = self.draft.project.outputs, self.choice.all_variants
+        outputs, spreads = self.draft.project.outputs, self.decision.all_variants
         exact = not spreads or len({edit.variant for edit in self.wanted}) == 1
         for edit in self.wanted if spreads else edits_of(self.original, self.targets):
             output = outputs[edit.output.path]

@@ -8,29 +8,31 @@ from functools import cache, partial
 
 from generator.base import alignment
 from generator.base.alignment import overlap, text_likeness
-from generator.yamlfile.outline import Block, outline
+from generator.yamlfile.outline import OutlineLine, outline
 
-Column = dict[str, Block]
+Column = dict[str, OutlineLine]
 _ALIKE = 0.5
 
 
 @dataclass(eq=False)
-class Node:
+class AlignedLine:
     """One line, as each variant that has it writes it."""
 
     blocks: Column
-    lead: list[Node]
-    children: list[Node]
+    lead: list[AlignedLine]
+    children: list[AlignedLine]
 
     @property
-    def first(self) -> Block:
+    def first(self) -> OutlineLine:
         return next(iter(self.blocks.values()))
 
-    def flattened(self) -> list[Node]:
+    def flattened(self) -> list[AlignedLine]:
         return [*self.lead, self, *(node for child in self.children for node in child.flattened())]
 
 
-def align(copies: Mapping[str, list[Block]], own_words: Mapping[str, Sequence[str]]) -> list[Node]:
+def align(
+    copies: Mapping[str, list[OutlineLine]], own_words: Mapping[str, Sequence[str]]
+) -> list[AlignedLine]:
     """`own_words` are texts that a variant is known to print, such as its suffix."""
     return _Aligner(own_words).nodes(copies)
 
@@ -50,7 +52,7 @@ def counterparts(old: list[str], new: list[str]) -> alignment.Pairs:
     return sorted(pairs)
 
 
-def _shape(block: Block) -> tuple[str, bool, str]:
+def _shape(block: OutlineLine) -> tuple[str, bool, str]:
     """Lines of different shapes cannot share what stands below them."""
     opens = block.kind in ("key", "job", "step") and block.value[:1] in "|>&#"
     return block.kind, opens, block.key if block.kind == "step" else ""
@@ -61,13 +63,13 @@ class _Aligner:
         self._own_words = own_words
         self._lines = cache(self._lines_below)
 
-    def nodes(self, copies: Mapping[str, list[Block]]) -> list[Node]:
+    def nodes(self, copies: Mapping[str, list[OutlineLine]]) -> list[AlignedLine]:
         columns: list[Column] = []
         for variant, blocks in copies.items():
             if blocks:
                 columns = self._with(columns, variant, blocks)
         return [
-            Node(
+            AlignedLine(
                 column,
                 self.nodes({variant: block.lead for variant, block in column.items()}),
                 self.nodes({variant: block.children for variant, block in column.items()}),
@@ -75,7 +77,7 @@ class _Aligner:
             for column in columns
         ]
 
-    def _with(self, columns: list[Column], variant: str, blocks: list[Block]) -> list[Column]:
+    def _with(self, columns: list[Column], variant: str, blocks: list[OutlineLine]) -> list[Column]:
         def likeness(floor: float, index: int, new_index: int) -> float:
             members = columns[index].items()
             return max(self._likeness(*each, variant, blocks[new_index], floor) for each in members)
@@ -103,16 +105,18 @@ class _Aligner:
             text = text.replace(word, "")
         return text.strip()
 
-    def _identity(self, variant: str, block: Block) -> str:
+    def _identity(self, variant: str, block: OutlineLine) -> str:
         if block.kind in ("job", "key"):
             return self._blurred(variant, block.key) + (":" if _shape(block)[1] else ": …")
         return self._blurred(variant, block.text)
 
-    def _lines_below(self, variant: str, block: Block) -> frozenset[str]:
+    def _lines_below(self, variant: str, block: OutlineLine) -> frozenset[str]:
         own = frozenset({self._blurred(variant, block.text)})
         return own.union(*(self._lines(variant, child) for child in block.children))
 
-    def _likeness(self, left: str, old: Block, right: str, new: Block, floor: float) -> float:
+    def _likeness(
+        self, left: str, old: OutlineLine, right: str, new: OutlineLine, floor: float
+    ) -> float:
         if _shape(old) != _shape(new):
             return 0
         if old.kind == "blank":

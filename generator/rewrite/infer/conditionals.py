@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from generator.base.alignment import text_likeness
-from generator.rewrite.infer.align import Column, Node
-from generator.rewrite.infer.knob_draft import Knob, Parts
+from generator.rewrite.infer.align import AlignedLine, Column
+from generator.rewrite.infer.knob_draft import KnobDraft, Parts
 from generator.rewrite.infer.text_knobs import Wording
-from generator.yamlfile.outline import Block
+from generator.yamlfile.outline import OutlineLine
 
 Variants = frozenset[str]
 
@@ -21,7 +21,7 @@ class Test(NamedTuple):
 
     source: str
     holds_in: Variants
-    knob: Knob | None = None
+    knob: KnobDraft | None = None
 
     def negated(self, everyone: Variants) -> Test:
         if re.fullmatch(r"not \S+", self.source):
@@ -32,101 +32,111 @@ class Test(NamedTuple):
 
 
 @dataclass(eq=False)
-class Line:
+class TemplateLine:
     parts: Parts
     blocks: Column
     # The spaces that only some variants have at its end.
-    tail: Choice | None = None
+    tail: Conditional | None = None
 
 
 @dataclass(eq=False)
 class Branch:
     variants: Variants
-    items: list[Line | Choice]
+    items: list[TemplateLine | Conditional]
     # The outermost lines, as one of the variants has them.
-    blocks: list[Block]
+    blocks: list[OutlineLine]
     # None for `else`.
     test: Test | None = None
 
 
 @dataclass(eq=False)
-class Choice:
+class Conditional:
     # The variants that come to it.
     domain: Variants
     branches: list[Branch]
-    parent: Node | None
+    parent: AlignedLine | None
     # Set while it ends in a line whose children follow outside it.
-    opens: Node | None = None
+    opens: AlignedLine | None = None
     # The conditions that its lines had in the template, of those that still fit.
     earlier: list[Test] = field(default_factory=list)
 
     @property
-    def content(self) -> list[Block]:
+    def content(self) -> list[OutlineLine]:
         return [block for branch in self.branches for block in branch.blocks if not block.is_trivia]
 
 
-Item = Line | Choice
+Item = TemplateLine | Conditional
 
 
 class Arranger:
     def __init__(
         self,
-        wordings: Callable[[Node], list[Wording]],
+        wordings: Callable[[AlignedLine], list[Wording]],
         guards: Callable[[Column], list[Test]],
         job_ids: frozenset[str],
     ) -> None:
         """`job_ids` are those of the jobs that only some variants have."""
         self._wordings, self._guards, self._job_ids = wordings, guards, job_ids
 
-    def items(self, nodes: list[Node], domain: Variants) -> list[Item]:
+    def items(self, nodes: list[AlignedLine], domain: Variants) -> list[Item]:
         found = [item for node in nodes for item in self._node_items(node, domain, None)]
         return self._merged(found)
 
-    def _node_items(self, node: Node, domain: Variants, parent: Node | None) -> Iterator[Item]:
+    def _node_items(
+        self, node: AlignedLine, domain: Variants, parent: AlignedLine | None
+    ) -> Iterator[Item]:
         variants = frozenset(node.blocks)
         if variants != domain:
             inner = self._merged(list(self._node_items(node, variants, parent)))
-            yield self._choice(domain, [Branch(variants, inner, [node.first])], parent, node)
+            yield self._conditional(domain, [Branch(variants, inner, [node.first])], parent, node)
             return
         for comment in node.lead:
             yield from self._node_items(comment, domain, parent)
         branches = []
         for members, parts in self._wordings(node):
             blocks = {variant: node.blocks[variant] for variant in members}
-            line = Line(parts, blocks, _tail(blocks))
+            line = TemplateLine(parts, blocks, _tail(blocks))
             if line.tail:
                 line.tail.earlier = self._guards(blocks)
             branches.append(Branch(frozenset(members), [line], [blocks[members[0]]]))
         if len(branches) == 1:
             yield from branches[0].items
         else:
-            choice = self._choice(domain, branches, parent, node)
-            choice.opens = node if node.children else None
-            yield choice
+            conditional = self._conditional(domain, branches, parent, node)
+            conditional.opens = node if node.children else None
+            yield conditional
         for child in node.children:
             yield from self._node_items(child, domain, node)
 
-    def _choice(
-        self, domain: Variants, branches: list[Branch], parent: Node | None, node: Node
-    ) -> Choice:
+    def _conditional(
+        self,
+        domain: Variants,
+        branches: list[Branch],
+        parent: AlignedLine | None,
+        node: AlignedLine,
+    ) -> Conditional:
         sets = {side for branch in branches for side in (branch.variants, domain - branch.variants)}
         tests = self._guards(node.blocks)
         splitting = [test for test in tests if frozenset() < test.holds_in & domain < domain]
         fitting = len(branches) > 2 or any(test.holds_in & domain in sets for test in splitting)
-        return Choice(domain, branches, parent, earlier=splitting if fitting else [])
+        return Conditional(domain, branches, parent, earlier=splitting if fitting else [])
 
     def _merged(self, items: list[Item]) -> list[Item]:
         _inherit_conditions(items)
         kept: list[Item] = []
         for item in items:
             last = kept[-1] if kept else None
-            if isinstance(last, Choice) and isinstance(item, Choice) and self._joins(last, item):
+            if (
+                isinstance(last, Conditional)
+                and isinstance(item, Conditional)
+                and self._joins(last, item)
+            ):
                 _absorb(last, item)
             else:
                 kept.append(item)
         return [each for item in kept for each in _blank_hoisted(item)]
 
-    def _joins(self, first: Choice, second: Choice) -> bool:
+    def _joins(self, first: Conditional, second: Conditional) -> bool:
         if not (adjoin(first, second) and _compatible(first, second)):
             return False
         if first.earlier and second.earlier:
@@ -150,7 +160,7 @@ class Arranger:
         return old.kind == new.kind and (old.kind != "step" or _complete(first, second))
 
 
-def adjoin(first: Choice, second: Choice) -> bool:
+def adjoin(first: Conditional, second: Conditional) -> bool:
     """Whether one conditional around both would still cross no job, step or key."""
     return second.parent is (first.opens or first.parent) and not (second.opens and first.content)
 
@@ -159,57 +169,57 @@ def names_in(text: str) -> list[str]:
     return re.findall(r"[\w-]+", text)
 
 
-def choices_in(items: list[Item]) -> Iterator[Choice]:
+def conditionals_in(items: list[Item]) -> Iterator[Conditional]:
     for item in items:
-        if choice := item if isinstance(item, Choice) else item.tail:
-            yield choice
-            for branch in choice.branches:
-                yield from choices_in(branch.items)
+        if conditional := item if isinstance(item, Conditional) else item.tail:
+            yield conditional
+            for branch in conditional.branches:
+                yield from conditionals_in(branch.items)
 
 
-def lines_in(items: list[Item]) -> Iterator[Line]:
+def lines_in(items: list[Item]) -> Iterator[TemplateLine]:
     for item in items:
-        if isinstance(item, Line):
+        if isinstance(item, TemplateLine):
             yield item
         else:
             for branch in item.branches:
                 yield from lines_in(branch.items)
 
 
-def _tail(blocks: Column) -> Choice | None:
+def _tail(blocks: Column) -> Conditional | None:
     by_spaces: dict[str, list[str]] = {}
     for variant, block in blocks.items():
         spaces = block.text[len(block.text.rstrip() or block.text) :]
         by_spaces.setdefault(spaces, []).append(variant)
     branches = [
-        Branch(frozenset(variants), [Line([spaces], {})], [Block(0, spaces, "blank")])
+        Branch(frozenset(variants), [TemplateLine([spaces], {})], [OutlineLine(0, spaces, "blank")])
         for spaces, variants in by_spaces.items()
         if spaces
     ]
-    return Choice(frozenset(blocks), branches, None) if branches else None
+    return Conditional(frozenset(blocks), branches, None) if branches else None
 
 
 def _blank_hoisted(item: Item) -> list[Item]:
     """A blank line that starts every branch goes before the conditional."""
-    if isinstance(item, Line) or not _complete(item, item):
+    if isinstance(item, TemplateLine) or not _complete(item, item):
         return [item]
     firsts = [branch.items[0] for branch in item.branches if branch.items[1:]]
-    lines = [each for each in firsts if isinstance(each, Line)]
+    lines = [each for each in firsts if isinstance(each, TemplateLine)]
     blocks = {variant: block for line in lines for variant, block in line.blocks.items()}
     if len(lines) < len(item.branches) or any(block.text for block in blocks.values()):
         return [item]
     for branch in item.branches:
         del branch.items[0]
-    return [Line([], blocks), item]
+    return [TemplateLine([], blocks), item]
 
 
-def _complete(first: Choice, second: Choice) -> bool:
+def _complete(first: Conditional, second: Conditional) -> bool:
     """Whether together they are one plain `if`, or leave no variant out."""
     sets = {branch.variants for branch in (*first.branches, *second.branches)}
     return (len(sets) == 1 and first is not second) or frozenset().union(*sets) == first.domain
 
 
-def _compatible(first: Choice, second: Choice) -> bool:
+def _compatible(first: Conditional, second: Conditional) -> bool:
     return all(
         ours.variants == theirs.variants or ours.variants.isdisjoint(theirs.variants)
         for ours in first.branches
@@ -219,20 +229,20 @@ def _compatible(first: Choice, second: Choice) -> bool:
 
 def _inherit_conditions(items: list[Item]) -> None:
     """A line that was added in the middle of a conditional belongs to it."""
-    waiting: list[Choice] = []
+    waiting: list[Conditional] = []
     for item in items:
-        if not isinstance(item, Choice) or (waiting and not _compatible(waiting[0], item)):
+        if not isinstance(item, Conditional) or (waiting and not _compatible(waiting[0], item)):
             waiting = []
-        if isinstance(item, Choice) and item.earlier:
+        if isinstance(item, Conditional) and item.earlier:
             if waiting and waiting[0].earlier == item.earlier:
                 for between in waiting:
                     between.earlier = item.earlier
             waiting = [item]
-        elif isinstance(item, Choice) and waiting:
+        elif isinstance(item, Conditional) and waiting:
             waiting.append(item)
 
 
-def _absorb(first: Choice, second: Choice) -> None:
+def _absorb(first: Conditional, second: Conditional) -> None:
     for branch in second.branches:
         if same := next(
             (each for each in first.branches if each.variants == branch.variants), None

@@ -7,10 +7,17 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from generator.base.alignment import shared_start
-from generator.rewrite.infer.knob_draft import Parts, Texts, Token, express, stands_at, telling
+from generator.rewrite.infer.knob_draft import (
+    KnobSpelling,
+    Parts,
+    Texts,
+    express,
+    stands_at,
+    telling,
+)
 
 Hole = dict[str, str]
-Segments = list[str | Token | Hole]
+Segments = list[str | KnobSpelling | Hole]
 
 WORDS = re.compile(r"[^\W_]+(?:\.[0-9]+)*(?:\+\+)?|\s+|.")
 # Holes that only this separates are one: `mysqladmin ping` is not two values.
@@ -36,7 +43,7 @@ def split(texts: Texts) -> Segments:
     return _slid(segments)
 
 
-def explained(hole: Hole, tokens: Sequence[Token]) -> Segments:
+def explained(hole: Hole, tokens: Sequence[KnobSpelling]) -> Segments:
     """The hole in terms of the tokens. What they leave is one smaller hole."""
     if (parts := express(hole, tokens)) is not None:
         return [*parts]
@@ -53,8 +60,8 @@ def merged(segments: Segments) -> Hole | None:
     return variants and {v: "".join(_text(each, v) for each in segments) for v in variants}
 
 
-def _text(segment: str | Token | Hole, variant: str) -> str:
-    if isinstance(segment, Token):
+def _text(segment: str | KnobSpelling | Hole, variant: str) -> str:
+    if isinstance(segment, KnobSpelling):
         return segment.values[variant]
     return segment if isinstance(segment, str) else segment[variant]
 
@@ -95,7 +102,7 @@ def _slid(segments: Segments) -> Segments:
     return segments
 
 
-def _peeled(hole: Hole, token: Token) -> tuple[Parts, Hole, Parts] | None:
+def _peeled(hole: Hole, token: KnobSpelling) -> tuple[Parts, Hole, Parts] | None:
     """The hole without the token, if that stands at one of its ends."""
     values = {variant: token.values[variant] for variant in hole}
     if not all(values.values()):

@@ -8,20 +8,20 @@ from functools import partial
 from typing import NamedTuple
 
 from generator.rewrite.infer import naming, switches
-from generator.rewrite.infer.align import Column, Node, align
+from generator.rewrite.infer.align import AlignedLine, Column, align
 from generator.rewrite.infer.conditionals import (
     Arranger,
-    Choice,
+    Conditional,
     Item,
-    Line,
+    TemplateLine,
     Test,
     adjoin,
-    choices_in,
+    conditionals_in,
     lines_in,
 )
-from generator.rewrite.infer.knob_draft import Knob, Token, Use, source_of, text_of
+from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Use, source_of, text_of
 from generator.rewrite.infer.text_knobs import Wordings
-from generator.yamlfile.outline import Block
+from generator.yamlfile.outline import OutlineLine
 
 
 @dataclass(eq=False)
@@ -32,13 +32,13 @@ class Origin:
     # What it rendered to in each variant.
     texts: Mapping[str, str]
     guards: Sequence[Test] = ()
-    tokens: Sequence[Token] = ()
+    tokens: Sequence[KnobSpelling] = ()
     # The template comments above it: outside its innermost conditional, and inside.
     notes: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))
 
 
-class Passage(NamedTuple):
-    copies: Mapping[str, list[Block]]
+class Excerpt(NamedTuple):
+    copies: Mapping[str, list[OutlineLine]]
     # By variant and line index.
     origins: Mapping[tuple[str, int], Origin] = {}
 
@@ -57,57 +57,57 @@ class Passage(NamedTuple):
         return origins[0] if same else None
 
 
-class Cloth(NamedTuple):
+class InferredTemplate(NamedTuple):
     lines: list[str]
-    new_knobs: list[Knob]
+    new_knobs: list[KnobDraft]
     # How many of its lines each variant shares with another.
     shared: dict[str, int]
 
 
-def weave(
-    passages: Sequence[Passage],
+def infer_template(
+    excerpts: Sequence[Excerpt],
     everyone: Sequence[str],
-    known: Sequence[Knob],
+    known: Sequence[KnobDraft],
     own_words: Mapping[str, Sequence[str]],
-) -> list[Cloth]:
+) -> list[InferredTemplate]:
     """The passages share their new knobs. `known` are the family's knobs, which are reused."""
-    trees = [align(passage.copies, own_words) for passage in passages]
+    trees = [align(excerpt.copies, own_words) for excerpt in excerpts]
     owners = {
-        node: passage
-        for passage, roots in zip(passages, trees, strict=True)
+        node: excerpt
+        for excerpt, roots in zip(excerpts, trees, strict=True)
         for root in roots
         for node in root.flattened()
     }
-    kept = {node for node, passage in owners.items() if passage.untouched(node.blocks)}
+    kept = {node for node, excerpt in owners.items() if excerpt.untouched(node.blocks)}
     wordings = Wordings((node for node in owners if node not in kept), known, everyone)
     wordings.discover(
         {
-            node: [token for origin in passage.origins_of(node.blocks) for token in origin.tokens]
-            for node, passage in owners.items()
+            node: [token for origin in excerpt.origins_of(node.blocks) for token in origin.tokens]
+            for node, excerpt in owners.items()
         }
     )
     lone_jobs = (n for n in owners if n.first.kind == "job" and len(n.blocks) < len(everyone))
     job_ids = frozenset(block.key for node in lone_jobs for block in node.blocks.values())
     arranged = [
-        Arranger(partial(wordings.of, kept=kept), passage.guards_of, job_ids).items(
-            roots, frozenset(passage.copies)
+        Arranger(partial(wordings.of, kept=kept), excerpt.guards_of, job_ids).items(
+            roots, frozenset(excerpt.copies)
         )
-        for passage, roots in zip(passages, trees, strict=True)
+        for excerpt, roots in zip(excerpts, trees, strict=True)
     ]
-    for passage, items in zip(passages, arranged, strict=True):
+    for excerpt, items in zip(excerpts, arranged, strict=True):
         for line in lines_in(items):
-            _settle(line, passage.untouched(line.blocks))
-    switches.decide([c for items in arranged for c in choices_in(items)], everyone, known)
+            _settle(line, excerpt.untouched(line.blocks))
+    switches.decide([c for items in arranged for c in conditionals_in(items)], everyone, known)
     new_knobs = [_new_knobs(items) for items in arranged]
     all_new = list(dict.fromkeys(knob for knobs in new_knobs for knob in knobs))
     naming.name_all(all_new, (knob.name for knob in known))
     return [
-        Cloth(_Writer(passage).write(items), knobs, _shared(passage, roots))
-        for passage, roots, items, knobs in zip(passages, trees, arranged, new_knobs, strict=True)
+        InferredTemplate(_Writer(excerpt).write(items), knobs, _shared(excerpt, roots))
+        for excerpt, roots, items, knobs in zip(excerpts, trees, arranged, new_knobs, strict=True)
     ]
 
 
-def _settle(line: Line, untouched: Origin | None) -> None:
+def _settle(line: TemplateLine, untouched: Origin | None) -> None:
     if untouched:
         line.parts, line.tail = [], None
     elif line.tail and line.tail.branches[0].variants == line.tail.domain:
@@ -115,7 +115,7 @@ def _settle(line: Line, untouched: Origin | None) -> None:
         line.tail = None
     variant, block = next(iter(line.blocks.items()))
     for index, part in enumerate(line.parts):
-        if isinstance(part, Token):
+        if isinstance(part, KnobSpelling):
             before, after = (
                 text_of(p, variant) for p in (line.parts[:index], line.parts[index + 1 :])
             )
@@ -129,28 +129,32 @@ def _settle(line: Line, untouched: Origin | None) -> None:
                 part.knob.needs_choices |= bool("".join(part.values.values()).strip())
 
 
-def _new_knobs(items: list[Item]) -> list[Knob]:
-    printed = (p.knob for line in lines_in(items) for p in line.parts if isinstance(p, Token))
-    tests = (branch.test for choice in choices_in(items) for branch in choice.branches)
+def _new_knobs(items: list[Item]) -> list[KnobDraft]:
+    printed = (
+        p.knob for line in lines_in(items) for p in line.parts if isinstance(p, KnobSpelling)
+    )
+    tests = (
+        branch.test for conditional in conditionals_in(items) for branch in conditional.branches
+    )
     knobs = [*printed, *(test.knob for test in tests if test and test.knob)]
     return [knob for knob in dict.fromkeys(knobs) if knob.is_new]
 
 
-def _shared(passage: Passage, roots: list[Node]) -> dict[str, int]:
+def _shared(excerpt: Excerpt, roots: list[AlignedLine]) -> dict[str, int]:
     nodes = [node for root in roots for node in root.flattened() if len(node.blocks) > 1]
-    return {variant: sum(variant in node.blocks for node in nodes) for variant in passage.copies}
+    return {variant: sum(variant in node.blocks for node in nodes) for variant in excerpt.copies}
 
 
 class _Writer:
-    def __init__(self, passage: Passage) -> None:
-        self._passage = passage
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt = excerpt
 
     def write(self, items: list[Item]) -> list[str]:
         return list(self._items(items, 0))
 
     def _items(self, items: list[Item], depth: int) -> Iterator[str]:
         for item in _joined(items):
-            if isinstance(item, Line):
+            if isinstance(item, TemplateLine):
                 yield from self._notes(item, (0, 1))
                 yield self._line(item)
                 continue
@@ -160,14 +164,14 @@ class _Writer:
                 yield from self._items(branch.items, depth + 1)
             yield "  " * depth + "{% endif %}"
 
-    def _notes(self, line: Line, sides: Sequence[int]) -> Iterator[str]:
-        for origin in self._passage.origins_of(line.blocks):
+    def _notes(self, line: TemplateLine, sides: Sequence[int]) -> Iterator[str]:
+        for origin in self._excerpt.origins_of(line.blocks):
             for side in sides:
                 yield from origin.notes[side]
                 origin.notes[side].clear()
 
-    def _line(self, line: Line) -> str:
-        if origin := self._passage.untouched(line.blocks):
+    def _line(self, line: TemplateLine) -> str:
+        if origin := self._excerpt.untouched(line.blocks):
             return origin.source
         if not line.tail:
             return source_of(line.parts)
@@ -176,9 +180,9 @@ class _Writer:
         return source_of(line.parts) + tail + "{% endif %}"
 
 
-def _tags(choice: Choice) -> list[str]:
+def _tags(conditional: Conditional) -> list[str]:
     tags = []
-    for index, branch in enumerate(choice.branches):
+    for index, branch in enumerate(conditional.branches):
         test = branch.test
         source = test and (
             test.source.replace("{}", test.knob.name, 1) if test.knob else test.source
@@ -193,8 +197,8 @@ def _joined(items: list[Item]) -> list[Item]:
     for item in items:
         last = kept[-1] if kept else None
         if (
-            isinstance(last, Choice)
-            and isinstance(item, Choice)
+            isinstance(last, Conditional)
+            and isinstance(item, Conditional)
             and adjoin(last, item)
             and _tags(last) == _tags(item)
         ):

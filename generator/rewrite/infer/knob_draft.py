@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from generator.template.syntax import escape
-from generator.yamlfile.outline import Block
+from generator.yamlfile.outline import OutlineLine
 
 Texts = Mapping[str, str]
 
@@ -29,13 +29,13 @@ _MOST_STEPS = 20_000
 class Use(NamedTuple):
     """A place where a knob prints or steers, with the text around it in its line."""
 
-    block: Block
+    block: OutlineLine
     before: str = ""
     after: str = ""
 
 
 @dataclass(eq=False)
-class Knob:
+class KnobDraft:
     # By variant. One that never reaches the knob has no value.
     values: dict[str, Any]
     # Empty until it is named.
@@ -56,17 +56,17 @@ class Knob:
     def prints(self) -> bool:
         return all(isinstance(value, str) for value in self.values.values())
 
-    def tokens(self) -> list[Token]:
-        spelled: dict[tuple[str, ...], Token] = {}
+    def tokens(self) -> list[KnobSpelling]:
+        spelled: dict[tuple[str, ...], KnobSpelling] = {}
         for source, change in _FILTERS.items():
             values = {variant: change(text) for variant, text in self.values.items()}
             if not source or all(values.values()):
-                spelled.setdefault(tuple(values.values()), Token(self, source, values))
+                spelled.setdefault(tuple(values.values()), KnobSpelling(self, source, values))
         return list(spelled.values())
 
 
-class Token(NamedTuple):
-    knob: Knob
+class KnobSpelling(NamedTuple):
+    knob: KnobDraft
     filter: str
     values: dict[str, str]
 
@@ -75,9 +75,9 @@ class Token(NamedTuple):
         return f"!{{{{ {self.knob.name}{self.filter} }}}}"
 
 
-Parts = list[str | Token]
+Parts = list[str | KnobSpelling]
 # Whether a token's text, between what stands before and after it, is that token.
-Meant = Callable[[Token, str, str, str], bool]
+Meant = Callable[[KnobSpelling, str, str, str], bool]
 
 
 def source_of(parts: Parts) -> str:
@@ -88,7 +88,7 @@ def text_of(parts: Parts, variant: str) -> str:
     return "".join(part if isinstance(part, str) else part.values[variant] for part in parts)
 
 
-def joined(parts: Iterable[str | Token]) -> Parts:
+def joined(parts: Iterable[str | KnobSpelling]) -> Parts:
     kept: Parts = []
     for part in parts:
         if isinstance(part, str) and kept and isinstance(kept[-1], str):
@@ -105,7 +105,7 @@ def stands_at(text: str, at: int, value: str) -> bool:
     return at >= 0 and text.startswith(value, at) and not any(cuts_word)
 
 
-def telling(texts: Texts, tokens: Iterable[Token]) -> list[Token]:
+def telling(texts: Texts, tokens: Iterable[KnobSpelling]) -> list[KnobSpelling]:
     """The tokens that occur in each text and tell at least two of them apart."""
     return [
         token
@@ -115,7 +115,7 @@ def telling(texts: Texts, tokens: Iterable[Token]) -> list[Token]:
     ]
 
 
-def express(texts: Texts, tokens: Sequence[Token]) -> Parts | None:
+def express(texts: Texts, tokens: Sequence[KnobSpelling]) -> Parts | None:
     """One line that prints each variant's text, if the tokens are all that they differ in."""
     lines = list(texts.values())
     if len(set(lines)) == 1:
@@ -123,11 +123,11 @@ def express(texts: Texts, tokens: Sequence[Token]) -> Parts | None:
     options = [(token, [token.values[v] for v in texts]) for token in telling(texts, tokens)]
     options.sort(key=lambda option: (sum(map(len, option[1])), bool(option[0].filter)))
     start, goal = (0,) * len(lines), tuple(map(len, lines))
-    came_from: dict[tuple[int, ...], tuple[tuple[int, ...], str | Token]] = {}
+    came_from: dict[tuple[int, ...], tuple[tuple[int, ...], str | KnobSpelling]] = {}
     pending = [start] if options else []
     while pending and goal not in came_from and len(came_from) < _MOST_STEPS:
         place = pending.pop()
-        moves: list[tuple[tuple[int, ...], str | Token]] = [
+        moves: list[tuple[tuple[int, ...], str | KnobSpelling]] = [
             (tuple(at + len(value) for at, value in zip(place, values, strict=True)), token)
             for token, values in options
             if all(map(stands_at, lines, place, values))
@@ -151,12 +151,12 @@ def express(texts: Texts, tokens: Sequence[Token]) -> Parts | None:
 def generalised(
     parts: Parts,
     variants: Iterable[str],
-    tokens: Iterable[Token],
+    tokens: Iterable[KnobSpelling],
     is_meant: Meant = lambda *_: True,
 ) -> Parts:
     """Prints a token where these variants have its text, so that the line suits others too."""
     names = list(variants)
-    usable: dict[str, Token] = {}
+    usable: dict[str, KnobSpelling] = {}
     for token in tokens:
         value, *others = {token.values.get(name, "") for name in names}
         if value.strip() and not others:
@@ -166,7 +166,7 @@ def generalised(
     return joined(parts)
 
 
-def is_surely_meant(token: Token, before: str, value: str, after: str) -> bool:
+def is_surely_meant(token: KnobSpelling, before: str, value: str, after: str) -> bool:
     """`-rocm720` is the knob wherever it stands, but not the `-arm` of `gcc-arm-none-eabi`."""
     if len(value) > 5 and re.search(r"[A-Za-z].*\d", value):
         return True
@@ -177,7 +177,7 @@ def is_surely_meant(token: Token, before: str, value: str, after: str) -> bool:
     return is_announced or (ends_name and not is_option and any(map(str.isalpha, value)))
 
 
-def _printing(part: str | Token, value: str, token: Token, is_meant: Meant) -> Parts:
+def _printing(part: str | KnobSpelling, value: str, token: KnobSpelling, is_meant: Meant) -> Parts:
     if not isinstance(part, str):
         return [part]
     parts: Parts = []

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
 from generator.family.model import RESERVED_NAMES
-from generator.rewrite.infer.knob_draft import Knob, Use
-from generator.yamlfile.outline import Block
+from generator.rewrite.infer.knob_draft import KnobDraft, Use
+from generator.yamlfile.outline import OutlineLine
 
 _FILLER = re.compile("an?|and|as|at|by|for|from|in|into|of|or|the|to|with|steps|outputs|github")
 # Keys that say little without the key above them.
@@ -35,7 +35,7 @@ def slug(text: str, most: int = 4) -> str:
     return "_".join([word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:most])
 
 
-def key_name(block: Block) -> str:
+def key_name(block: OutlineLine) -> str:
     key = "_".join(re.findall(r"[a-z0-9]+", block.key.lower())) or "text"
     above = [each for each in block.path if each not in (block.key, "with", "steps", "jobs")]
     if block.path[:1] == ("on",) and len(block.path) < 3 and key != "cron":
@@ -51,14 +51,14 @@ def key_name(block: Block) -> str:
     return slug(f"{slug(owner, 3)} {key}", 5)
 
 
-def place_names(block: Block) -> list[str]:
+def place_names(block: OutlineLine) -> list[str]:
     """The step and the job that hold the line, to tell two knobs of one name apart."""
     step, job = block.enclosing("step"), block.enclosing("job")
     names = [slug(step.title) if step else "", slug(job.key, 8) if job else ""]
     return [name for name in names if name] or [slug(" ".join(block.path[-1:])) or "workflow"]
 
 
-def name_all(knobs: list[Knob], taken: Iterable[str]) -> None:
+def name_all(knobs: list[KnobDraft], taken: Iterable[str]) -> None:
     used = {*taken, *_TAKEN}
     ranked = {knob: (9, knob.names) if knob.names else _text_names(knob) for knob in knobs}
     for knob in sorted(knobs, key=lambda each: ranked[each][0]):
@@ -79,7 +79,7 @@ def name_all(knobs: list[Knob], taken: Iterable[str]) -> None:
         used.add(knob.name)
 
 
-def only_renames(knob: Knob, names: Iterable[str]) -> bool:
+def only_renames(knob: KnobDraft, names: Iterable[str]) -> bool:
     """Whether the knob stands only in names, and where a job or file in `names` is mentioned."""
     known = set(names)
     if knob.names[:1] == [NAMES_SWITCH]:
@@ -105,8 +105,8 @@ def only_renames(knob: Knob, names: Iterable[str]) -> bool:
     )
 
 
-def _is_twin(knob: Knob, other: Knob) -> bool:
-    def letters(of: Knob) -> list[str]:
+def _is_twin(knob: KnobDraft, other: KnobDraft) -> bool:
+    def letters(of: KnobDraft) -> list[str]:
         return [re.sub(r"[\W_]", "", str(value)).lower() for value in of.values.values()]
 
     return not (knob.names or other.names or "".join(letters(knob)).isdigit()) and letters(
@@ -114,7 +114,7 @@ def _is_twin(knob: Knob, other: Knob) -> bool:
     ) == letters(other)
 
 
-def _text_names(knob: Knob) -> tuple[int, list[str]]:
+def _text_names(knob: KnobDraft) -> tuple[int, list[str]]:
     """How good the best name is, lowest best, and the names."""
     votes = Counter(vote for use in knob.uses for vote in _votes(knob, use))
     ranked = sorted(votes, key=lambda vote: (vote[0], -votes[vote]))
@@ -125,7 +125,7 @@ def _text_names(knob: Knob) -> tuple[int, list[str]]:
     ]
 
 
-def _votes(knob: Knob, use: Use) -> Iterator[tuple[int, str]]:
+def _votes(knob: KnobDraft, use: Use) -> Iterator[tuple[int, str]]:
     block, values = use.block, [text for text in knob.values.values() if text]
     optional = len(values) < len(knob.values)
     around = use.before[block.value_at :] + use.after.partition(" #")[0]

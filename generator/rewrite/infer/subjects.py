@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from generator.base.alignment import shared_start
 from generator.rewrite.infer.conditionals import Branch
-from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.naming import NAMES_SWITCH, key_name, place_names, slug
-from generator.yamlfile.outline import Block
+from generator.yamlfile.outline import OutlineLine
 
 COSMETIC = (("layout",), ("comments",))
 _WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
@@ -78,7 +78,7 @@ def subject_of(branch: Branch, others: list[Branch]) -> Subject:
     return Subject(("words", *words), [name, *general] if detail else general, place, general)
 
 
-def common_start(knob: Knob, subject: Subject) -> list[str]:
+def common_start(knob: KnobDraft, subject: Subject) -> list[str]:
     """`with_database`, for one switch of `with_database_port` and `with_database_image`."""
     words = [name.split("_") for name in (*knob.names[:1], subject.names[0])]
     length = shared_start(words)
@@ -107,13 +107,13 @@ def _comments(branch: Branch) -> str:
     return "".join("".join(block.text.partition("#")[1:]).strip() for block in branch.blocks)
 
 
-def _stands_against(step: Block, branch: Branch, others: list[Branch]) -> bool:
+def _stands_against(step: OutlineLine, branch: Branch, others: list[Branch]) -> bool:
     """Whether the choice is about the step's first line alone, and not about the step."""
     lines = len(branch.items) == 1 and bool(step.children)
     return bool(others) and (lines or not step.children) and others[0].blocks[-1].key == step.key
 
 
-def _job_names(ids: list[str], block: Block) -> list[str]:
+def _job_names(ids: list[str], block: OutlineLine) -> list[str]:
     """By the words that set these jobs apart from the others."""
     siblings = [each.key for each in block.parent.children] if block.parent else []
     usual = {word for key in siblings if key not in ids for word in _WORD.findall(key)}

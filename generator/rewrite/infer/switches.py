@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from generator.rewrite.infer.conditionals import Branch, Choice, Test, Variants, names_in
-from generator.rewrite.infer.knob_draft import Knob, Use
+from generator.rewrite.infer.conditionals import Branch, Conditional, Test, Variants, names_in
+from generator.rewrite.infer.knob_draft import KnobDraft, Use
 from generator.rewrite.infer.subjects import COSMETIC, Subject, common_start, own_words, subject_of
 
 
@@ -23,13 +23,19 @@ class _Question(NamedTuple):
     mentions: frozenset[str]
 
 
-def decide(choices: Iterable[Choice], everyone: Sequence[str], known: Sequence[Knob]) -> None:
+def decide(
+    conditionals: Iterable[Conditional], everyone: Sequence[str], known: Sequence[KnobDraft]
+) -> None:
     """Orders the branches and sets their tests. A switch in `known` is reused for its own name."""
-    questions = [each for choice in choices for each in _questions(choice, frozenset(everyone))]
+    questions = [
+        each
+        for conditional in conditionals
+        for each in _questions(conditional, frozenset(everyone))
+    ]
     for topic in COSMETIC:
         _decide_cosmetic([each for each in questions if each.subject.topic == topic], everyone)
     repeats = Counter((each.subject.topic, _split(each)) for each in questions)
-    switches: dict[Hashable, list[Knob]] = {}
+    switches: dict[Hashable, list[KnobDraft]] = {}
     undecided = [question for question in questions if question.branch.test is None]
     for question in sorted(undecided, key=lambda each: not each.subject.jobs):
         subject = question.subject
@@ -42,7 +48,7 @@ def decide(choices: Iterable[Choice], everyone: Sequence[str], known: Sequence[K
         namesakes = [knob for knob in known if knob.name == subject.names[0]]
         tests = (_test(knob, question) for knob in (*of_jobs, *related, *namesakes))
         test = next(filter(None, tests), None) or Test(
-            "{}", question.branch.variants, Knob({}, names=list(subject.names))
+            "{}", question.branch.variants, KnobDraft({}, names=list(subject.names))
         )
         assert test.knob
         if test.knob in related and test.knob.names[:1] != subject.names[:1]:
@@ -60,7 +66,7 @@ def _split(question: _Question) -> frozenset[Variants]:
     return frozenset({question.branch.variants, question.domain - question.branch.variants})
 
 
-def _test(knob: Knob, question: _Question) -> Test | None:
+def _test(knob: KnobDraft, question: _Question) -> Test | None:
     """The knob or its negation, if one of them tells the same variants apart."""
     agreements = {
         (variant in question.branch.variants, knob.values[variant])
@@ -85,7 +91,7 @@ def _answer(question: _Question, test: Test) -> None:
 def _decide_cosmetic(questions: list[_Question], everyone: Sequence[str]) -> None:
     """One knob for all of it, however the variants group, so that one `converge` ends it."""
     if len({_split(question) for question in questions}) > 1:
-        knob = Knob({name: name for name in everyone}, needs_choices=True)
+        knob = KnobDraft({name: name for name in everyone}, needs_choices=True)
         knob.names = list(questions[0].subject.names)
         for question in questions:
             members = [name for name in everyone if name in question.branch.variants]
@@ -93,27 +99,31 @@ def _decide_cosmetic(questions: list[_Question], everyone: Sequence[str]) -> Non
             _answer(question, Test(f"{{}} {source}", question.branch.variants, knob))
 
 
-def _questions(choice: Choice, everyone: Variants) -> Iterable[_Question]:
+def _questions(conditional: Conditional, everyone: Variants) -> Iterable[_Question]:
     def rank(branch: Branch) -> tuple[int, int, int]:
-        others = [each for each in choice.branches if each is not branch]
-        return len(branch.variants), -len(own_words(branch, others)), -choice.branches.index(branch)
+        others = [each for each in conditional.branches if each is not branch]
+        return (
+            len(branch.variants),
+            -len(own_words(branch, others)),
+            -conditional.branches.index(branch),
+        )
 
-    earlier = [*choice.earlier, *(test.negated(everyone) for test in choice.earlier)]
-    pending = sorted(choice.branches, key=rank)
-    ordered, domain, questions = [], choice.domain, []
+    earlier = [*conditional.earlier, *(test.negated(everyone) for test in conditional.earlier)]
+    pending = sorted(conditional.branches, key=rank)
+    ordered, domain, questions = [], conditional.domain, []
     while pending:
         fits = ((b, t) for t in earlier for b in pending if t.holds_in & domain == b.variants)
         branch, test = next(fits, (pending[0], None))
         if branch.variants != domain:
             branch.test = test
-            others = [each for each in choice.branches if each is not branch]
+            others = [each for each in conditional.branches if each is not branch]
             mentions = _names(branch).difference(*map(_names, others))
             if test is None:
                 questions.append(_Question(branch, domain, subject_of(branch, others), mentions))
         pending.remove(branch)
         ordered.append(branch)
         domain -= branch.variants
-    choice.branches = ordered
+    conditional.branches = ordered
     return questions
 
 

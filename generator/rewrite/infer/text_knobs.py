@@ -8,20 +8,20 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from generator.rewrite.infer import holes
-from generator.rewrite.infer.align import Node
+from generator.rewrite.infer.align import AlignedLine
 from generator.rewrite.infer.holes import Hole, Segments
 from generator.rewrite.infer.knob_draft import (
-    Knob,
+    KnobDraft,
+    KnobSpelling,
     Parts,
     Texts,
-    Token,
     express,
     generalised,
     is_surely_meant,
     joined,
     telling,
 )
-from generator.yamlfile.outline import Block
+from generator.yamlfile.outline import OutlineLine
 
 _REMOTE_ACTION = re.compile(r"""["']?[\w-]+/\S+@""")
 _SCALAR = re.compile(r"""(["']?)(.+?)\1(\s+#.*|\s*)""")
@@ -41,7 +41,7 @@ class Wording(NamedTuple):
 class _Row:
     """A line that the variants write differently."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: AlignedLine) -> None:
         self.node, self.block = node, node.first
         self.texts = texts_of(node)
         self.segments = holes.split(self.texts)
@@ -76,7 +76,11 @@ class _Row:
             shapes.add((found.string[: found.start(2)], found.string[found.end(2) :]))
             hole[variant] = found[2]
         (before, after), *others = shapes
-        if others or not self.can_print(hole) or any(isinstance(s, Token) for s in self.segments):
+        if (
+            others
+            or not self.can_print(hole)
+            or any(isinstance(s, KnobSpelling) for s in self.segments)
+        ):
             return None
         # One word of a sentence is a better knob than the sentence.
         differing = sum(len(text) for each in self.holes for text in each.values())
@@ -86,15 +90,17 @@ class _Row:
 
 
 class Wordings:
-    def __init__(self, nodes: Iterable[Node], known: Sequence[Knob], everyone: Sequence[str]):
+    def __init__(
+        self, nodes: Iterable[AlignedLine], known: Sequence[KnobDraft], everyone: Sequence[str]
+    ):
         self._everyone = everyone
         self._tokens = [token for knob in known if knob.is_distinctive for token in knob.tokens()]
         self._rows = {node: _Row(node) for node in nodes if len(set(texts_of(node).values())) > 1}
-        self._earlier: dict[Node, Sequence[Token]] = {}
+        self._earlier: dict[AlignedLine, Sequence[KnobSpelling]] = {}
         # The tokens of each line that prints some, by variant and text.
-        self._printed: dict[tuple[str, str], list[Token]] = {}
+        self._printed: dict[tuple[str, str], list[KnobSpelling]] = {}
 
-    def discover(self, printed_before: dict[Node, Sequence[Token]]) -> None:
+    def discover(self, printed_before: dict[AlignedLine, Sequence[KnobSpelling]]) -> None:
         """Makes the text knobs. `printed_before` has those that a line is known to have had."""
         self._earlier = printed_before
         for row in self._rows.values():
@@ -115,12 +121,14 @@ class Wordings:
         for row in one_offs:
             self._add_one_off(row, by_key[row.block.key])
         for row in (row for row in self._rows.values() if not row.holes):
-            tokens = [t for t in row.segments if isinstance(t, Token) and t.knob.is_distinctive]
+            tokens = [
+                t for t in row.segments if isinstance(t, KnobSpelling) and t.knob.is_distinctive
+            ]
             self._printed |= {
                 (variant, text.strip()): tokens for variant, text in row.texts.items()
             }
 
-    def of(self, node: Node, kept: Container[Node]) -> list[Wording]:
+    def of(self, node: AlignedLine, kept: Container[AlignedLine]) -> list[Wording]:
         """A node in `kept` has its source line already."""
         row, texts = self._rows.get(node), texts_of(node)
         if node in kept:
@@ -132,14 +140,14 @@ class Wordings:
             found = self._groups(node, texts)
         return [each._replace(parts=self._generalised(node, each)) for each in found]
 
-    def _usable(self, node: Node) -> list[Token]:
+    def _usable(self, node: AlignedLine) -> list[KnobSpelling]:
         row, key = self._rows.get(node), node.first.key
         tokens = [token for token in self._tokens if token.knob.only_under in ("", key)]
         if row and row.is_action:
             tokens = [token for token in tokens if not "".join(token.values.values()).strip()]
         return [*self._earlier.get(node, ()), *tokens]
 
-    def _groups(self, node: Node, texts: Texts) -> list[Wording]:
+    def _groups(self, node: AlignedLine, texts: Texts) -> list[Wording]:
         groups: list[Wording] = []
         for variant, text in texts.items():
             for index, group in enumerate(groups):
@@ -152,7 +160,7 @@ class Wordings:
                 groups.append(Wording([variant], [text]))
         return groups
 
-    def _generalised(self, node: Node, wording: Wording) -> Parts:
+    def _generalised(self, node: AlignedLine, wording: Wording) -> Parts:
         tokens, guessed = list(self._earlier.get(node, ())), []
         # A comment that only some copies have often speaks of the others, so it stays as it is.
         partial = len(wording.variants) < len(self._everyone) and node.first.kind != "comment"
@@ -163,7 +171,7 @@ class Wordings:
         parts = generalised(wording.parts, wording.variants, tokens)
         return generalised(parts, wording.variants, guessed, is_surely_meant)
 
-    def _is_meant(self, token: Token, block: Block) -> bool:
+    def _is_meant(self, token: KnobSpelling, block: OutlineLine) -> bool:
         """A name such as `oracle` may be just a word, except where jobs are named."""
         if token.filter or not token.knob.names_variant or len(token.values) < len(self._everyone):
             return False
@@ -183,7 +191,7 @@ class Wordings:
             )
         ]
 
-    def _add(self, knob: Knob) -> None:
+    def _add(self, knob: KnobDraft) -> None:
         tokens = knob.tokens()
         self._tokens += tokens
         for row in self._rows.values():
@@ -199,7 +207,7 @@ class Wordings:
                 shifts[tuple((v, " " * (width - least)) for v, width in indents.items())] += 1
         for shift, count in shifts.most_common():
             if count >= _LEAST_REINDENTED_LINES:
-                self._add(Knob(dict(shift), names=["indent"]))
+                self._add(KnobDraft(dict(shift), names=["indent"]))
 
     def _add_if_repeated(self, hole: Hole, source: _Row) -> None:
         if hole not in source.holes or max(map(len, hole.values())) > _LONGEST_VALUE:
@@ -208,7 +216,7 @@ class Wordings:
             row for row in self._rows.values() for each in row.holes if holes.contains(each, hole)
         ]
         in_file_name = any(row.block.kind == "file" for row in rows)
-        knob = Knob(hole, names_variant=in_file_name)
+        knob = KnobDraft(hole, names_variant=in_file_name)
         knob.is_distinctive = in_file_name or not is_small_number(hole.values())
         if not knob.is_distinctive:
             rows = [row for row in rows if row.block.key == source.block.key]
@@ -244,10 +252,10 @@ class Wordings:
         if segments := row.whole_value() if is_setting else None:
             row.segments, span, hole = segments, slice(1, 2), holes.merged(segments[1:2]) or hole
         if row.can_print(hole):
-            row.segments[span] = Knob(hole).tokens()[:1]
+            row.segments[span] = KnobDraft(hole).tokens()[:1]
 
 
-def texts_of(node: Node) -> dict[str, str]:
+def texts_of(node: AlignedLine) -> dict[str, str]:
     """Without trailing spaces, which are woven apart. On a blank line they are all there is."""
     return {variant: block.text.rstrip() or block.text for variant, block in node.blocks.items()}
 

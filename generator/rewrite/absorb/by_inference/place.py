@@ -12,35 +12,41 @@ from generator.rewrite.absorb.by_inference.plain_template import PlainTemplate
 from generator.rewrite.absorb.by_inference.regions import Region, regions_of
 from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.draft import Draft
-from generator.rewrite.infer.infer import Passage, weave
-from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.infer.infer import Excerpt, infer_template
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.yamlfile.outline import clipped, outline
 
 
 class _Place(NamedTuple):
     path: str
     region: Region
-    passage: Passage
+    excerpt: Excerpt
 
 
-def reweave(draft: Draft, family: Family, edits: Sequence[Edit], why: str | None) -> None:
+def place_by_inference(
+    draft: Draft, family: Family, edits: Sequence[Edit], why: str | None
+) -> None:
     """Without a `why`, a part that would need a new knob is left as it is."""
     known = knobs.known_knobs(family, draft.project.engine.sources)
     places = [place for path in _files(edits) for place in _places(draft, path, edits, known)]
     everyone = [variant.name for variant in family.variants]
-    cloths = weave([place.passage for place in places], everyone, known, knobs.own_words(known))
+    templates = infer_template(
+        [place.excerpt for place in places], everyone, known, knobs.own_words(known)
+    )
     taken = [
-        (p, cloth) for p, cloth in zip(places, cloths, strict=True) if why or not cloth.new_knobs
+        (p, inferred)
+        for p, inferred in zip(places, templates, strict=True)
+        if why or not inferred.new_knobs
     ]
     files = {place.path: split_lines(draft.text(place.path)) for place, _ in taken}
-    for (path, region, _), cloth in reversed(taken):
+    for (path, region, _), inferred in reversed(taken):
         span = slice(region.lines.start, region.lines.stop)
         # A comment whose line is gone is not ours to delete.
-        stray = [note for note in region.notes if note not in cloth.lines]
-        files[path][span] = stray + _indented_like(cloth.lines, files[path][span])
+        stray = [note for note in region.notes if note not in inferred.lines]
+        files[path][span] = stray + _indented_like(inferred.lines, files[path][span])
     for path, lines in files.items():
         draft.write(path, join_lines(lines))
-    new = list(dict.fromkeys(knob for _, cloth in taken for knob in cloth.new_knobs))
+    new = list(dict.fromkeys(knob for _, inferred in taken for knob in inferred.new_knobs))
     for knob in new:
         knobs.declare(draft, family.file.path, knobs.overlay_paths(family), knob, why or "")
     knobs.allow_raw_text(draft, new)
@@ -50,7 +56,9 @@ def _files(edits: Sequence[Edit]) -> list[str]:
     return sorted({path for edit in edits if edit for path in edit.output.template_files})
 
 
-def _places(draft: Draft, path: str, edits: Sequence[Edit], known: Sequence[Knob]) -> list[_Place]:
+def _places(
+    draft: Draft, path: str, edits: Sequence[Edit], known: Sequence[KnobDraft]
+) -> list[_Place]:
     users = [edit for edit in edits if path in edit.output.template_files]
     shared = sum(path in output.template_files for output in draft.project.outputs.values())
     if shared != len({edit.variant for edit in users}) or len({not e.variant for e in users}) > 1:
@@ -61,7 +69,7 @@ def _places(draft: Draft, path: str, edits: Sequence[Edit], known: Sequence[Knob
         _Place(
             path,
             r,
-            Passage({v: clipped(outlines[v], lines) for v, lines in r.new.items()}, r.origins),
+            Excerpt({v: clipped(outlines[v], lines) for v, lines in r.new.items()}, r.origins),
         )
         for r in regions
     ]

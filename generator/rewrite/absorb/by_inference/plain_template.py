@@ -15,7 +15,7 @@ from generator.base.text import split_lines
 from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.infer.conditionals import Test
 from generator.rewrite.infer.infer import Origin
-from generator.rewrite.infer.knob_draft import Knob
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.inlining import expression_of, if_chains
 from generator.template.engine import Engine
 from generator.template.syntax import Tag, escape, tags_in
@@ -39,7 +39,7 @@ class Unit:
 
 class PlainTemplate:
     def __init__(
-        self, path: str, engine: Engine, edits: Sequence[Edit], known: Sequence[Knob]
+        self, path: str, engine: Engine, edits: Sequence[Edit], known: Sequence[KnobDraft]
     ) -> None:
         """`edits` has one entry for each variant that renders this file."""
         self.source = engine.sources[path]

@@ -9,7 +9,13 @@ from functools import cache
 from itertools import product
 
 from generator.rewrite.absorb.edits import Edit
-from generator.rewrite.infer.knob_draft import Knob, Token, generalised, is_surely_meant, source_of
+from generator.rewrite.infer.knob_draft import (
+    KnobDraft,
+    KnobSpelling,
+    generalised,
+    is_surely_meant,
+    source_of,
+)
 from generator.template.syntax import escape
 from generator.yamlfile.outline import outline
 
@@ -20,7 +26,7 @@ class Habits:
     """Where the templates print knobs. An empty suffix shows nowhere else that it belongs."""
 
     def __init__(
-        self, known: Sequence[Knob], sources: Mapping[str, str], edits: Sequence[Edit]
+        self, known: Sequence[KnobDraft], sources: Mapping[str, str], edits: Sequence[Edit]
     ) -> None:
         self._tokens = [knob.tokens()[0] for knob in known if knob.is_distinctive]
         self._edits = edits
@@ -51,7 +57,7 @@ class Habits:
             return escape(text)
         tokens = [token for token in self._tokens if len(token.values[edit.variant].strip()) > 2]
 
-        def is_meant(token: Token, before: str, value: str, after: str) -> bool:
+        def is_meant(token: KnobSpelling, before: str, value: str, after: str) -> bool:
             habit = "".join(before.split(" ")[-2:] if before.endswith(" ") else before.split()[-1:])
             seen = habit and any(
                 habit + token.source in old.replace(" !{{", "!{{") for old in self._lines.values()

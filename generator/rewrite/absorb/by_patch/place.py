@@ -18,12 +18,12 @@ from generator.rewrite.absorb.by_patch.tracer import Patch, Spot, Tracer
 from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer import naming
-from generator.rewrite.infer.knob_draft import Knob, express, source_of
+from generator.rewrite.infer.knob_draft import KnobDraft, express, source_of
 from generator.rewrite.inlining import Splice, spliced
 from generator.yamlfile.outline import outline
 
 
-class Choice(NamedTuple):
+class Decision(NamedTuple):
     """What the user said to do with an edit that only some variants have."""
 
     all_variants: bool = False
@@ -34,29 +34,33 @@ class Unplaceable(WfgenError):
     pass
 
 
-def splice(draft: Draft, family: Family, edits: Sequence[Edit], choice: Choice) -> list[Edit]:
+def place_by_patch(
+    draft: Draft, family: Family, edits: Sequence[Edit], decision: Decision
+) -> list[Edit]:
     """Returns the files whose edits need a choice that was not made. Then it changes nothing."""
-    return _Splicer(draft, family, edits, choice).run()
+    return _Splicer(draft, family, edits, decision).run()
 
 
 class _Splicer:
-    def __init__(self, draft: Draft, family: Family, edits: Sequence[Edit], choice: Choice) -> None:
-        self.draft, self.family, self.choice = draft, family, choice
+    def __init__(
+        self, draft: Draft, family: Family, edits: Sequence[Edit], decision: Decision
+    ) -> None:
+        self.draft, self.family, self.decision = draft, family, decision
         self.sources = dict(draft.project.engine.sources)
         self.tracer = Tracer(self.sources, edits)
         self.known = knobs.known_knobs(family, self.sources)
         self.habits = Habits(self.known, self.sources, edits)
         self.tokens = [t for knob in self.known if knob.is_distinctive for t in knob.tokens()]
-        self.switches: dict[frozenset[str], Knob] = {}
+        self.switches: dict[frozenset[str], KnobDraft] = {}
 
     def run(self) -> list[Edit]:
         splices: dict[str, list[Splice]] = {}
         undecided: list[Edit] = []
         for spot, texts in self._placed().items():
             source = self._common(spot, texts)
-            if source is None and self.choice.all_variants:
+            if source is None and self.decision.all_variants:
                 source = self._for_all(spot, texts)
-            elif source is None and self.choice.why:
+            elif source is None and self.decision.why:
                 source = self._conditional(spot, texts)
             if source is None:
                 undecided += texts
@@ -68,7 +72,9 @@ class _Splicer:
             self.draft.write(path, spliced(self.sources[path], _joined(each)))
         overlays = knobs.overlay_paths(self.family)
         for knob in self.switches.values():
-            knobs.declare(self.draft, self.family.file.path, overlays, knob, self.choice.why or "")
+            knobs.declare(
+                self.draft, self.family.file.path, overlays, knob, self.decision.why or ""
+            )
         return []
 
     def _placed(self) -> dict[Spot, dict[Edit, str]]:
@@ -207,7 +213,7 @@ class _Splicer:
             name = naming.slug(
                 block.title if block.key == "name" else f"own {block.key or block.text}"
             )
-            knob = Knob(
+            knob = KnobDraft(
                 {v.name: v.name in variants for v in self.family.variants},
                 names=[name or "own_text"],
             )

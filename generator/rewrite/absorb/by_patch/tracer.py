@@ -23,7 +23,7 @@ class Spot(NamedTuple):
     # Whether it is made of whole lines.
     whole: bool
     # The offset of the text whose every use would show a change here.
-    witness: int
+    anchor: int
 
 
 class Patch(NamedTuple):
@@ -49,11 +49,11 @@ class Tracer:
 
     def uses(self, spot: Spot) -> dict[Edit, int]:
         """How often each file renders the spot."""
-        counts = {edit: self._uses[edit][spot.file, spot.witness] for edit in self.edits}
+        counts = {edit: self._uses[edit][spot.file, spot.anchor] for edit in self.edits}
         return {edit: count for edit, count in counts.items() if count}
 
     def location(self, spot: Spot) -> Location:
-        return Location(spot.file, line_at(self.sources[spot.file], spot.witness))
+        return Location(spot.file, line_at(self.sources[spot.file], spot.anchor))
 
     def patches(self) -> Iterator[Patch]:
         for edit in filter(None, self.edits):
