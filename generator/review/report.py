@@ -6,14 +6,17 @@ from typing import Any
 
 from generator.base.errors import counted
 from generator.output.blocks import Block, Heading, Paragraph, Strong
-from generator.review.sections import sections
+from generator.review.sections import changes, delta, drift, findings, registered_tests, risks, runs
 from generator.review.sides import Review
+
+# In the order in which they are shown.
+SECTIONS = (drift, risks, changes, runs, registered_tests, findings, delta)
 
 
 class Report:
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._sections = sections(review)
+        self._sections = [module.section(review) for module in SECTIONS]
 
     @property
     def blocks(self) -> list[Block]:

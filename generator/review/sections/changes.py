@@ -25,7 +25,7 @@ from generator.output.blocks import (
     Table,
     codes,
 )
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import FileChange, Review
 from generator.template.spellings import Spellings
 from generator.workflow.evaluator import Scope
@@ -173,7 +173,6 @@ def _edges(workflow: Workflow | None) -> list[tuple[str, str]]:
     return [(need.id, job.id) for job in jobs if workflow for need in workflow.needed_by(job)]
 
 
-POSITION = 30
 _WORDS = {"": "unchanged", "added": "added", "removed": "removed", "changed": "changed"}
 _MOST_OPEN_LINES = 30
 _MOST_OPEN_ROWS = 12

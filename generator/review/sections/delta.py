@@ -12,7 +12,7 @@ from generator.compare.delta.show import delta_blocks, delta_json, group_title, 
 from generator.compare.show import comparison_json, diff_lines
 from generator.family.project import Project
 from generator.output.blocks import Block, Code, Diff, Fold, Paragraph, Span, Strong
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import Review
 
 _NOTHING = Comparison({}, [], [])
@@ -78,7 +78,6 @@ def _only_in(these: Comparison, others: Comparison) -> Comparison:
     )
 
 
-POSITION = 80
 _TITLE = "The intentional delta"
 
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from generator.base.errors import Problem
 from generator.family.show import drift_json, drift_problems
 from generator.output.blocks import Bullets, Code, Spans
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import Review
-
-POSITION = 10
 
 
 def section(review: Review) -> Section:

@@ -11,7 +11,7 @@ from generator.lint.finding import Finding
 from generator.lint.runner import lint
 from generator.lint.show import finding_json
 from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import Review, Side
 
 
@@ -53,7 +53,6 @@ def _findings(side: Side) -> list[Finding]:
         return []
 
 
-POSITION = 60
 _MOST_OPEN = 8
 
 

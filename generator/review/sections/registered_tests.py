@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from generator.base.errors import Problem, WfgenError, counted
 from generator.output.blocks import Block, Bullets, Code, Paragraph, Spans
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import Review
 from generator.suites.catalog import Suite
 from generator.suites.registrations import Registration
@@ -51,7 +51,6 @@ def new_problems(review: Review) -> list[Problem]:
     ]
 
 
-POSITION = 50
 _MOST_TESTS = 5
 
 

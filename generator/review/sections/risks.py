@@ -13,7 +13,7 @@ from generator.compare.changes import Change
 from generator.compare.show import change_json, shown, where
 from generator.output.blocks import Bullets, Code, Span, Spans, Strong, codes
 from generator.review.check_names import CheckChanges, check_changes
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import FileChange, Review
 from generator.workflow.expressions import expressions_in
 from generator.workflow.model import Workflow, dig, strings_in
@@ -109,7 +109,6 @@ def _secret_uses(workflow: Workflow | None) -> Iterator[tuple[str, str]]:
                 yield EVERY_SECRET, job
 
 
-POSITION = 20
 _NARROWING = ("paths", "paths-ignore", "branches", "branches-ignore")
 _MOST_CHANGES = 4
 _NAMES_WIDTH = 90

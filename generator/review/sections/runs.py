@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from generator.base.errors import WfgenError
 from generator.output.blocks import Block, Bullets, Code, Fold, Paragraph, Spans, Strong, codes
-from generator.review.sections import Section
+from generator.review.section import Section
 from generator.review.sides import Review, Side
 from generator.simulate.defaults import completed, defaults_of
 from generator.simulate.pools import pools
@@ -104,7 +104,6 @@ def _running(side: Side, path: str, situation: Situation) -> tuple[dict[str, str
     return jobs, {label: pool.peak for label, pool in pools(run).items()}
 
 
-POSITION = 40
 _MOST_OPEN = 4
 
 
