@@ -1,7 +1,7 @@
 """Lists every difference between two workflows, before any is folded into a substitution.
 
-DeepDiff walks the mappings. It hands lists and texts back, because jobs, steps and script lines
-have to be paired first.
+DeepDiff compares mappings, scalars and types. Jobs, list items and script lines are paired by
+likeness first, and each pair goes to it again.
 """
 
 from __future__ import annotations
@@ -38,22 +38,15 @@ class Place(NamedTuple):
         return Change(kind, self.new, old, new, self.old, self.label)
 
 
-class _Whole:
-    """Hides a value's inside from DeepDiff, which then reports it as changed or not."""
+class _PairedFirst:
+    """A DeepDiff operator. It would match list items and script lines by their index alone."""
 
-    __slots__ = ("value",)
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-class _CompareWhole:
     def match(self, level: Any) -> bool:
-        return isinstance(level.t1, _Whole) and isinstance(level.t2, _Whole)
+        return _are_lists(level.t1, level.t2) or _are_scripts(level.t1, level.t2)
 
     def give_up_diffing(self, level: Any, diff_instance: Any) -> bool:
-        if frozen(level.t1.value) != frozen(level.t2.value):
-            diff_instance.custom_report_result("replaced", level)
+        if frozen(level.t1) != frozen(level.t2):
+            diff_instance.custom_report_result("needs_pairing", level)
         return True
 
 
@@ -98,35 +91,21 @@ class Differ:
         return {**job, "needs": Unordered(self.renamed.get(to_text(n), n) for n in job["needs"])}
 
     def _compare(self, old: Any, new: Any, place: Place) -> None:
+        # Most jobs and steps are untouched, and setting DeepDiff up costs more than this.
         if old == new and frozen(old) == frozen(new):
             return
-        if isinstance(old, dict) and isinstance(new, dict):
-            self._mappings(old, new, place)
-        elif isinstance(old, list) and isinstance(new, list):
-            self._lists(old, new, place)
-        elif isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
-            self._lines(old.split("\n"), new.split("\n"), place)
-        else:
-            self.changes.append(place.change("changed", old, new))
-
-    def _mappings(self, old: dict[str, Any], new: dict[str, Any], place: Place) -> None:
-        found = DeepDiff(
-            _wrapped(old, new),
-            _wrapped(new, old),
-            view="tree",
-            custom_operators=[_CompareWhole()],
-            threshold_to_diff_deeper=0,
-            ignore_private_variables=False,
-        )
-        order = {key: index for index, key in enumerate(new | old)}
-        levels = [(lvl.path(output_format="list"), lvl) for kind in found.values() for lvl in kind]
-        for keys, level in sorted(levels, key=lambda pair: (order[pair[0][0]], pair[0])):
-            if level.t1 is notpresent:
-                self.changes.append(place.key(*keys).change("added", None, level.t2.value))
-            elif level.t2 is notpresent:
-                self.changes.append(place.key(*keys).change("removed", level.t1.value, None))
+        for keys, before, after in _differences(old, new):
+            inner = place.key(*keys)
+            if before is notpresent:
+                self.changes.append(inner.change("added", None, after))
+            elif after is notpresent:
+                self.changes.append(inner.change("removed", before, None))
+            elif _are_lists(before, after):
+                self._lists(before, after, inner)
+            elif _are_scripts(before, after):
+                self._lines(before.split("\n"), after.split("\n"), inner)
             else:
-                self._compare(level.t1.value, level.t2.value, place.key(*keys))
+                self.changes.append(inner.change("changed", before, after))
 
     def _lists(self, old: list[Any], new: list[Any], place: Place) -> None:
         # A need that turns into a similar one is still one lost and one gained.
@@ -192,11 +171,25 @@ def _joined(lines: list[str], span: range) -> str | None:
     return "\n".join(lines[span.start : span.stop]) if span else None
 
 
-def _wrapped(mapping: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
-    """Mappings that both sides have stay open to DeepDiff, and all else is compared whole."""
-    return {
-        key: _wrapped(value, other[key])
-        if isinstance(value, dict) and isinstance(other.get(key), dict)
-        else _Whole(value)
-        for key, value in mapping.items()
-    }
+def _differences(old: Any, new: Any) -> list[tuple[list[str], Any, Any]]:
+    """The keys that lead to each difference, with its two values, in the newer file's order."""
+    found = DeepDiff(
+        old,
+        new,
+        view="tree",
+        custom_operators=[_PairedFirst()],
+        threshold_to_diff_deeper=0,
+        ignore_private_variables=False,
+    )
+    levels = (level for kind in found.values() for level in kind)
+    differences = [(level.path(output_format="list"), level.t1, level.t2) for level in levels]
+    order = {key: index for index, key in enumerate(as_mapping(new) | as_mapping(old))}
+    return sorted(differences, key=lambda each: ([order[key] for key in each[0][:1]], each[0]))
+
+
+def _are_lists(old: Any, new: Any) -> bool:
+    return isinstance(old, list) and isinstance(new, list)
+
+
+def _are_scripts(old: Any, new: Any) -> bool:
+    return isinstance(old, str) and isinstance(new, str) and "\n" in old + new

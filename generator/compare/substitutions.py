@@ -86,9 +86,8 @@ def _is_line_edit(change: Change) -> bool:
 
 def _unchanged_lines(differ: Differ, changes: list[Change]) -> Iterator[Change]:
     touched = defaultdict(list)
-    for change in changes:
-        if change.kind in ("changed", "removed"):
-            touched[change.old_path].append(change.old_lines)
+    for change in (change for change in changes if change.kind in ("changed", "removed")):
+        touched[change.old_path].append(change.old_lines)
 
     def walk(value: Any, place: Place) -> Iterator[Change]:
         place = differ.moves.get(place.old, place)
@@ -103,9 +102,9 @@ def _unchanged_lines(differ: Differ, changes: list[Change]) -> Iterator[Change]:
                 label = item_label(place.label, item, index)
                 yield from walk(item, Place((*place.old, index), (*place.new, index), label))
         elif isinstance(value, str):
-            for number, line in enumerate(value.split("\n")):
-                if not any(number in span for span in spans if span):
-                    yield place.change("changed", line, line)
+            edited = {number for span in spans for number in span or ()}
+            kept = (line for number, line in enumerate(value.split("\n")) if number not in edited)
+            yield from (place.change("changed", line, line) for line in kept)
 
     return walk(differ.old, Place())
 

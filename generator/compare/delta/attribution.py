@@ -45,6 +45,15 @@ def cause_of(knob: str, old: Variant, new: Variant) -> str:
     return knob if overridden else ROLE
 
 
+def _lines_meet(left: range | None, right: range | None) -> bool:
+    """None is the whole of a value, and an empty range is the place between two lines."""
+    if left is None or right is None:
+        return True
+    if left and right:
+        return left.start < right.stop and right.start < left.stop
+    return left.start <= right.stop and right.start <= left.stop
+
+
 class _Experiment:
     """One variant, rendered with the other's values for some knobs."""
 
@@ -123,12 +132,7 @@ class _Experiment:
             return mine == theirs[: len(mine)] or (
                 change.kind == "changed" and theirs == mine[: len(theirs)]
             )
-        left, right = (c.old_lines if self.forward else c.new_lines for c in (own, change))
-        if left is None or right is None:
-            return True
-        if left and right:
-            return left.start < right.stop and right.start < left.stop
-        return left.start <= right.stop and right.start <= left.stop
+        return _lines_meet(*(c.old_lines if self.forward else c.new_lines for c in (own, change)))
 
     def _lines_of(self, change: Change) -> range:
         workflow = self.real.workflow
