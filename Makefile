@@ -1,8 +1,9 @@
 PYTHON ?= python3
+TIMES ?= 20
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help workflows check delta test lint bench
+.PHONY: help workflows check delta test fuzz lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -20,6 +21,9 @@ delta: .venv/installed ## Show how the variants differ, and why
 
 test: .venv/installed-dev ## Run the tests
 	$(BIN)/pytest -n auto
+
+fuzz: .venv/installed-dev ## Run the seeded tests with TIMES as many seeds
+	WFGEN_FUZZ=$(TIMES) $(BIN)/pytest -n auto -m seeds
 
 lint: .venv/installed-dev ## Check the Python code's style, types and layers
 	$(BIN)/ruff check .

@@ -36,6 +36,11 @@ knobs:
 """
 
 
+def pytest_generate_tests(metafunc):
+    if seeds := metafunc.definition.get_closest_marker("seeds"):
+        metafunc.parametrize("seed", range(seeds.args[0] * int(os.environ.get("WFGEN_FUZZ", "1"))))
+
+
 class Repo:
     """A scratch repository that is used through the command line."""
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 
 import pytest
 from conftest import PROJECT
@@ -12,24 +13,43 @@ from generator.workflow.validity import faults
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SHOW_EXIT_CODE = "echo $?"
+
+
+def examples(body):
+    """Each command with the output that the page shows and its exit code, from `$ echo $?`."""
+    parts = [part.partition("\n")[::2] for part in re.split(r"(?m)^\$ ", body)[1:]]
+    for (command, shown), (following, code) in zip(parts, [*parts[1:], ("", "")], strict=True):
+        if command != SHOW_EXIT_CODE:
+            yield command, shown, int(code) if following == SHOW_EXIT_CODE else 0
+
+
+def run(repo, command):
+    """wfgen runs in this process, which is faster, and all else in a shell."""
+    program, *arguments = shlex.split(command, comments=True)
+    if program == "wfgen":
+        result = repo.run(*arguments, code=None)
+        return result.exit_code, result.output
+    done = subprocess.run(
+        ["bash", "-c", command], cwd=repo.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    return done.returncode, done.stdout.decode()
 
 
 def run_blocks(repo, text):
+    """The reader starts in a repository, with the files above the first command committed."""
     for language, path, body in BLOCK.findall(text):
         if path:
             repo.write(path, body.encode())
-        for example in body.split("$ ")[1:] if language == "console" else []:
-            command, _, expected = example.partition("\n")
-            program, *arguments = shlex.split(command)
-            if program == "git":
+        for command, shown, code in examples(body) if language == "console" else []:
+            if not repo.exists(".git"):
                 repo.commit()
-                continue
-            if program == "sed":
-                repo.edit(arguments[2], *arguments[1].split("/")[1:3])
-                continue
-            output = repo.run(*arguments, code=None).output
-            pattern = r"(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", expected)))
+            exit_code, output = run(repo, command)
+            pattern = r"(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
             assert re.fullmatch(pattern, output), f"$ {command}\n{output}"
+            assert exit_code == code, f"$ {command}\n{output}"
+            if re.search(r"\bgit commit\b", command):
+                assert repo.git("status", "--porcelain") == "", f"$ {command} leaves files out"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

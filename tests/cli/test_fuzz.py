@@ -1,7 +1,6 @@
 """Seeded fuzzing. Whatever the input, the answer is a result or a message, never a traceback."""
 
 import contextlib
-import os
 import random
 
 import pytest
@@ -17,7 +16,6 @@ from generator.workflow.functions import EvaluationError
 from generator.workflow.picomatch import UnreadablePattern, is_match
 from generator.workflow.unknown import truth_of
 
-SEEDS = range(int(os.environ.get("WFGEN_SEEDS", "12")))
 VALUES = [None, True, False, 0, 1.5, "", "a", "1", "[1]", "{0}", [], [1, "a"], {"a": "b"}]
 
 
@@ -61,7 +59,7 @@ def expression(rng, depth=3):
     return rng.choice(forms).format(expression(rng, depth - 1), expression(rng, depth - 1))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(12)
 def test_an_expression_prints_back_and_what_is_known_early_stays_true(seed):
     rng = random.Random(seed)
     for _ in range(300):
@@ -78,7 +76,7 @@ def test_an_expression_prints_back_and_what_is_known_early_stays_true(seed):
             )
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(12)
 def test_negating_a_glob_negates_its_answer_in_both_dialects(seed):
     rng = random.Random(seed)
     for _ in range(500):
@@ -91,7 +89,7 @@ def test_negating_a_glob_negates_its_answer_in_both_dialects(seed):
             assert path == pattern or is_match("!" + pattern, path) != is_match(pattern, path)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(12)
 def test_any_script_gives_commands_on_its_own_lines(seed):
     rng = random.Random(seed)
     pieces = [
@@ -151,7 +149,7 @@ def mangled(rng, text):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(2)
 def test_a_mangled_repository_gets_answers_or_messages(amd, seed):
     rng = random.Random(seed)
     amd.write("test/registered/test_a.py", "register_amd_ci(1, 'extra-a-test-1-gpu-small-amd')\n")

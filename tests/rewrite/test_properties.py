@@ -1,7 +1,6 @@
 """Seeded: random families adopt and render back, and random edits are absorbed or refused."""
 
 import copy
-import os
 import random
 import re
 
@@ -10,7 +9,6 @@ from conftest import FLOWS
 
 from generator.family.header import LINES, body_of
 
-SEEDS = range(int(os.environ.get("WFGEN_SEEDS", "12")))
 WORDS = [
     "build",
     "lint",
@@ -111,7 +109,7 @@ def bodies(repo, paths):
     return [body_of(repo.read(path)) for path in paths]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(6)
 def test_random_families_render_back_and_take_every_edit(repo, seed):
     rng = random.Random(seed)
     variants, paths = family(repo, rng)
@@ -128,7 +126,7 @@ def test_random_families_render_back_and_take_every_edit(repo, seed):
         repo.run("absorb", "--why", "Meant.")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(6)
 def test_every_knob_of_a_random_family_converges(repo, seed):
     _, paths = family(repo, random.Random(seed))
     kept = bodies(repo, paths)[0]
@@ -139,7 +137,7 @@ def test_every_knob_of_a_random_family_converges(repo, seed):
     assert bodies(repo, paths)[0] == kept
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.seeds(6)
 def test_random_edits_of_a_hand_written_family_are_absorbed_or_refused_never_lost(amd, seed):
     rng = random.Random(seed)
     amd.commit()

@@ -167,7 +167,7 @@ def test_the_repository_comes_from_the_remote(repo):
     assert runs(repo) == {"a": "yes"}
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.seeds(20)
 def test_the_peak_is_the_most_that_needs_and_max_parallel_allow(repo, seed):
     rng = random.Random(seed)
     jobs, weights, above = {}, {}, {}
