@@ -30,10 +30,16 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
 class Token(NamedTuple):
+    """One of Jinja's tokens, with its offset in the source."""
+
     start: int
     line: int
     kind: str
     text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 class Tag(NamedTuple):
@@ -48,6 +54,20 @@ class Tag(NamedTuple):
     def words(self) -> list[str]:
         return [token.text for token in self.tokens]
 
+    @property
+    def keyword(self) -> str:
+        """A statement's first word, such as `if`. Empty for other tags."""
+        return self.tokens[0].text if self.kind == "statement" and self.tokens else ""
+
+    @property
+    def has_call(self) -> bool:
+        """Whether it calls a macro, a function or a method. A filter's arguments do not count."""
+        triples = zip(["", *self.words], self.tokens, self.tokens[1:], strict=False)
+        return any(
+            before != "|" and name.kind == "name" and after.text == "(" and name.end == after.start
+            for before, name, after in triples
+        )
+
 
 class LineNumber(int):
     """A line number that also knows its offset, which Jinja's syntax tree has no room for."""
@@ -56,6 +76,8 @@ class LineNumber(int):
 
 
 class TemplateLexer(Lexer):
+    """Jinja's lexer, but it cuts the vanishing lines out of the literal text ("data")."""
+
     def tokeniter(
         self, source: str, name: str | None, filename: str | None = None, state: str | None = None
     ) -> Iterator[tuple[int, str, str]]:

@@ -1,0 +1,136 @@
+"""What a template is made of, for the commands that edit one.
+
+Everything is read from the tags that Jinja's own lexer finds, so a `{%` in a string, a comment or
+a `raw` block is never taken for a statement. Lines count from 0, and offsets are into the source.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
+
+from generator.template.syntax import Tag, tags_in, vanishing_lines
+
+# An `if` with its `elif`s, its `else` and its `endif`.
+IfChain = list[Tag]
+
+# Each step of a rewrite makes a new version of a template. This many outlast any one command.
+_SOURCES_KEPT = 256
+
+
+@lru_cache(maxsize=_SOURCES_KEPT)
+def structure_of(source: str) -> Structure:
+    """Lexes each source once. The result is shared, so callers must not change it."""
+    return Structure(source)
+
+
+def names_in(tags: Iterable[Tag]) -> set[str]:
+    """The names and keywords in tags, also those in quotes, as `map(attribute="x")` has them."""
+    tokens = (token for tag in tags if tag.kind != "comment" for token in tag.tokens)
+    return {token.text.strip("\"'") for token in tokens if token.kind in ("name", "string")}
+
+
+class Structure:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.tags = tags_in(source)
+
+    def text_of(self, tag: Tag) -> str:
+        return self.source[tag.start : tag.end]
+
+    def expression_of(self, tag: Tag) -> str:
+        """What a tag prints or tests. Empty for `else`."""
+        tokens = tag.tokens[1:] if tag.kind == "statement" else tag.tokens
+        return self.source[tokens[0].start : tokens[-1].end] if tokens else ""
+
+    def trims(self, tag: Tag) -> tuple[bool, bool]:
+        """Whether a `-` makes the tag eat the white space before it, and after it."""
+        text = self.text_of(tag).removeprefix("!")
+        return text[2] == "-", text[-3] == "-"
+
+    def lines_of(self, tag: Tag) -> range:
+        first, last = (bisect_right(self._line_starts, at) - 1 for at in (tag.start, tag.end - 1))
+        return range(first, last + 1)
+
+    def tags_on(self, line: int) -> list[Tag]:
+        """A tag of several lines is on each of them."""
+        return self._tags_by_line.get(line, [])
+
+    def tags_within(self, start: int, end: int) -> list[Tag]:
+        """The tags that lie between two offsets, wholly or in part."""
+        first = bisect_right(self.tags, start, key=lambda tag: tag.end)
+        return self.tags[first : bisect_left(self.tags, end, key=lambda tag: tag.start)]
+
+    def own_line(self, tag: Tag) -> tuple[int, int] | None:
+        """The offsets of the line that vanishes with a statement or comment which stands alone."""
+        start = self._line_starts[self.lines_of(tag).start]
+        end = self._vanishing_lines.get(start)
+        return (start, end) if end and self.tags_within(start, end) == [tag] else None
+
+    @cached_property
+    def if_chains(self) -> list[IfChain]:
+        """In the order in which they end, so an inner one comes first."""
+        chains: list[IfChain] = []
+        # Loops are followed too, since they may have an `else` of their own.
+        unclosed: list[list[Tag]] = []
+        for tag in self.tags:
+            if tag.keyword in ("if", "for"):
+                unclosed.append([tag])
+            elif tag.keyword in ("elif", "else"):
+                unclosed[-1].append(tag)
+            elif tag.keyword == "endif":
+                chains.append([*unclosed.pop(), tag])
+            elif tag.keyword == "endfor":
+                unclosed.pop()
+        return chains
+
+    @cached_property
+    def names(self) -> set[str]:
+        return names_in(self.tags)
+
+    @cached_property
+    def printed_names(self) -> set[str]:
+        """The name that each `!{{ }}` starts with: `a` in `!{{ a | default(b) }}`."""
+        firsts = (
+            next((token for token in tag.tokens if token.kind != "operator"), None)
+            for tag in self.tags
+            if tag.kind == "expression"
+        )
+        return {token.text for token in firsts if token and token.kind == "name"}
+
+    @property
+    def has_loops_or_macros(self) -> bool:
+        """If not, one rendering passes each line of the source once at most."""
+        return any(tag.keyword in ("for", "macro") for tag in self.tags)
+
+    @property
+    def literal_text(self) -> str:
+        """The source without its tags."""
+        edges = [0, *(at for tag in self.tags for at in (tag.start, tag.end)), len(self.source)]
+        return "".join(self.source[start:end] for start, end in list(pairwise(edges))[::2])
+
+    def may_load(self, file: str) -> bool:
+        """Whether any tag quotes the name: it may reach `include` or `import` through a `set`."""
+        return f'"{file}"' in self._tag_text or f"'{file}'" in self._tag_text
+
+    @cached_property
+    def _tag_text(self) -> str:
+        return "\n".join(map(self.text_of, self.tags))
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.source.split("\n"))]
+
+    @cached_property
+    def _tags_by_line(self) -> dict[int, list[Tag]]:
+        found: dict[int, list[Tag]] = {}
+        for tag in self.tags:
+            for line in self.lines_of(tag):
+                found.setdefault(line, []).append(tag)
+        return found
+
+    @cached_property
+    def _vanishing_lines(self) -> dict[int, int]:
+        return dict(vanishing_lines(self.source, self.tags))
