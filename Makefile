@@ -3,7 +3,7 @@ TIMES ?= 20
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help workflows check delta test fuzz lint bench
+.PHONY: help workflows check delta test fuzz lint schemas bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -30,6 +30,9 @@ lint: .venv/installed-dev ## Check the Python code's style, types and layers
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-cache
+
+schemas: .venv/installed ## Write schemas/ from generator/family/spec.py
+	$(BIN)/python -m generator.family.schemas schemas
 
 bench: .venv/installed ## Measure every command, and how it grows with ten times the input
 	$(BIN)/python benchmarks/run.py

@@ -8,29 +8,16 @@ from typing import Any
 
 from generator.base.errors import Location, WfgenError, suggest
 from generator.base.snapshot import Snapshot
+from generator.family import spec
 from generator.family.layout import Layout, layout_of
-from generator.family.model import (
-    FORMAT_VERSION,
-    GATE,
-    RESERVED_NAMES,
-    Entry,
-    Family,
-    Knob,
-    Setting,
-    Variant,
-)
+from generator.family.model import GATE, Entry, Family, Knob, Setting, Variant
 from generator.family.scenarios import load_scenarios
 from generator.family.source_file import SourceFile
 from generator.template.data import DataMapping
 from generator.template.source_map import Value
 from generator.yamlfile.reader import KeyPath
 
-FAMILY_KEYS = ("version", "workflows", "knobs", "roles", "scenarios")
-ENTRY_KEYS = ("template", "output", "once", "when", "line_endings")
-KNOB_KEYS = ("default", "why", "choices", "raw")
-ROLE_KEYS = ("why", "set")
 NAME = re.compile(r"\w[\w.+-]*")
-_KNOB_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def load_families(snapshot: Snapshot) -> list[Family]:
@@ -38,32 +25,21 @@ def load_families(snapshot: Snapshot) -> list[Family]:
     return [_load(snapshot, layout, path) for path in layout.family_files(snapshot)]
 
 
-def check_version(file: SourceFile) -> None:
-    version = file.get(("version",), int, FORMAT_VERSION)
-    if version > FORMAT_VERSION:
-        message = f"this is format version {version}, and this wfgen reads up to {FORMAT_VERSION}"
-        raise file.error(("version",), message, "Upgrade wfgen.")
-    if version is True or version < 1:
-        raise file.error(("version",), "there is no such version", "Write `version: 1`.")
-
-
 def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
     folder = posixpath.dirname(path)
     file = SourceFile.read(snapshot, path, layout.matrices)
-    file.mapping(())
-    # A newer format has keys that we do not know, so its version is the error to show.
-    check_version(file)
-    if "version" not in file.mapping((), FAMILY_KEYS):
-        raise file.error((), "'version' is missing", "Start the file with `version: 1`.")
+    declared = spec.FAMILY.read(file)
     beside = _read_folder(snapshot, layout, folder, file)
     data = DataMapping({stem: found.data for stem, found in beside.items() if found is not file})
-    knobs = {name: _knob(file, name, data) for name in file.mapping(("knobs",))}
+    knobs = {name: _knob(file, name, keys, data) for name, keys in declared["knobs"].items()}
     defaults = {
-        name: _setting(file, ("knobs", name, "default"), spec["default"], knobs[name], "default")
-        for name, spec in file.mapping(("knobs",)).items()
-        if "default" in spec
+        name: _setting(file, ("knobs", name, "default"), keys["default"], knobs[name], "default")
+        for name, keys in declared["knobs"].items()
+        if "default" in keys
     }
-    roles = {name: _role_settings(file, name, knobs) for name in file.mapping(("roles",))}
+    roles = {
+        name: _settings(file, ("roles", name, "set"), knobs, "role") for name in declared["roles"]
+    }
     overlays = _read_folder(snapshot, layout, f"{folder}/overlays", file)
     if not overlays:
         remedy = f"Add an overlay, such as {folder}/overlays/main.yml."
@@ -72,12 +48,12 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
         name=posixpath.basename(folder),
         layout=layout,
         file=file,
-        entries=[_entry(file, i, knobs) for i in range(len(file.get(("workflows",), list)))],
+        entries=[_entry(file, i, keys, knobs) for i, keys in enumerate(declared["workflows"])],
         knobs=knobs,
-        roles={name: _reason(file, ("roles", name)) for name in roles},
+        roles={name: keys["why"] for name, keys in declared["roles"].items()},
         variants=[_variant(n, overlays[n], knobs, defaults, roles) for n in sorted(overlays)],
         data=data,
-        scenarios=load_scenarios(file),
+        scenarios=load_scenarios(file, declared["scenarios"]),
     )
     _check_gate(family)
     _check_switch_values(family, defaults)
@@ -103,33 +79,25 @@ def _read_folder(
     return files
 
 
-def _reason(file: SourceFile, path: KeyPath) -> str:
-    why = " ".join(file.get((*path, "why"), str, "").split())
-    if not why:
-        remedy = "Add `why:` with the reason that variants differ in it, or `why: TODO`."
-        raise file.error(path, f"'{path[-1]}' has no reason", remedy)
-    return why
-
-
-def _knob(file: SourceFile, name: str, data: dict[str, Any]) -> Knob:
+def _knob(file: SourceFile, name: str, keys: dict[str, Any], data: dict[str, Any]) -> Knob:
     path = ("knobs", name)
-    if name in RESERVED_NAMES or not _KNOB_NAME.fullmatch(name):
-        remedy = "Use letters, digits and `_`, and not a word that templates already use."
-        raise file.error(path, f"'{name}' cannot be a knob's name", remedy)
-    choices = file.mapping(path, KNOB_KEYS).get("choices")
+    choices = keys.get("choices")
     if isinstance(choices, str):
-        root, *keys = choices.split(".")
-        table: Any = data if root == "data" and keys else None
-        for key in keys:
-            table = table.get(key) if isinstance(table, dict) else None
-        if not isinstance(table, dict | list):
-            remedy = suggest(choices, (f"data.{stem}" for stem in data))
-            raise file.error((*path, "choices"), f"'{choices}' is not a data mapping", remedy)
-        choices = list(table)
-    elif choices is not None:
-        choices = file.get((*path, "choices"), list)
-    raw = file.get((*path, "raw"), bool, False)
-    return Knob(str(name), _reason(file, path), file.location(path), choices, raw)
+        choices = _choices_in_data(file, (*path, "choices"), choices, data)
+    return Knob(str(name), keys["why"], file.location(path), choices, keys["raw"])
+
+
+def _choices_in_data(
+    file: SourceFile, path: KeyPath, reference: str, data: dict[str, Any]
+) -> list[Any]:
+    root, *keys = reference.split(".")
+    table: Any = data if root == "data" and keys else None
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    if not isinstance(table, dict | list):
+        remedy = suggest(reference, (f"data.{stem}" for stem in data))
+        raise file.error(path, f"'{reference}' is not a data mapping", remedy)
+    return list(table)
 
 
 def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: str) -> Setting:
@@ -155,11 +123,6 @@ def _settings(
     return settings
 
 
-def _role_settings(file: SourceFile, name: str, knobs: dict[str, Knob]) -> dict[str, Setting]:
-    file.mapping(("roles", name), ROLE_KEYS)
-    return _settings(file, ("roles", name, "set"), knobs, "role")
-
-
 def _variant(
     name: str,
     overlay: SourceFile,
@@ -182,18 +145,14 @@ def _variant(
     return Variant(name, role or None, {knob: settings[knob] for knob in knobs}, overlay)
 
 
-def _entry(file: SourceFile, index: int, knobs: dict[str, Knob]) -> Entry:
+def _entry(file: SourceFile, index: int, keys: dict[str, Any], knobs: dict[str, Knob]) -> Entry:
     path = ("workflows", index)
-    file.mapping(path, ENTRY_KEYS)
-    once = file.get((*path, "once"), bool, False)
-    when = file.get((*path, "when"), str, "")
+    once, when = keys["once"], keys.get("when")
     if when and when not in knobs:
         raise file.error((*path, "when"), f"unknown knob '{when}'", suggest(when, knobs))
     if when and once:
         raise file.error((*path, "when"), "a `once` workflow has no variant to ask", "Remove one.")
-    template, output = (file.get((*path, key), str) for key in ("template", "output"))
-    line_endings = file.get((*path, "line_endings"), str, "lf")
-    return Entry(index, template, output, once, when or None, line_endings)
+    return Entry(index, keys["template"], keys["output"], once, when or None, keys["line_endings"])
 
 
 def _check_gate(family: Family) -> None:

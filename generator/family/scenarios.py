@@ -2,36 +2,33 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from generator.base.errors import suggest
 from generator.family.source_file import SourceFile
 from generator.workflow.schema import EVENTS
 from generator.workflow.situation import Situation
 from generator.yamlfile.scalars import to_text
 
-_TEXT_KEYS = ("branch", "tag", "action", "repository")
-SCENARIO_KEYS = ("event", "changed", "inputs", "labels", "fail", "assume", *_TEXT_KEYS)
+
+def load_scenarios(file: SourceFile, declared: dict[str, dict[str, Any]]) -> dict[str, Situation]:
+    return {str(name): _scenario(file, name, keys) for name, keys in declared.items()}
 
 
-def load_scenarios(file: SourceFile) -> dict[str, Situation]:
-    return {str(name): _scenario(file, name) for name in file.mapping(("scenarios",))}
-
-
-def _scenario(file: SourceFile, name: str) -> Situation:
-    path = ("scenarios", name)
-    given = file.mapping(path, SCENARIO_KEYS)
-    event = file.get((*path, "event"), str)
+def _scenario(file: SourceFile, name: str, keys: dict[str, Any]) -> Situation:
+    event = keys["event"]
     if event not in EVENTS:
-        raise file.error((*path, "event"), f"there is no event '{event}'", suggest(event, EVENTS))
-    inputs, assumed = (
-        {key: to_text(value) for key, value in file.mapping((*path, table)).items()}
-        for table in ("inputs", "assume")
-    )
+        message = f"there is no event '{event}'"
+        raise file.error(("scenarios", name, "event"), message, suggest(event, EVENTS))
     return Situation(
         event,
-        changed=tuple(file.texts((*path, "changed"))) if "changed" in given else None,
-        inputs=inputs,
-        labels=tuple(file.texts((*path, "labels"))),
-        failing=tuple(file.texts((*path, "fail"))),
-        assumed=assumed,
-        **{key: file.get((*path, key), str, "") for key in _TEXT_KEYS},
+        changed=tuple(keys["changed"]) if "changed" in keys else None,
+        inputs={key: to_text(value) for key, value in keys["inputs"].items()},
+        labels=tuple(keys["labels"]),
+        branch=keys["branch"],
+        tag=keys["tag"],
+        action=keys["action"],
+        repository=keys["repository"],
+        failing=tuple(keys["fail"]),
+        assumed={key: to_text(value) for key, value in keys["assume"].items()},
     )

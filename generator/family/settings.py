@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from generator.base.errors import Location
 from generator.base.snapshot import Snapshot
+from generator.family import spec
 from generator.family.layout import layout_of, yaml_named
-from generator.family.loader import check_version
 from generator.family.source_file import SourceFile
-from generator.yamlfile.reader import KeyPath
-
-SETTINGS_KEYS = ("version", "ignore", "suites")
-IGNORE_KEYS = ("rule", "why", "files", "jobs", "about")
-SUITE_KEYS = ("folder", "calls", "runner")
-BACKEND = "{backend}"
 
 
 class Ignore(NamedTuple):
@@ -28,10 +22,10 @@ class Ignore(NamedTuple):
 
 
 class SuiteSettings(NamedTuple):
-    folder: str = "test/registered"
+    folder: str
     # One name with `{backend}` in it, or each name with its backend.
-    calls: str | dict[str, str] = f"register_{BACKEND}_ci"
-    runner: str = "run_suite.py"
+    calls: str | dict[str, str]
+    runner: str
 
 
 class Settings(NamedTuple):
@@ -44,41 +38,21 @@ def load_settings(snapshot: Snapshot) -> Settings:
     for folder in (layout_of(snapshot).matrices, "matrices"):
         if path := yaml_named(snapshot, f"{folder}/settings"):
             file = SourceFile.read(snapshot, path, folder)
-            file.mapping(())
-            check_version(file)
-            file.mapping((), SETTINGS_KEYS)
-            count = len(file.get(("ignore",), list, []))
-            return Settings([_ignore(file, ("ignore", i)) for i in range(count)], _suites(file))
-    return Settings([], SuiteSettings())
+            declared = spec.SETTINGS.read(file)
+            ignores = [_ignore(file, i, keys) for i, keys in enumerate(declared["ignore"])]
+            return Settings(ignores, _suites(file, declared["suites"]))
+    return Settings([], SuiteSettings(**spec.SUITES.default))
 
 
-def _ignore(file: SourceFile, path: KeyPath) -> Ignore:
-    entry = file.mapping(path, IGNORE_KEYS)
-    if not file.get((*path, "why"), str, "").strip():
-        raise file.error(path, "this exception has no reason", "Add `why:`.")
-    globs = (
-        [entry[key]] if isinstance(entry.get(key), str) else file.texts((*path, key))
-        for key in ("files", "jobs", "about")
-    )
-    return Ignore(file.get((*path, "rule"), str), file.location(path), *globs)
+def _ignore(file: SourceFile, index: int, keys: dict[str, Any]) -> Ignore:
+    globs = (keys[name] for name in ("files", "jobs", "about"))
+    lists = ([each] if isinstance(each, str) else each for each in globs)
+    return Ignore(keys["rule"], file.location(("ignore", index)), *lists)
 
 
-def _suites(file: SourceFile) -> SuiteSettings:
-    usual = SuiteSettings()
-    calls = file.mapping(("suites",), SUITE_KEYS).get("calls", usual.calls)
-    if isinstance(calls, dict):
-        calls = {
-            name: file.get(("suites", "calls", name), str)
-            for name in file.mapping(("suites", "calls"))
-        }
-    elif not isinstance(calls, str) or calls.count(BACKEND) != 1:
-        remedy = f"Write a name such as register_{BACKEND}_ci, or a mapping from names to backends."
-        raise file.error(("suites", "calls"), f"'calls' needs {BACKEND} in it, once", remedy)
-    folder = file.get(("suites", "folder"), str, usual.folder).removeprefix("./").rstrip("/")
+def _suites(file: SourceFile, keys: dict[str, Any]) -> SuiteSettings:
+    folder = keys["folder"].removeprefix("./").rstrip("/")
     if {"", ".", ".."} & set(folder.split("/")):
-        raise file.error(
-            ("suites", "folder"),
-            "this is no folder of the repository",
-            "Give its path from the root.",
-        )
-    return SuiteSettings(folder, calls, file.get(("suites", "runner"), str, usual.runner))
+        message = "this is no folder of the repository"
+        raise file.error(("suites", "folder"), message, "Give its path from the root.")
+    return SuiteSettings(**keys | {"folder": folder})

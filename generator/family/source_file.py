@@ -43,11 +43,16 @@ class SourceFile:
     def error(self, path: KeyPath, message: str, remedy: str) -> WfgenError:
         return WfgenError(message, self.location(path), remedy)
 
-    def get(self, path: KeyPath, kind: type, default: Any = None) -> Any:
-        """The value at `path`, which must be of `kind`. Without a default it must be there."""
+    def at(self, path: KeyPath) -> Any:
+        """The value at `path`, or None. What lies above it must have been checked."""
         value = self.data
         for key in path:
             value = value[key] if isinstance(key, int) else (value or {}).get(key)
+        return value
+
+    def get(self, path: KeyPath, kind: type, default: Any = None) -> Any:
+        """The value at `path`, which must be of `kind`. Without a default it must be there."""
+        value = self.at(path)
         if value is None or (value == "" and kind is not str):
             if default is None:
                 raise self.error(path, f"'{path[-1]}' is missing", f"Give it {_TYPE_NAMES[kind]}.")
@@ -71,9 +76,6 @@ class SourceFile:
             if keys is not None and key not in keys:
                 raise self.error((*path, key), f"unknown key '{key}'", suggest(key, keys))
         return found
-
-    def texts(self, path: KeyPath) -> list[str]:
-        return [self.get((*path, index), str) for index in range(len(self.get(path, list, [])))]
 
     def _value(self, node: Node) -> Any:
         if isinstance(node, Scalar):

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from generator.base.errors import Location, Problem, WfgenError
 from generator.base.snapshot import Snapshot, blob_id
-from generator.family.settings import BACKEND, SuiteSettings
+from generator.family.settings import SuiteSettings
+from generator.family.spec import BACKEND
 
 _POSITIONAL = ("est_time", "suite", "nightly", "disabled")
 _TYPES: dict[str, tuple[type, ...]] = {

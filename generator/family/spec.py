@@ -1,0 +1,126 @@
+"""The formats of family.yml and settings.yml, for the loaders and for `schemas/`.
+
+To add a key, add its entry here, use its value where the file is loaded, and run `make schemas`.
+What depends on another key or file, such as whether a knob exists, is checked by the loaders.
+"""
+
+from __future__ import annotations
+
+from generator.family.model import RESERVED_NAMES
+from generator.family.spec_types import (
+    Document,
+    Flag,
+    ListOf,
+    MappingOf,
+    Matching,
+    Null,
+    OneOf,
+    Pattern,
+    Reason,
+    Record,
+    Spec,
+    Text,
+    Version,
+)
+
+BACKEND = "{backend}"
+
+_ANY = Spec()
+_TEXT = Text(required=True)
+_GLOBS = [_TEXT, ListOf(_TEXT)]
+_KNOB_NAME = Pattern(
+    f"(?!({'|'.join(sorted(RESERVED_NAMES))})$)[A-Za-z_][A-Za-z0-9_]*",
+    "'{text}' cannot be a knob's name",
+    "Use letters, digits and `_`, and not a word that templates already use.",
+)
+_CALL_NAME = Pattern(
+    r"(?!(.*\{backend\}){2}).*\{backend\}.*",
+    f"'calls' needs {BACKEND} in it, once",
+    f"Write a name such as register_{BACKEND}_ci, or a mapping from names to backends.",
+)
+
+
+def _why(description: str) -> Reason:
+    remedy = "Add `why:` with the reason that variants differ in it, or `why: TODO`."
+    return Reason(description, "'{name}' has no reason", remedy)
+
+
+WORKFLOW = Record(
+    template=Text("A file in templates/.", required=True),
+    output=Text("The file's name in .github/workflows. It may print knobs.", required=True),
+    once=Flag("Render one file for the family, not one per variant.", default=False),
+    when=Text("A switch. Only variants that have it on get this workflow."),
+    line_endings=Text("lf or crlf. It may print a knob.", default="lf"),
+)
+
+KNOB = Record(
+    why=_why("Why variants differ in this, or TODO."),
+    default=Spec("The value where neither the overlay nor its role gives one."),
+    choices=OneOf(
+        [Null(), _TEXT, ListOf(_ANY)],
+        "The allowed values, or a data mapping whose keys they are, as in data.runners.",
+    ),
+    raw=Flag("Let the text hold YAML syntax of its own.", default=False),
+)
+
+ROLE = Record(
+    why=_why("What a variant in this role is for."),
+    set=MappingOf(_ANY, "Knob values. An overlay overrides them.", default={}),
+)
+
+SCENARIO = Record(
+    event=Text("Such as pull_request or schedule.", required=True),
+    changed=ListOf(_TEXT, "The changed files."),
+    inputs=MappingOf(_ANY, "The inputs of a dispatch.", default={}),
+    labels=ListOf(_TEXT, "The pull request's labels.", default=[]),
+    fail=ListOf(_TEXT, "The jobs that fail.", default=[]),
+    assume=MappingOf(_ANY, "Values that only a run could tell, by context path.", default={}),
+    branch=Text("What is pushed, or the pull request's base.", default=""),
+    tag=Text("The tag that is pushed.", default=""),
+    action=Text("The activity type, such as labeled.", default=""),
+    repository=Text("OWNER/NAME. It may print data.", default=""),
+)
+
+FAMILY = Document(
+    "A wfgen family.yml.",
+    version=Version("The format's version.", required=True),
+    workflows=ListOf(WORKFLOW, "The files to render.", required=True),
+    knobs=MappingOf(KNOB, "All that a role or an overlay may set.", _KNOB_NAME, default={}),
+    roles=MappingOf(
+        ROLE, "Sets of knob values. Exactly one variant has the role gate.", default={}
+    ),
+    scenarios=MappingOf(
+        SCENARIO, "Situations in which the review report compares what runs, by name.", default={}
+    ),
+)
+
+IGNORE = Record(
+    why=Reason("Why these findings are fine.", "this exception has no reason", "Add `why:`."),
+    rule=Text("The rule's name, such as missing-file.", required=True),
+    files=OneOf(_GLOBS, "Only findings in these files, by name or path.", default=[]),
+    jobs=OneOf(_GLOBS, "Only findings in these jobs.", default=[]),
+    about=OneOf(
+        _GLOBS,
+        "Only findings about these: the missing path, the suite, the job that is not needed.",
+        default=[],
+    ),
+)
+
+SUITES = Record(
+    "Where and how tests are registered.",
+    folder=Text("The folder of the test files.", default="test/registered"),
+    calls=OneOf(
+        [MappingOf(_TEXT), Matching(_CALL_NAME)],
+        f"The registering call, with {BACKEND} for the backend's name,"
+        " or a mapping from each call to its backend.",
+        default=f"register_{BACKEND}_ci",
+    ),
+    runner=Text("The script that runs a suite.", default="run_suite.py"),
+)
+
+SETTINGS = Document(
+    "wfgen's settings.yml.",
+    version=Version("The format's version."),
+    ignore=ListOf(IGNORE, "Deliberate exceptions to lint rules.", default=[]),
+    suites=SUITES,
+)
