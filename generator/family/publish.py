@@ -73,7 +73,7 @@ def _objections(planned: Plan) -> Iterator[Problem]:
                 Location(drift.path, 1),
                 "Rename it, put the header back on top, or give `render` or `init` `--force`.",
             )
-        for caller, job in after.callers.get(drift.path, []) if drift.kind == "orphaned" else []:
+        for caller, job in after.callers_of(drift.path) if drift.kind == "orphaned" else []:
             yield Problem(
                 f"'{job.id}' calls {drift.path}, which no variant renders any more",
                 caller.location((*job.path, "uses")),

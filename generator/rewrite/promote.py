@@ -107,11 +107,11 @@ def _files(project: Project, family: str, variant: Variant) -> dict[int, Output]
 
 
 def _repoint(draft: Draft, moves: dict[str, str]) -> tuple[list[Location], list[Location]]:
-    callers = Workflows(draft.project.snapshot).callers
+    workflows = Workflows(draft.project.snapshot)
     both, promoted_only = [], []
     for old, new in sorted(moves.items()):
         of_old, of_new = (
-            [(w, j) for w, j in callers.get(path, []) if not header.is_generated(w.text)]
+            [(w, j) for w, j in workflows.callers_of(path) if not header.is_generated(w.text)]
             for path in (old, new)
         )
         for workflow, job in of_old:

@@ -12,11 +12,10 @@ from generator.base.errors import Location, WfgenError
 from generator.scripts.shell import UNKNOWN, Command, commands_in
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, expressions_in
-from generator.workflow.functions import EvaluationError
 from generator.workflow.instances import MAX_CALL_DEPTH, Instance, call_scope, instances
 from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
 from generator.workflow.repository import Workflows
-from generator.workflow.unknown import PartlyKnown, Unknown, truth_of
+from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.reader import Scalar, locate
 from generator.yamlfile.scalars import to_text
 
@@ -142,10 +141,7 @@ class Steps:
 def is_off(owner: dict[str, Any], scope: Scope) -> bool:
     """Whether a job's or a step's `if` is false, whatever else happens."""
     trees = expressions_in(to_text(owner.get("if")), condition=True) if "if" in owner else []
-    try:
-        return len(trees) == 1 and truth_of(scope.evaluate(trees[0])) is False
-    except EvaluationError:
-        return False
+    return len(trees) == 1 and scope.truth(trees[0]) is False
 
 
 def filled(value: Any, scope: Scope) -> str:

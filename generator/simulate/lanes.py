@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from generator.base.errors import WfgenError
 from generator.workflow.evaluator import Scope
+from generator.workflow.expressions import WRAPPED
 from generator.workflow.functions import EvaluationError, from_json
 from generator.workflow.instances import base_name, checks_of, matrix_rows
 from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
@@ -18,7 +19,6 @@ from generator.workflow.shards import shard_axis
 from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.scalars import to_text
 
-_EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _FORWARDED = re.compile(r"\$\{\{\s*needs\.([\w-]+)\.outputs\.([\w-]+)\s*\}\}")
 
 
@@ -93,8 +93,8 @@ def passed_matrix(workflow: Workflow, job: Job) -> list[dict[str, Any]]:
 def _matrix_in(text: str) -> list[dict[str, Any]]:
     if "include" not in text:
         return []
-    expressions = _EXPRESSION.findall(text)
-    marked = _EXPRESSION.sub(lambda found: f"EXPRESSION{expressions.index(found[0])}_", text)
+    expressions = [found[0] for found in WRAPPED.finditer(text)]
+    marked = WRAPPED.sub(lambda found: f"EXPRESSION{expressions.index(found[0])}_", text)
     try:
         table = from_json(marked)
     except EvaluationError:

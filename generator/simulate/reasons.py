@@ -9,9 +9,8 @@ from generator.simulate import paths_filter
 from generator.simulate.outcome import Outcome
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import Expression, expressions_in
-from generator.workflow.functions import EvaluationError
 from generator.workflow.model import Job, as_mapping
-from generator.workflow.unknown import Unknown, truth_of
+from generator.workflow.unknown import Unknown
 from generator.workflow.values import lookup
 from generator.yamlfile.scalars import to_text
 
@@ -49,19 +48,12 @@ def _deciding(node: Expression, scope: Scope, truth: bool) -> Iterator[tuple[Exp
     if node.kind == "!":
         yield from _deciding(node.operands[0], scope, not truth)
     elif node.kind in ("&&", "||"):
-        for operand in (each for each in node.operands if _truth(each, scope) is truth):
+        for operand in (each for each in node.operands if scope.truth(each) is truth):
             yield from _deciding(operand, scope, truth)
             if (node.kind == "||") == truth:
                 return
     else:
         yield node, truth
-
-
-def _truth(node: Expression, scope: Scope) -> bool | None:
-    try:
-        return truth_of(scope.evaluate(node))
-    except EvaluationError:
-        return None
 
 
 def _reason(leaf: Expression, truth: bool, scope: Scope, ancestors: Sequence[Outcome]) -> str:
@@ -76,7 +68,7 @@ def _reason(leaf: Expression, truth: bool, scope: Scope, ancestors: Sequence[Out
     values = {
         str(node): scope.evaluate(node)
         for node in _references(leaf)
-        if _truth(node, scope) is not None
+        if scope.truth(node) is not None
     }
     known = [
         f"{path} is {Expression('literal', value=value)}"

@@ -1,4 +1,4 @@
-"""Deals a suite's tests to shards, as SGLang's run_suite.py does."""
+"""Partitions a suite's tests into shards, as SGLang's run_suite.py does."""
 
 from __future__ import annotations
 

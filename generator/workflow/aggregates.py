@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from generator.workflow.expressions import Expression, expressions_in
+from generator.workflow.expressions import WRAPPED, Expression, expressions_in
 from generator.workflow.model import Job, Step, Workflow, strings_in
 
 _IDLE_COMMAND = re.compile(r"""(echo\b[^|>;&`]*|true|:|exit 0|/bin/true|#.*)?""")
@@ -38,7 +38,7 @@ def _judges_needs(job: Job) -> bool:
 
 def is_idle(step: Step, also: tuple[str, ...] = ()) -> bool:
     """Whether the step only prints something, and that is not a result of the work."""
-    script = re.sub(r"\$\{\{.*?\}\}", "", step.run)
+    script = WRAPPED.sub(lambda found: "" if found[2] else found[0], step.run)
     return (
         "run" in step.data
         and ".outputs." not in step.run

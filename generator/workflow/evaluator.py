@@ -85,6 +85,13 @@ class Scope:
         """The value of an `if`. Raises if GitHub could not evaluate it either."""
         return self.evaluate(condition_tree(condition))
 
+    def truth(self, node: Expression) -> bool | None:
+        """None if that is unknown, or if the expression fails."""
+        try:
+            return truth_of(self.evaluate(node))
+        except EvaluationError:
+            return None
+
     def evaluate(self, node: Expression) -> Any:
         kind = node.kind
         if kind == "literal":

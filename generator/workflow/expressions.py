@@ -45,6 +45,8 @@ _TOKEN = re.compile(
       | \S""",
     re.VERBOSE,
 )
+# An expression with its wrapper. A `}}` inside a string does not end it. The groups are its source
+# and its closing braces, which are None if it is never closed.
 WRAPPED = re.compile(r"\$\{\{((?:[^'}]|'[^']*'|\}(?!\}))*)(\}\})?")
 
 

@@ -15,6 +15,7 @@ class Workflows:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self._loaded: dict[str, Workflow | WfgenError] = {}
+        self._callers: dict[str, list[tuple[Workflow, Job]]] = {}
 
     @cached_property
     def paths(self) -> list[str]:
@@ -60,17 +61,12 @@ class Workflows:
         return (workflow for path in self.paths if (workflow := self.get(path)))
 
     def callers_of(self, path: str) -> list[tuple[Workflow, Job]]:
-        workflows = self.mentioning(f"./{path}", f"$/{path}")
-        return [
-            (each, job) for each in workflows for job in each.jobs.values() if job.callee == path
-        ]
-
-    @cached_property
-    def callers(self) -> dict[str, list[tuple[Workflow, Job]]]:
-        """For each called workflow's path, the jobs that call it."""
-        found: dict[str, list[tuple[Workflow, Job]]] = {}
-        for workflow in self.mentioning(f"/{WORKFLOWS}/"):
-            for job in workflow.jobs.values():
-                if job.callee:
-                    found.setdefault(job.callee, []).append((workflow, job))
-        return found
+        """The jobs that call this workflow. Only files that name it are parsed."""
+        if path not in self._callers:
+            self._callers[path] = [
+                (workflow, job)
+                for workflow in self.mentioning(f"/{path}")
+                for job in workflow.jobs.values()
+                if job.callee == path
+            ]
+        return self._callers[path]

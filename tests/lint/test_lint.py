@@ -152,6 +152,18 @@ def test_a_finish_job_need_not_wait_for_what_cannot_fail_it(repo):
     assert found(repo) == []
 
 
+def test_braces_in_a_string_do_not_make_an_idle_finish_job_look_busy(repo):
+    echo = """run: "echo ${{ vars.x == '}}' && 'a' || 'b' }}\""""
+    with_jobs(repo, {"a": "", "finish": f"needs: a, if: always(), runs-on: x, steps: [{echo}]"})
+    assert found(repo) == [("gate-misses-job", "finish")]
+
+
+def test_a_file_of_a_submodule_is_not_missing(repo):
+    assert with_script(repo, "bash lib/run.sh") == ["missing-file"]
+    (repo.root / ".gitmodules").write_bytes(b'\xef\xbb\xbf[submodule "l"]\r\n\tpath = lib\r\n')
+    assert with_script(repo, "bash lib/run.sh") == []
+
+
 def test_a_selector_may_name_the_callees_jobs_but_not_a_stale_id(repo):
     on = "{workflow_dispatch: {inputs: {only: {type: string}}}}"
     with_jobs(repo, {"inner": ""}, "workflow_call", "c.yml")

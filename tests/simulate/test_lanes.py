@@ -41,3 +41,10 @@ def test_role_selects_the_gates_lane(amd):
     assert (lane["shards"], lane["runners"]) == (3, ["linux-mi300-1gpu-sglang"])
     assert lane["checks"][2] == "stage-b-test-1-gpu-large-amd-rocm720 (linux-mi300-1gpu-sglang, 2)"
     assert "Did you mean 'gate'" in amd.error("lanes", "--role", "gates")
+
+
+def test_braces_in_a_string_do_not_end_an_expression_in_a_passed_matrix(repo):
+    runner = """${{ format('{{0}}-"{0}"', vars.pool) }}"""
+    repo.workflow("trunk.yml", PYTORCH.replace("gfx950.4", runner))
+    lanes = repo.json("lanes", "--match", "*mi350")["lanes"]
+    assert lanes[0]["runners"] == ["${{ vars.prefix }}gfx950.1", runner]

@@ -51,9 +51,9 @@ class _Uploads:
     def _of_run(self, workflow: Workflow) -> set[str]:
         workflows, members = self._repository.workflows, [workflow]
         for each in (each for each in members if set(each.events) == {"workflow_call"}):
-            if each.path not in workflows.callers:
+            if not workflows.callers_of(each.path):
                 return _ANYTHING
-            members += {caller for caller, _ in workflows.callers[each.path]}.difference(members)
+            members += {caller for caller, _ in workflows.callers_of(each.path)}.difference(members)
         for job in (job for each in members for job in each.jobs.values() if job.uses):
             if (callee := workflows.get(job.callee)) is None:
                 return _ANYTHING

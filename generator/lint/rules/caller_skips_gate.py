@@ -10,19 +10,21 @@ NAME = "caller-skips-gate"
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    project, callers = repository.project, repository.workflows.callers
+    project, callers_of = repository.project, repository.workflows.callers_of
     for output in project.outputs.values() if project else ():
         assert project
-        siblings = project.outputs_of(output.family, output.entry) if output.path in callers else []
+        siblings = (
+            project.outputs_of(output.family, output.entry) if callers_of(output.path) else []
+        )
         gate = next(
             (each for each in siblings if each.variant and each.variant is each.family.gate), None
         )
-        for workflow, job in callers[output.path] if gate and gate is not output else ():
+        for workflow, job in callers_of(output.path) if gate and gate is not output else ():
             assert gate
             # A variant's own files are right to call each other.
             own = project.outputs.get(workflow.path)
             if not (own and own.variant is output.variant) and all(
-                w is not workflow for w, _ in callers.get(gate.path, [])
+                w is not workflow for w, _ in callers_of(gate.path)
             ):
                 message = (
                     f"'{job.id}' calls {output.workflow.file_name}, and nothing here calls the gate"

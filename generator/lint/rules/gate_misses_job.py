@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from generator.lint.finding import Finding, Repository, live_jobs
 from generator.scripts.programs import test_program
-from generator.scripts.steps import is_off
 from generator.workflow.aggregates import aggregate_jobs, is_idle
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
@@ -53,7 +52,7 @@ def check(repository: Repository) -> Iterator[Finding]:
 def _is_skipped(job: Job, failure: bool) -> bool:
     scope = Scope(status={"success": not failure, "failure": failure, "cancelled": False})
     try:
-        return is_off({"if": str(condition_tree(job.condition))}, scope)
+        return scope.truth(condition_tree(job.condition)) is False
     except ExpressionError:
         return False
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from generator.base.errors import nearest
 from generator.base.snapshot import Snapshot
+from generator.base.text import decode_loosely
 from generator.lint.finding import Finding, Repository
 from generator.scripts.programs import files_run
 from generator.scripts.shell import UNKNOWN
@@ -46,9 +47,9 @@ class _Files:
 
     @cached_property
     def _submodules(self) -> tuple[str, ...]:
-        paths = re.findall(
-            r"path\s*=\s*(.+)", (self.snapshot.read(".gitmodules") or b"").decode(errors="replace")
-        )
+        # Not `text_or_nothing`: a read error would make every file of a submodule look missing.
+        text = decode_loosely(self.snapshot.read(".gitmodules") or b"")
+        paths = re.findall(r"path\s*=\s*(.+)", text)
         return tuple(f"{path.strip()}/" for path in paths)
 
     def namesakes(self, path: str) -> list[str]:

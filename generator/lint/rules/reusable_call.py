@@ -21,9 +21,10 @@ _Fault = tuple[tuple[str, ...], str, str]
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    for path, calls in repository.workflows.callers.items():
-        for workflow, job in calls:
-            for keys, message, remedy in _faults(repository, workflow, job, path):
+    for workflow in repository.workflows:
+        for job in workflow.jobs.values():
+            faults = _faults(repository, workflow, job, job.callee) if job.callee else ()
+            for keys, message, remedy in faults:
                 location = workflow.location((*job.path, *keys))
                 yield Finding(location, job.id, f"'{job.id}' {message}", remedy, keys[-1], ERROR)
 

@@ -49,7 +49,7 @@ def run_changes(review: Review) -> list[RunChange]:
 def _affected(review: Review) -> list[str]:
     paths = [file.path for file in review.files if file.kind != "broken"]
     for path in paths:
-        callers = {caller.path for caller, _ in review.head.workflows.callers.get(path, [])}
+        callers = {caller.path for caller, _ in review.head.workflows.callers_of(path)}
         paths += sorted(callers.difference(paths))
     return paths
 
