@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import posixpath
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +15,9 @@ from generator.suites import show
 from generator.suites.catalog import Catalog, Suite
 from generator.suites.registrations import Reader
 from generator.workflow.repository import Workflows
+
+if TYPE_CHECKING:
+    from generator.family.project import Project
 
 
 @click.command("suites")
@@ -43,10 +47,7 @@ def command(
     catalog = Catalog(registry, workflows, Steps(workflows), settings, backend)
     for problem in catalog.problems:
         console.show(problem_text(problem, "warning"), aside=True)
-    known = {suite.key.suite for suite in catalog.suites.values()}
-    if name is not None and known and name not in known:
-        raise WfgenError(f"there is no suite '{name}'", remedy=suggest(name, known))
-    suites = [suite for key, suite in catalog.suites.items() if name in (None, key.suite)]
+    suites = _suites_named(catalog, name)
     if not suites and output_format != "json":
         console.say(
             f"No test is registered{f' for {backend}' if backend else ''} in {settings.folder}/."
@@ -56,22 +57,28 @@ def command(
     elif test:
         _show_test(catalog, suites, test, output_format)
     else:
-        project = project_if_sound(tree)
-        variants = (
-            {path: o.variant.name for path, o in project.outputs.items() if o.variant}
-            if project
-            else {}
-        )
-        if output_format == "json":
-            problems = [
-                {"message": p.message, **(location_json(p.location) or {})}
-                for p in catalog.problems
-            ]
-            console.show_json(
-                suites=[show.suite_json(s, variants) for s in suites], problems=problems
-            )
-        else:
-            show_document(show.suite_blocks(suites, variants), output_format)
+        _show_suites(catalog, suites, project_if_sound(tree), output_format)
+
+
+def _suites_named(catalog: Catalog, name: str | None) -> list[Suite]:
+    known = {suite.key.suite for suite in catalog.suites.values()}
+    if name is not None and known and name not in known:
+        raise WfgenError(f"there is no suite '{name}'", remedy=suggest(name, known))
+    return [suite for key, suite in catalog.suites.items() if name in (None, key.suite)]
+
+
+def _show_suites(
+    catalog: Catalog, suites: list[Suite], project: Project | None, output_format: str
+) -> None:
+    outputs = project.outputs if project else {}
+    variants = {path: output.variant.name for path, output in outputs.items() if output.variant}
+    if output_format == "json":
+        problems = [
+            {"message": p.message, **(location_json(p.location) or {})} for p in catalog.problems
+        ]
+        console.show_json(suites=[show.suite_json(s, variants) for s in suites], problems=problems)
+    else:
+        show_document(show.suite_blocks(suites, variants), output_format)
 
 
 def _show_gap(catalog: Catalog, first: str, second: str, output_format: str) -> None:

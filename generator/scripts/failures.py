@@ -51,26 +51,30 @@ def swallowed(command: Command) -> Swallowed | None:
             stops = False
         elif parent.type == "pipeline" and following:
             piped = piped or not command.pipefail
-        elif (
-            parent.type == "negated_command"
-            and parent.parent
-            and parent.parent.type == "if_statement"
-        ):
-            reacts = _REACTS.search(
-                text_of(parent.parent)[node.end_byte - parent.parent.start_byte :]
-            )
-            return None if reacts else Swallowed("`if !` only notes the failure")
         elif _is_examined(node, parent):
-            return None
+            return _only_noted(node, parent)
         elif parent.type not in ("list", "pipeline", "redirected_statement"):
-            # Left of `||`, a group passes its last command's code on, whatever `-e` says.
-            if stops and not piped and (following or parent.type not in _GROUPS[:2]):
+            if stops and not piped and not _ends_brackets(node, parent):
                 return None
             if following and following.type not in ("else_clause", "elif_clause"):
                 return _passed_over(following, command, piped)
             stops = stops or (command.stops_on_error and parent.type == "subshell")
         node = parent
     return _piped() if piped else None
+
+
+def _ends_brackets(node: Node, parent: Node) -> bool:
+    """Left of `||`, `( )` and `{ }` pass their last command's code on, whatever `-e` says."""
+    return parent.type in ("subshell", "compound_statement") and not _next(node)
+
+
+def _only_noted(node: Node, parent: Node) -> Swallowed | None:
+    """`if ! command`, with nothing after it that acts on the failure."""
+    statement = parent.parent
+    if parent.type != "negated_command" or not statement or statement.type != "if_statement":
+        return None
+    reacts = _REACTS.search(text_of(statement)[node.end_byte - statement.start_byte :])
+    return None if reacts else Swallowed("`if !` only notes the failure")
 
 
 def _piped() -> Swallowed:

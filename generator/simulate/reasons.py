@@ -15,6 +15,7 @@ from generator.workflow.values import lookup
 from generator.yamlfile.scalars import to_text
 
 _FATES = {"skipped": "is skipped", "failure": "fails"}
+_BAD_STATUS = (("success", False), ("failure", True))
 
 
 def why_not(tree: Expression, scope: Scope, ancestors: Sequence[Outcome]) -> str:
@@ -57,24 +58,38 @@ def _deciding(node: Expression, scope: Scope, truth: bool) -> Iterator[tuple[Exp
 
 
 def _reason(leaf: Expression, truth: bool, scope: Scope, ancestors: Sequence[Outcome]) -> str:
-    if leaf.kind == "call" and (leaf.value, truth) in (("success", False), ("failure", True)):
-        for result in ("failure", "skipped"):
-            # The farthest is where it began.
-            if causes := [outcome for outcome in ancestors if outcome.result == result]:
-                cause = next((c for c in causes if not c.why.startswith("it needs")), causes[0])
-                return f"it needs {cause.job.id}, which {_FATES[result]}"
+    by_status = leaf.kind == "call" and (leaf.value, truth) in _BAD_STATUS
+    if by_status and (reason := _reason_from_needs(ancestors)):
+        return reason
     if leaf.kind == "literal":
         return f"its `if` has `{leaf}`"
+    return _reason_from_values(leaf, truth, _known_values(leaf, scope))
+
+
+def _reason_from_needs(ancestors: Sequence[Outcome]) -> str | None:
+    """Names the job at which the failing, or else the skipping, began."""
+    for result in ("failure", "skipped"):
+        if causes := [outcome for outcome in ancestors if outcome.result == result]:
+            cause = next((c for c in causes if not c.why.startswith("it needs")), causes[0])
+            return f"it needs {cause.job.id}, which {_FATES[result]}"
+    return None
+
+
+def _known_values(leaf: Expression, scope: Scope) -> list[str]:
+    """Such as "inputs.stage is 'a'", for each scalar that the leaf reads."""
     values = {
         str(node): scope.evaluate(node)
         for node in _references(leaf)
         if scope.truth(node) is not None
     }
-    known = [
+    return [
         f"{path} is {Expression('literal', value=value)}"
         for path, value in values.items()
         if not isinstance(value, Unknown | dict | list)
     ]
+
+
+def _reason_from_values(leaf: Expression, truth: bool, known: list[str]) -> str:
     plain_test = (
         leaf.kind in ("==", "!=")
         and leaf.operands[1].kind == "literal"

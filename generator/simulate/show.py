@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -39,31 +40,34 @@ def simulation_blocks(runs: list[Run], situation: Situation) -> Iterator[Block]:
     yield Paragraph(
         [f"On {situation.event} at {situation.tag or situation.branch}{where}{changed}:"]
     )
-    for run in (run for run in runs if run.trigger.starts is not False):
-        counts = [sum(outcome.runs == runs for outcome in run.outcomes) for runs in _SIGNS]
-        words = ("run", "may run", "skipped")
-        summary = ", ".join(
-            f"{count} {word}" for count, word in zip(counts, words, strict=True) if count
-        )
-        yield Heading([Code(run.workflow.file_name), f": {summary}"])
-        yield Diff(list(_lines(run.outcomes, 0)))
-        if rows := [[label, str(pool.jobs), str(pool.peak)] for label, pool in pools(run).items()]:
-            yield Heading(["Runners"], 2)
-            yield Table(["Label", "Jobs", "At once"], rows)
-        yield run_graph(run)
+    for run in runs:
+        if run.trigger.starts is not False:
+            yield from _run_blocks(run)
     if idle := [run for run in runs if run.trigger.starts is False]:
-        deaf = [run for run in idle if situation.event not in run.workflow.events and runs[1:]]
-        items: list[Spans] = [
-            [Code(run.workflow.file_name), f": {run.trigger.why}"]
-            for run in idle
-            if run not in deaf
-        ]
-        rest = (
-            f"{counted(len(deaf), 'workflow has', 'workflows have')} no `{situation.event}` trigger"
-        )
         yield Heading(["Not started"])
-        items += [[rest]] if deaf else []
-        yield Bullets(items)
+        yield _idle_bullets(idle, situation.event, among_others=len(runs) > 1)
+
+
+def _run_blocks(run: Run) -> Iterator[Block]:
+    counts = Counter(_STATES[outcome.runs] for outcome in run.outcomes)
+    summary = ", ".join(
+        f"{counts[state]} {word}" for state, word in _WORDS.items() if counts[state]
+    )
+    yield Heading([Code(run.workflow.file_name), f": {summary}"])
+    yield Diff(list(_lines(run.outcomes, 0)))
+    if rows := [[label, str(pool.jobs), str(pool.peak)] for label, pool in pools(run).items()]:
+        yield Heading(["Runners"], 2)
+        yield Table(["Label", "Jobs", "At once"], rows)
+    yield run_graph(run)
+
+
+def _idle_bullets(idle: list[Run], event: str, among_others: bool) -> Bullets:
+    """Among other workflows, those that lack the trigger are only counted."""
+    named = [run for run in idle if event in run.workflow.events or not among_others]
+    items: list[Spans] = [[Code(run.workflow.file_name), f": {run.trigger.why}"] for run in named]
+    if rest := len(idle) - len(named):
+        items.append([f"{counted(rest, 'workflow has', 'workflows have')} no `{event}` trigger"])
+    return Bullets(items)
 
 
 def run_graph(run: Run) -> Graph:

@@ -22,7 +22,6 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": lambda a, b: loosely_equal(a, b) or loosely_less(a, b),
     ">=": lambda a, b: loosely_equal(a, b) or loosely_less(b, a),
 }
-_PREDICATES = ("contains", "startswith", "endswith")
 _ABSENT = object()
 
 
@@ -46,21 +45,19 @@ class Scope:
     def resolve(self, value: Any) -> Any:
         """A workflow's value with its expressions evaluated. One that fails is unknown."""
         if isinstance(value, list):
-            # An expression that gives a list is spliced into the list that it stands in.
-            pairs = ((item, self.resolve(item)) for item in value)
-            spliced = (
-                new if isinstance(old, str) and isinstance(new, list) else [new]
-                for old, new in pairs
-            )
-            return [item for items in spliced for item in items]
+            return [new for item in value for new in self._resolve_item(item)]
         if isinstance(value, dict):
             return {key: self.resolve(item) for key, item in value.items()}
-        if not isinstance(value, str) or "${{" not in value:
-            return value
+        return self._resolve_text(value) if isinstance(value, str) and "${{" in value else value
+
+    def _resolve_item(self, item: Any) -> list[Any]:
+        """An expression that gives a list is spliced into the list that it stands in."""
+        resolved = self.resolve(item)
+        return resolved if isinstance(item, str) and isinstance(resolved, list) else [resolved]
+
+    def _resolve_text(self, text: str) -> Any:
         try:
-            parts = [
-                p if isinstance(p, str) else self.evaluate(p) for p in expressions.split(value)
-            ]
+            parts = [p if isinstance(p, str) else self.evaluate(p) for p in expressions.split(text)]
         except (ExpressionError, EvaluationError):
             return Unknown()
         if len(parts) == 1:
@@ -158,7 +155,7 @@ class Scope:
                 return True in found
         if searches_list and not values[0]:
             return False
-        return Unknown.because_of(values, is_boolean=name in _PREDICATES)
+        return Unknown.because_of(values, is_boolean=name in expressions.PREDICATES)
 
     def _case(self, operands: tuple[Expression, ...]) -> Any:
         for predicate, result in zip(operands[::2], operands[1::2], strict=False):

@@ -13,6 +13,7 @@ from generator.yamlfile.scalars import parse_number, to_text
 MAX_LENGTH = 21_000
 MAX_DEPTH = 50
 STATUS_FUNCTIONS = frozenset({"always", "success", "failure", "cancelled"})
+PREDICATES = frozenset({"contains", "startswith", "endswith"})
 # The usual spelling, and the least and most arguments.
 FUNCTIONS = {
     name.lower(): (name, least, most)

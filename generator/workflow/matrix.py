@@ -56,12 +56,21 @@ def problem(matrix: Any) -> tuple[str, str] | None:
         return "an entry of `include` or `exclude` is empty", "Remove it."
     if any("${{" in name for name in axes) or not all(isinstance(v, list) for v in axes.values()):
         return None
+    return _exclude_problem(matrix) or _size_problem(matrix)
+
+
+def _exclude_problem(matrix: dict[str, Any]) -> tuple[str, str] | None:
+    axes = _axes(matrix)
     for key in (key for entry in _entries(matrix, "exclude") for key in entry):
         if lookup(axes, key) is None and "${{" not in key:
             return f"`exclude` names '{key}', which is not an axis", "Remove it, or add the axis."
+    return None
+
+
+def _size_problem(matrix: dict[str, Any]) -> tuple[str, str] | None:
     if any("${{" in text for _, text in strings_in(matrix.get("exclude"))):
         return None
-    combinations = math.prod(map(len, axes.values()))
+    combinations = math.prod(map(len, _axes(matrix).values()))
     jobs = combinations if combinations > _MOST_COMBINATIONS else len(expand(matrix))
     if jobs > MAX_JOBS:
         return f"the matrix has {jobs:,} jobs; GitHub's limit is {MAX_JOBS}", "Split the job."

@@ -92,13 +92,8 @@ class _Parser:
             return literal(found[1])
         if found := self._take(r"([@?*+!]?)\("):
             return self._suffixed(self._group(found[1]))
-        if before and self._take(r"(/\*\*)+$"):
-            below = sequence([_SLASH, anything])
-            return below if before.endswith("*") else either(below, at_end)
-        if before and self._take(r"(/\*\*)+/"):
-            return either(sequence([_SLASH, optional(_FOLDERS)]), at_end)
-        if not before and self._take(r"(\*\*/)+"):
-            return optional(_FOLDERS) if self.rest != "**" else sequence([])
+        if globstar := self._globstar(before):
+            return globstar
         if found := self._take(r"\*+(?!\()|\*"):
             return self._stars(before, len(found[0]))
         if self._take(r"\?"):
@@ -111,6 +106,17 @@ class _Parser:
             return self._suffixed(either(*options) if options[1:] else plain)
         self.at += 1
         return literal(self.pattern[self.at - 1])
+
+    def _globstar(self, before: str) -> Matcher | None:
+        """A `**` that is a whole segment, with the slashes beside it."""
+        if before and self._take(r"(/\*\*)+$"):
+            below = sequence([_SLASH, anything])
+            return below if before.endswith("*") else either(below, at_end)
+        if before and self._take(r"(/\*\*)+/"):
+            return either(sequence([_SLASH, optional(_FOLDERS)]), at_end)
+        if not before and self._take(r"(\*\*/)+"):
+            return optional(_FOLDERS) if self.rest != "**" else sequence([])
+        return None
 
     def _stars(self, before: str, count: int) -> Matcher:
         starts_segment = before[-1:] in ("", "/")

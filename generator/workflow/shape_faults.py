@@ -56,20 +56,27 @@ def _mapping_faults(
         yield _misfit("a mapping", shape, path)
         return
     for key, value in mapping.items():
-        if "${{" in key:
-            inserts = reads and key.split() == _INSERT.split()
-            if not inserts and (problem := _expression_problem(key, reads, False)):
-                yield Fault((*path, key), *problem)
-        elif key and (inner := shape.keys.get(key, shape.other_keys)):
-            yield from shape_faults(value, inner, (*path, key), reads)
-        elif key == "<<":
-            remedy = "Write the keys out, or alias the whole mapping."
-            yield Fault((*path, key), "GitHub does not support the merge key '<<'", remedy)
-        else:
-            yield Fault((*path, key), f"unknown key '{key}'", suggest(key, shape.keys))
+        yield from _entry_faults(key, value, shape, (*path, key), reads)
     for key in shape.required:
         if key not in mapping and not any("${{" in other for other in mapping):
             yield Fault(path, f"the key '{key}' is missing", f"Add `{key}:`.")
+
+
+def _entry_faults(
+    key: str, value: Any, owner: Shape, path: KeyPath, reads: frozenset[str]
+) -> Iterator[Fault]:
+    known = owner.keys or {}
+    if "${{" in key:
+        inserts = reads and key.split() == _INSERT.split()
+        if not inserts and (problem := _expression_problem(key, reads, False)):
+            yield Fault(path, *problem)
+    elif key and (shape := known.get(key, owner.other_keys)):
+        yield from shape_faults(value, shape, path, reads)
+    elif key == "<<":
+        remedy = "Write the keys out, or alias the whole mapping."
+        yield Fault(path, "GitHub does not support the merge key '<<'", remedy)
+    else:
+        yield Fault(path, f"unknown key '{key}'", suggest(key, known))
 
 
 def _kindless(mapping: dict[str, Any], shape: Shape, path: KeyPath) -> Fault:

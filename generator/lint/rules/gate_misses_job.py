@@ -22,31 +22,37 @@ def check(repository: Repository) -> Iterator[Finding]:
         jobs = live_jobs(workflow)
         gates = [job for job in aggregate_jobs(workflow) if job in jobs]
         gates = [job for job in gates if _can_fail(job) or not _MESSENGER.search(job.id)]
-        covered = {job for gate in gates for job in (gate, *workflow.needed_by(gate))}
         for gate in gates:
-            if _is_skipped(gate, failure=True):
-                yield Finding(
-                    workflow.location((*gate.path, "if")),
-                    gate.id,
-                    f"'{gate.id}' is skipped, and so passes, when a job that it needs fails",
-                    "Give it `if: always()`, and a step that fails unless every need passed.",
-                )
-            elif all(map(is_idle, gate.steps)) and gate.steps and _GATE_NAME.search(gate.id):
-                message = f"'{gate.id}' has no step that can fail, so it passes whatever fails"
-                remedy = "Add a step that fails unless every need passed."
-                yield Finding(workflow.location(gate.path), gate.id, message, remedy)
-        # One that only raises an alarm is nobody's required check.
-        verdicts = [
-            gate for gate in gates if not _is_skipped(gate, failure=False) or _can_fail(gate)
-        ]
-        for gate in sorted(verdicts, key=lambda job: -len(job.needs))[:1]:
-            for job in jobs:
-                if job not in covered and _can_matter(repository, workflow, job, gate):
-                    message = (
-                        f"'{gate.id}' does not need '{job.id}', so it can pass when that fails"
-                    )
-                    location = workflow.location((*gate.path, "needs"))
-                    yield Finding(location, gate.id, message, "Add it to `needs`.", job.id)
+            yield from _passes_anyway(workflow, gate)
+        yield from _missed_jobs(repository, workflow, jobs, gates)
+
+
+def _passes_anyway(workflow: Workflow, gate: Job) -> Iterator[Finding]:
+    if _is_skipped(gate, failure=True):
+        message = f"'{gate.id}' is skipped, and so passes, when a job that it needs fails"
+        remedy = "Give it `if: always()`, and a step that fails unless every need passed."
+        yield Finding(workflow.location((*gate.path, "if")), gate.id, message, remedy)
+    elif all(map(is_idle, gate.steps)) and gate.steps and _GATE_NAME.search(gate.id):
+        message = f"'{gate.id}' has no step that can fail, so it passes whatever fails"
+        remedy = "Add a step that fails unless every need passed."
+        yield Finding(workflow.location(gate.path), gate.id, message, remedy)
+
+
+def _missed_jobs(
+    repository: Repository, workflow: Workflow, jobs: list[Job], gates: list[Job]
+) -> Iterator[Finding]:
+    """The jobs that no finish job needs, reported at the one that needs the most."""
+    # One that only raises an alarm is nobody's required check.
+    verdicts = [gate for gate in gates if not _is_skipped(gate, failure=False) or _can_fail(gate)]
+    if not verdicts:
+        return
+    covered = {job for gate in gates for job in (gate, *workflow.needed_by(gate))}
+    widest = max(verdicts, key=lambda gate: len(gate.needs))
+    for job in jobs:
+        if job not in covered and _can_matter(repository, workflow, job, widest):
+            message = f"'{widest.id}' does not need '{job.id}', so it can pass when that fails"
+            location = workflow.location((*widest.path, "needs"))
+            yield Finding(location, widest.id, message, "Add it to `needs`.", job.id)
 
 
 def _is_skipped(job: Job, failure: bool) -> bool:

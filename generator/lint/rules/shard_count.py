@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from generator.base.errors import Location, counted, listing
 from generator.lint.finding import Finding, Repository
 from generator.scripts.sharding import ONE_BASED, ZERO_BASED, shard_of
+from generator.scripts.steps import StepRun
 from generator.simulate.lanes import passed_matrix, plain_scope
 from generator.workflow.evaluator import Scope
 from generator.workflow.instances import checks_of, matrix_rows
@@ -39,41 +40,58 @@ def check(repository: Repository) -> Iterator[Finding]:
         yield from _wait_lists(repository, workflow, job)
 
 
+class _Split(NamedTuple):
+    """One command's claim that the work is split into `shards`, in one run of its job."""
+
+    location: Location
+    case: int
+    flag: str
+    shards: int
+    suite: str | None
+
+
 def _flags(
     repository: Repository, workflow: Workflow, job: Job, rows: list[dict[str, Any]]
 ) -> Iterator[Finding]:
-    groups: dict[tuple[Location, int, str, int, str | None], set[int | None]] = {}
     axis = shard_axis(rows)
-    for run in repository.steps.of(workflow, job) if len(rows) > 1 or axis else []:
-        for command in run.commands:
-            if shard := shard_of(command):
-                key = (
-                    run.location(command.line),
-                    run.case,
-                    shard.flag,
-                    shard.of,
-                    command.option("--suite"),
-                )
-                groups.setdefault(key, set()).add(shard.number)
-    for (location, _, flag, count, _), found in groups.items():
+    if len(rows) <= 1 and not axis:
+        return
+    for (location, _, flag, count, _), found in _splits(repository.steps.of(workflow, job)).items():
         numbers = sorted(number for number in found if number is not None)
         if None in found and axis:
-            numbers = [
-                n + (flag == ONE_BASED) for n in range(len({to_text(r.get(axis)) for r in rows}))
-            ]
+            # The numbers cannot be read, so take one for each value of the axis.
+            values = {to_text(row.get(axis)) for row in rows}
+            numbers = [n + (flag == ONE_BASED) for n in range(len(values))]
         elif None in found or (len(numbers) == 1 and not axis):
             continue
-        if (flag == ONE_BASED or numbers != list(range(count))) and (
-            flag in ZERO_BASED or numbers != list(range(1, count + 1))
-        ):
-            runs = (
-                counted(len(numbers), "shard")
-                if len(numbers) != count
-                else f"the shards {listing(map(str, numbers))}"
-            )
-            yield Finding(
-                location, job.id, f"`{flag}` is {count}, but '{job.id}' runs {runs}", _REMEDY, flag
-            )
+        if not _is_complete(numbers, count, flag):
+            message = f"`{flag}` is {count}, but '{job.id}' runs {_shards_text(numbers, count)}"
+            yield Finding(location, job.id, message, _REMEDY, flag)
+
+
+def _splits(runs: Iterable[StepRun]) -> dict[_Split, set[int | None]]:
+    """The shard numbers that each split is run with. None is a number that cannot be read."""
+    numbers: dict[_Split, set[int | None]] = {}
+    for run in runs:
+        for command in run.commands:
+            if shard := shard_of(command):
+                location, suite = run.location(command.line), command.option("--suite")
+                split = _Split(location, run.case, shard.flag, shard.of, suite)
+                numbers.setdefault(split, set()).add(shard.number)
+    return numbers
+
+
+def _is_complete(numbers: list[int], count: int, flag: str) -> bool:
+    """Whether every shard is run. Unless we know the flag, it may count from 0 or from 1."""
+    from_zero = flag != ONE_BASED and numbers == list(range(count))
+    from_one = flag not in ZERO_BASED and numbers == list(range(1, count + 1))
+    return from_zero or from_one
+
+
+def _shards_text(numbers: list[int], count: int) -> str:
+    if len(numbers) != count:
+        return counted(len(numbers), "shard")
+    return f"the shards {listing(map(str, numbers))}"
 
 
 def _declared(

@@ -8,12 +8,16 @@ from collections.abc import Iterator
 from generator.base.alignment import text_likeness
 from generator.base.errors import nearest
 from generator.lint.finding import Finding, Repository, live_jobs
-from generator.workflow.expressions import Expression, expressions_in
+from generator.workflow.expressions import PREDICATES, Expression, expressions_in
 from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig, strings_in
 from generator.yamlfile.scalars import to_text
 
 NAME = "stage-selector"
 _EVERYTHING = ("", "all")
+# A value this close to the job's id is taken for its former id, and not for a group's name.
+_STALE_ID_LIKENESS = 0.6
+# So few options, none of them a job's id, are modes such as quick and full.
+_MOST_MODES = 3
 
 
 def check(repository: Repository) -> Iterator[Finding]:
@@ -25,8 +29,9 @@ def check(repository: Repository) -> Iterator[Finding]:
             tested = {job: values for job, values in tested.items() if values}
             options = [to_text(option) for option in as_list(dig(spec, "options"))]
             yield from _strays(repository, workflow, tested)
-            if options:
-                yield from _dropdown(repository, workflow, name, options, tested)
+            if _selects_jobs(workflow, options, tested):
+                yield from _dead_options(repository, workflow, name, options, tested)
+                yield from _missing_options(workflow, name, options, tested)
 
 
 def _strays(
@@ -39,54 +44,46 @@ def _strays(
     times = Counter(value for values in tested.values() for value in values)
     for job in (job for job in live_jobs(workflow) if job in tested and job not in own):
         called = _called_ids(repository, job)
-        others = {value: workflow.job(value) for value in sorted(tested[job] - called)}
-        # What a selected job needs has to run with it.
-        if (job.uses and not job.callee) or any(
-            o and job in workflow.ancestors(o) for o in others.values()
-        ):
+        values = sorted(tested[job] - called)
+        # A callee in another repository may have jobs of any name.
+        if (job.uses and not job.callee) or _is_needed_by(workflow, job, values):
             continue
-        for value, other in others.items():
-            if other and other not in workflow.ancestors(job):
-                what = "the id of another job"
-            elif (
-                not other
-                and times[value] == 1
-                and text_likeness(value, job.id) >= 0.6
-                and not called
-            ):
-                what = "which is no job's id"
-            else:
-                continue
-            message = f"'{job.id}' is selected by '{value}', {what}, and not by its own"
-            yield Finding(
-                workflow.location((*job.path, "if")),
-                job.id,
-                message,
-                f"Test for '{job.id}'.",
-                value,
-            )
+        for value in values:
+            if what := _stray_kind(workflow, job, value, times[value] == 1 and not called):
+                message = f"'{job.id}' is selected by '{value}', {what}, and not by its own"
+                location = workflow.location((*job.path, "if"))
+                yield Finding(location, job.id, message, f"Test for '{job.id}'.", value)
 
 
-def _dropdown(
+def _is_needed_by(workflow: Workflow, job: Job, ids: list[str]) -> bool:
+    """What a selected job needs has to run with it."""
+    return any(other and job in workflow.ancestors(other) for other in map(workflow.job, ids))
+
+
+def _stray_kind(workflow: Workflow, job: Job, value: str, may_be_stale: bool) -> str | None:
+    """What is wrong with selecting the job by this value, if anything."""
+    if other := workflow.job(value):
+        return None if other in workflow.ancestors(job) else "the id of another job"
+    is_stale = may_be_stale and text_likeness(value, job.id) >= _STALE_ID_LIKENESS
+    return "which is no job's id" if is_stale else None
+
+
+def _selects_jobs(workflow: Workflow, options: list[str], tested: dict[Job, set[str]]) -> bool:
+    """Whether the options look like a list of jobs, and conditions test for half of them."""
+    selectable = set[str]().union(*tested.values())
+    real = [option for option in options if option.lower() not in _EVERYTHING]
+    names_jobs = any(workflow.job(option) for option in real) or len(real) > _MOST_MODES
+    return names_jobs and 2 * sum(option.lower() in selectable for option in real) >= len(real)
+
+
+def _dead_options(
     repository: Repository,
     workflow: Workflow,
     name: str,
     options: list[str],
     tested: dict[Job, set[str]],
 ) -> Iterator[Finding]:
-    selectable = {value for values in tested.values() for value in values}
-    real = [option for option in options if option.lower() not in _EVERYTHING]
-    names_jobs = any(workflow.job(option) for option in real) or len(real) > 3
-    if not names_jobs or 2 * sum(option.lower() in selectable for option in real) < len(real):
-        return
-    elsewhere = set[str]()
-    for job in workflow.jobs.values():
-        texts = [text for path, text in strings_in(job.data) if path != ("if",)]
-        elsewhere.update(
-            *(_tested(text, name, "${{" not in text) for text in texts if name in text)
-        )
-        if any(name in text for _, text in strings_in(job.data.get("with"))):
-            elsewhere |= _called_ids(repository, job)
+    read = _read_elsewhere(repository, workflow, name).union(*tested.values())
     in_scripts = any(
         f"inputs.{name}" in step.run for job in workflow.jobs.values() for step in job.steps
     )
@@ -95,21 +92,30 @@ def _dropdown(
         # A script that is given the input may know other values than jobs' names.
         if in_scripts and not nearest(option, workflow.jobs):
             continue
-        # `contains(input, 'gpu')` selects every option that has the word.
-        if option in real and not _is_read(option.lower(), selectable | elsewhere, workflow, name):
-            meant = nearest(option, [job.id for job in tested if job.id not in options])
-            remedy = (
-                f"Did you mean '{meant}'?"
-                if meant
-                else "Remove it, or test for it in a job's `if`."
-            )
-            yield Finding(
-                workflow.location((*path, index)),
-                None,
-                f"the option '{option}' selects no job",
-                remedy,
-                option,
-            )
+        if option.lower() in _EVERYTHING or _is_read(option.lower(), read, workflow, name):
+            continue
+        meant = nearest(option, [job.id for job in tested if job.id not in options])
+        remedy = (
+            f"Did you mean '{meant}'?" if meant else "Remove it, or test for it in a job's `if`."
+        )
+        message = f"the option '{option}' selects no job"
+        yield Finding(workflow.location((*path, index)), None, message, remedy, option)
+
+
+def _read_elsewhere(repository: Repository, workflow: Workflow, name: str) -> set[str]:
+    """The values that are tested for outside the jobs' conditions, or in a callee."""
+    values = set[str]()
+    for job in workflow.jobs.values():
+        texts = [text for path, text in strings_in(job.data) if path != ("if",) and name in text]
+        values.update(*(_tested(text, name, "${{" not in text) for text in texts))
+        if any(name in text for _, text in strings_in(job.data.get("with"))):
+            values |= _called_ids(repository, job)
+    return values
+
+
+def _missing_options(
+    workflow: Workflow, name: str, options: list[str], tested: dict[Job, set[str]]
+) -> Iterator[Finding]:
     offered = {option.lower() for option in options}
     for job in (job for job in live_jobs(workflow) if job in tested):
         wanted = {job.id.lower()} & tested[job] or tested[job]
@@ -120,6 +126,7 @@ def _dropdown(
 
 
 def _is_read(option: str, values: set[str], workflow: Workflow, name: str) -> bool:
+    """`contains(input, 'gpu')` selects every option that has the word."""
     loose = any(
         f"{call}(inputs.{name}," in workflow.text for call in ("contains", "startsWith", "endsWith")
     )
@@ -144,9 +151,7 @@ def _tested(text: str, name: str, condition: bool = True) -> set[str]:
 
 
 def _compared(node: Expression, name: str) -> Iterator[str]:
-    if node.kind == "==" or (
-        node.kind == "call" and node.value in ("contains", "startswith", "endswith")
-    ):
+    if node.kind == "==" or (node.kind == "call" and node.value in PREDICATES):
         for ours, other in (node.operands, node.operands[::-1]):
             paths = (each.reference() or () for each in ours.walk())
             if any(tuple(map(str.lower, path[-2:])) == ("inputs", name) for path in paths):
