@@ -48,39 +48,16 @@ def without_excepted(
         standing += [] if covering else [finding]
     for rule, location, _, has_reason in exceptions:
         if rule not in rules and rule != "actionlint":
-            standing.append(
-                Finding(
-                    location,
-                    None,
-                    f"there is no rule '{rule}'",
-                    suggest(rule, rules),
-                    rule,
-                    rule=MALFORMED,
-                )
-            )
+            kind, message, remedy = MALFORMED, f"there is no rule '{rule}'", suggest(rule, rules)
         elif not has_reason:
+            kind, message = MALFORMED, "this exception has no reason, so it does not count"
             remedy = f"Write `# wfgen: ignore[{rule}] REASON`."
-            standing.append(
-                Finding(
-                    location,
-                    None,
-                    "this exception has no reason, so it does not count",
-                    remedy,
-                    rule,
-                    rule=MALFORMED,
-                )
-            )
         elif rule in rules and (rule, source_of(location) or location) not in used:
-            standing.append(
-                Finding(
-                    location,
-                    None,
-                    f"this exception to {rule} no longer applies",
-                    "Remove it.",
-                    rule,
-                    rule=UNUSED,
-                )
-            )
+            kind, message = UNUSED, f"this exception to {rule} no longer applies"
+            remedy = "Remove it."
+        else:
+            continue
+        standing.append(Finding(location, None, message, remedy, about=rule, rule=kind))
     return standing
 
 

@@ -13,9 +13,9 @@ def check(repository: Repository) -> Iterator[Finding]:
     project, callers_of = repository.project, repository.workflows.callers_of
     for output in project.outputs.values() if project else ():
         assert project
-        siblings = (
-            project.outputs_of(output.family, output.entry) if callers_of(output.path) else []
-        )
+        if not callers_of(output.path):
+            continue
+        siblings = project.outputs_of(output.family, output.entry)
         gate = next(
             (each for each in siblings if each.variant and each.variant is each.family.gate), None
         )
