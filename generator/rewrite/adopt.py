@@ -1,4 +1,9 @@
-"""Turns hand-kept copies of a workflow into a template, overlays and a family file."""
+"""Turns hand-kept copies of a workflow into a template, overlays and a family file.
+
+One more copy of what the family renders already becomes a variant (`adopt_variant.py`). Otherwise
+a template is inferred from the copies, and a pattern for `output` from their file names. Either
+way, nothing is written until the sources give every copy back and leave all other outputs alone.
+"""
 
 from __future__ import annotations
 
@@ -60,9 +65,14 @@ class _Adopter:
         folder = f"{project.layout.matrices}/{name}"
         self.family_file = self.family.file.path if self.family else f"{folder}/family.yml"
         self.overlays = knobs.overlay_paths(self.family) if self.family else {}
+        # A single file that joins a family unnamed is rendered once, for all variants.
         self.once = bool(self.family) and len(files) == 1 and not files[0][0]
-        self.newcomers = [] if self.once else [v for v in self.variants if v not in self.overlays]
-        self.overlays |= {variant: f"{folder}/overlays/{variant}.yml" for variant in self.newcomers}
+        self.new_variants = (
+            [] if self.once else [v for v in self.variants if v not in self.overlays]
+        )
+        self.overlays |= {
+            variant: f"{folder}/overlays/{variant}.yml" for variant in self.new_variants
+        }
         self.before = {path: output.text for path, output in project.outputs.items()}
         self.known: list[KnobDraft] = []
         if self.family and not self.once:
@@ -121,7 +131,7 @@ class _Adopter:
     def _start_files(self) -> None:
         if not self.family:
             self.draft.write(self.family_file, _FAMILY)
-        for copy in (copy for copy in self.copies if copy.variant in self.newcomers):
+        for copy in (copy for copy in self.copies if copy.variant in self.new_variants):
             note = f"# The knobs of {copy.workflow.file_name}. family.yml says what each is for.\n"
             self.draft.write(self.overlays[copy.variant], note)
 
@@ -159,17 +169,17 @@ class _Adopter:
         self.draft.change(
             self.family_file, with_item, ("workflows",), len(self.family.entries), entry
         )
-        for old in (e for e in self.family.entries if self.newcomers and not (e.once or e.when)):
+        for old in (e for e in self.family.entries if self.new_variants and not (e.once or e.when)):
             when = only_for([variant.name for variant in self.family.variants], old.template)
             self.draft.change(
                 self.family_file, with_value, ("workflows", old.index_in_file, "when"), when
             )
-        self._fill_in_newcomers(self.family)
+        self._fill_in_new_variants(self.family)
 
-    def _fill_in_newcomers(self, family: Family) -> None:
+    def _fill_in_new_variants(self, family: Family) -> None:
         """A new variant has none of the family's earlier workflows, but each knob needs a value."""
         asked = {entry.when for entry in family.entries}
-        for variant in self.newcomers:
+        for variant in self.new_variants:
             for name, value in family.variants[0].values.items():
                 if name in asked or "default" not in family.file.mapping(("knobs", name)):
                     given = False if name in asked else value

@@ -1,4 +1,8 @@
-"""Takes one more copy of a workflow that the family renders already, as one more variant."""
+"""Takes one more copy of a workflow that the family renders already, as one more variant.
+
+The new variant starts with the overlay of the output that is most like the copy, with one knob
+changed so that it renders to the copy's file name. What still differs is absorbed like any edit.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +22,7 @@ from generator.rewrite.copies import Copy
 from generator.rewrite.draft import Draft
 from generator.yamlfile.splice import with_value
 
+# The overlap of words below which a file is another workflow, and gets a template of its own.
 _LEAST_LIKENESS = 0.6
 
 
@@ -56,17 +61,15 @@ def _overlays(project: Project, model: Output, copy: Copy) -> Iterator[dict[str,
         if not roles:
             return
         settings["role"] = roles[0]
-    for knob, old in variant.values.items():
-        for value in (
-            new_values(old, model.workflow.file_name, name) if isinstance(old, str) else ()
-        ):
-            try:
-                if (
-                    project.engine.render_inline(
-                        model.entry.output, {**variant.values, knob: value}, Location("")
-                    )
-                    == name
-                ):
-                    yield settings | {knob: value}
-            except WfgenError:
-                continue
+    texts = {knob: value for knob, value in variant.values.items() if isinstance(value, str)}
+    for knob, old in texts.items():
+        for value in new_values(old, model.workflow.file_name, name):
+            if _file_name(project, model, {**variant.values, knob: value}) == name:
+                yield settings | {knob: value}
+
+
+def _file_name(project: Project, model: Output, values: dict[str, Any]) -> str | None:
+    try:
+        return project.engine.render_inline(model.entry.output, values, Location(""))
+    except WfgenError:
+        return None

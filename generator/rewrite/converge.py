@@ -1,21 +1,23 @@
-"""Ends a difference: every variant takes one value of a knob, and the knob leaves the sources."""
+"""Ends a difference: every variant takes one value of a knob, and the knob leaves the sources.
+
+First all outputs are rendered as if every overlay had that value. Then the branches that none of
+them takes are pruned, the knob is inlined and undeclared, and the new sources must render exactly
+those outputs. Knobs that only the pruned branches used go too.
+"""
 
 from __future__ import annotations
 
-import re
-
 from generator.base.errors import Location, WfgenError, suggest
-from generator.base.text import line_at
 from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.draft import Draft
-from generator.rewrite.inlining import inlined, mentions
+from generator.rewrite.inlining import inlined
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.pruning import prune
-from generator.template.syntax import tags_in
+from generator.template.structure import names_in, structure_of
 from generator.yamlfile.splice import with_value, without
 
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
@@ -47,7 +49,7 @@ def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
     for entry in reversed(family.entries):
         place = ("workflows", entry.index_in_file)
         for key, text in (("output", entry.output), ("line_endings", entry.line_endings)):
-            if knob in mentions(text):
+            if knob in structure_of(text).names:
                 plain = inlined(text, knob, value, project.engine)
                 draft.change(family.file.path, with_value, (*place, key), plain)
         if entry.when == knob:
@@ -60,7 +62,8 @@ def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
 def used_knobs(draft: Draft, family: Family) -> set[str]:
     texts = [draft.text(path) for path in templates_of(draft.project, family)]
     texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
-    return (mentions(*texts) | {entry.when or "" for entry in family.entries}) & set(family.knobs)
+    names = {name for text in texts for name in structure_of(text).names}
+    return (names | {entry.when or "" for entry in family.entries}) & set(family.knobs)
 
 
 def drop_unused(draft: Draft, family_name: str, used_before: set[str]) -> None:
@@ -75,13 +78,10 @@ def templates_of(project: Project, family: Family) -> list[str]:
     folder = project.layout.templates
     files = project.snapshot.walk(folder)
     found = [f"{folder}/{entry.template}" for entry in family.entries]
+    # The list grows while it is read, so that includes of includes are found.
     for path in found:
-        text = project.snapshot.text(path, folder) or ""
-        named = (
-            file
-            for file in files
-            if re.search(f"[\"']{re.escape(file[len(folder) + 1 :])}[\"']", text)
-        )
+        template = structure_of(project.snapshot.text(path, folder) or "")
+        named = (file for file in files if template.may_load(file.removeprefix(f"{folder}/")))
         found += [file for file in named if file not in found]
     return list(dict.fromkeys(found))
 
@@ -112,11 +112,18 @@ def _prove(
     except WfgenError:
         pass
     for path in templates_of(before, family):
-        if knob in mentions(draft.text(path)):
-            text = before.snapshot.text(path) or ""
-            kept = (t for t in tags_in(text) if text[t.start : t.end] in draft.text(path))
-            tag = next((t for t in kept if knob in (w.strip("\"'") for w in t.words)), None)
-            location = Location(path, line_at(text, tag.start) if tag else None)
+        if knob in structure_of(draft.text(path)).names:
+            line = _line_left(knob, before.snapshot.text(path) or "", draft.text(path))
+            location = Location(path, line)
             raise WfgenError(f"'{knob}' cannot be replaced by its value here", location, _BY_HAND)
     message = f"without '{knob}', another workflow would change: a template shadows or shares it"
     raise WfgenError(message, family.knobs[knob].location, "Take it out of the templates by hand.")
+
+
+def _line_left(knob: str, source: str, inlined_source: str) -> int | None:
+    """The line, as the user has it, of the first tag that still names the knob."""
+    template = structure_of(source)
+    for tag in template.tags:
+        if knob in names_in([tag]) and template.text_of(tag) in inlined_source:
+            return template.lines_of(tag).start + 1
+    return None

@@ -1,4 +1,8 @@
-"""The hand-kept files that `adopt` takes, and the variant that each becomes."""
+"""The hand-kept files that `adopt` takes, and the variant that each becomes.
+
+Unless the user names it, a variant is called what its file's name does not share with the others:
+`ci.yml` and `ci-rocm7.2.yml` become `base` and `rocm7.2`.
+"""
 
 from __future__ import annotations
 
@@ -14,10 +18,13 @@ from generator.base.text import decode, split_lines, uses_crlf
 from generator.family import header
 from generator.family.loader import NAME
 from generator.family.model import Family
+from generator.template.structure import structure_of
 from generator.workflow.model import Workflow
 from generator.workflow.validity import refuse_invalid
 
+# A word with any version that ends it, as `rocm7.2`, or one separator. Names differ by whole parts.
 _PARTS = re.compile(r"[^\W_]+(?:[.+]+[0-9]+)*|.")
+# For the file whose name has nothing of its own.
 _PLAIN_VARIANT = "base"
 
 
@@ -36,28 +43,40 @@ def read_copies(
 ) -> list[Copy]:
     """`files` has each path after its variant's name, which may be empty."""
     read = [_read(snapshot, path) for _, path in files]
-    guessed = split_names([workflow.file_name for workflow, _ in read])[1]
-    if family and files[1:]:
-        guessed = [_existing(family, name) for name in guessed]
-    elif family:
-        # Alone, a file's own part is what it does not share with the family's first output.
-        guessed = split_names(
-            [read[0][0].file_name, re.sub(r"!\{\{.*?\}\}", "", family.entries[0].output)]
-        )[1][:1]
+    paths = [path for _, path in files]
+    guessed = _guessed_names([workflow.file_name for workflow, _ in read], family)
     names = [given or guess for (given, _), guess in zip(files, guessed, strict=True)]
-    for index, (name, (_, path)) in enumerate(zip(names, files, strict=True)):
-        if path in [other for _, other in files[:index]]:
+    _refuse_bad_names(names, paths)
+    if family and len(files) > 1 and not all(given for given, _ in files):
+        _refuse_unrelated_names(names, paths, family)
+    return [Copy(name, *found) for name, found in zip(names, read, strict=True)]
+
+
+def _guessed_names(file_names: list[str], family: Family | None) -> list[str]:
+    if family and len(file_names) == 1:
+        # Alone, a file's own part is what it does not share with the family's first output.
+        shared = structure_of(family.entries[0].output).literal_text
+        return split_names([*file_names, shared])[1][:1]
+    own = split_names(file_names)[1]
+    return [_existing(family, name) for name in own] if family else own
+
+
+def _refuse_bad_names(names: list[str], paths: list[str]) -> None:
+    for index, (name, path) in enumerate(zip(names, paths, strict=True)):
+        if path in paths[:index]:
             raise WfgenError("the file is named twice", Location(path), "Name each file once.")
         if not NAME.fullmatch(name) or name.lower() in map(str.lower, names[:index]):
             remedy = "Give each file a name of its own, of letters, digits and `-`: NAME=FILE."
             raise WfgenError(f"'{name}' cannot be this variant's name", Location(path), remedy)
-    existing = [variant.name for variant in family.variants] if family else []
-    if existing and files[1:] and not set(names) & set(existing) and not all(n for n, _ in files):
+
+
+def _refuse_unrelated_names(names: list[str], paths: list[str], family: Family) -> None:
+    existing = [variant.name for variant in family.variants]
+    if existing and set(names).isdisjoint(existing):
         raise WfgenError(
             f"the files' names do not tell which is which of the variants {listing(existing)}",
-            remedy=f"Say it, as in {existing[0]}={files[0][1]}, or adopt them as another family.",
+            remedy=f"Say it, as in {existing[0]}={paths[0]}, or adopt them as another family.",
         )
-    return [Copy(name, *found) for name, found in zip(names, read, strict=True)]
 
 
 def split_names(file_names: list[str]) -> tuple[str, list[str]]:
@@ -74,7 +93,7 @@ def _existing(family: Family, name: str) -> str:
     """The variant that has this name, or prints it in its other files' names."""
     if name in (variant.name for variant in family.variants):
         return name
-    printed = {word for entry in family.entries for word in re.findall(r"\w+", entry.output)}
+    printed = {word for entry in family.entries for word in structure_of(entry.output).names}
     matching = [
         variant.name
         for variant in family.variants

@@ -1,10 +1,13 @@
-"""The family's knobs for the weave, and the weave's knobs for the family."""
+"""Carries knobs between a family's sources and the commands that rewrite them.
+
+`known_knobs` hands the declared knobs to inference, so that it reuses them. The rest edit
+family.yml and the overlays in a draft: they declare a knob, change its values, or remove it.
+"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from generator.family.model import Family, is_todo, same_value
@@ -12,30 +15,27 @@ from generator.family.source_file import typed
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.text_knobs import is_small_number
-from generator.template.syntax import tags_in
+from generator.template.structure import structure_of
 from generator.yamlfile.splice import with_item, with_value, without
 
 
 def known_knobs(family: Family, templates: Mapping[str, str]) -> list[KnobDraft]:
-    prints = Counter(
-        tag.words[0]
-        for source in templates.values()
-        for tag in tags_in(source)
-        if tag.kind == "expression"
-    )
-    in_names = {
-        word for entry in family.entries for word in re.findall(r"{{\W*(\w+)", entry.output)
-    }
+    printed = _printed_in(templates.values())
+    in_names = _printed_in(entry.output for entry in family.entries)
     knobs = []
     for name in family.knobs:
         values = {variant.name: variant.values[name] for variant in family.variants}
         knob = KnobDraft(values, name, is_new=False, names_variant=name in in_names)
         if all(type(value) is int or isinstance(value, str) for value in values.values()):
             knob.values = {variant: str(value) for variant, value in values.items()}
-            special = prints[name] > 0 and not is_small_number(knob.values.values())
+            special = name in printed and not is_small_number(knob.values.values())
             knob.is_distinctive = knob.names_variant or special
         knobs.append(knob)
     return knobs
+
+
+def _printed_in(sources: Iterable[str]) -> set[str]:
+    return {name for source in sources for name in structure_of(source).printed_names}
 
 
 def own_words(knobs: Sequence[KnobDraft]) -> dict[str, list[str]]:
@@ -50,7 +50,11 @@ def own_words(knobs: Sequence[KnobDraft]) -> dict[str, list[str]]:
 def declare(
     draft: Draft, family_file: str, overlays: Mapping[str, str], knob: KnobDraft, why: str
 ) -> None:
-    """`overlays` has the path of each variant's overlay."""
+    """`overlays` has the path of each variant's overlay.
+
+    The default is off or empty where that is possible. Otherwise it is the value of a majority, or
+    the commonest one if some variant has none. Without a default, every overlay states its value.
+    """
     values = stored_values(knob.values)
     (usual, times), *_ = Counter(values.values()).most_common(1)
     spec: dict[str, Any] = {}
@@ -92,9 +96,7 @@ def allow_raw_text(draft: Draft, knobs: Sequence[KnobDraft]) -> None:
 def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any]) -> None:
     """Changes each value where it is set, unless other variants get theirs from that place too."""
     path, spec = family.file.path, family.file.mapping(("knobs", knob))
-    if isinstance(choices := spec.get("choices"), list):
-        for value in (each for each in dict.fromkeys(values.values()) if each not in choices):
-            draft.change(path, with_item, ("knobs", knob, "choices"), len(choices), value)
+    _widen_choices(draft, family, knob, values.values())
     for name, value in values.items():
         variant = family.variant(name)
         _, location, origin = variant.settings[knob]
@@ -109,6 +111,14 @@ def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any
             draft.change(variant.file.path, without, (knob,))
         else:
             draft.change(variant.file.path, with_value, (knob,), value)
+
+
+def _widen_choices(draft: Draft, family: Family, knob: str, values: Iterable[Any]) -> None:
+    choices = family.file.mapping(("knobs", knob)).get("choices")
+    if isinstance(choices, list):
+        place = ("knobs", knob, "choices")
+        for value in (each for each in dict.fromkeys(values) if each not in choices):
+            draft.change(family.file.path, with_item, place, len(choices), value)
 
 
 def add_reason(draft: Draft, family: Family, knob: str, why: str) -> None:

@@ -1,68 +1,88 @@
-"""Removes the conditions that a change of knobs has settled for every variant."""
+"""Removes the conditions that a change of knobs has settled for every variant.
+
+No test is evaluated. The source map tells which literal text of a template each output printed,
+before the change and after it. A branch goes if it was printed before and no longer is, and loses
+its `if` if every output has now come to print it.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
 from generator.family.output import Output
 from generator.rewrite.draft import Draft
-from generator.rewrite.inlining import Chains, if_chains, spliced
-from generator.template.syntax import tags_in
+from generator.rewrite.inlining import Splice, settle, spliced
+from generator.template.structure import IfChain, Structure, structure_of
 
-_EMPTY_CONDITIONAL = re.compile(
-    r"(?m)^ *\{% if [^%\n]*%\}\n(?: *\{% el[^%\n]*%\}\n)* *\{% endif %\}\n"
-)
+# For each output that uses a template, the offsets of the literal text that it printed.
+_Printed = list[set[int]]
 
 
 def prune(draft: Draft, before: Collection[Output], after: Collection[Output]) -> None:
     """Both were rendered from the draft's templates. A branch that was idle before is kept."""
-    old, new = ([_offsets([output]) for output in side] for side in (before, after))
-    used, still_used = (_offsets(side) for side in (before, after))
-    for path, offsets in used.items():
-        source, left = draft.text(path), still_used.get(path, set())
-        tags, splices, lost = tags_in(source), [], offsets - left
-        # In a loop or a macro, a branch that every file takes may still be skipped at times.
-        is_plain = not re.search(r"\{%\W*(for|macro)\b", source)
-        for chain in if_chains(tags):
-            spans = [range(tag.end, following.start) for tag, following in pairwise(chain)]
-            alive = [any(offset in span for offset in left) for span in spans]
-            dead = [
-                not now and any(o in span for o in lost)
-                for span, now in zip(spans, alive, strict=True)
-            ]
-            verdicts: list[bool | None] = [False if is_dead else None for is_dead in dead]
-            if (
-                dead[-1]
-                and chain[-2].words == ["else"]
-                and sum(alive) + sum(dead) == len(dead)
-                and any(alive)
-            ):
-                verdicts[max(index for index, is_alive in enumerate(alive) if is_alive)] = True
-            if is_plain and _all_take(new, path, spans[0]) and not _all_take(old, path, spans[0]):
-                verdicts[0] = True
+    printed_after = _printed(after)
+    for path, old in _printed(before).items():
+        template = structure_of(draft.text(path))
+        splices: list[Splice] = []
+        for chain in template.if_chains:
+            verdicts = _verdicts(template, chain, old, printed_after.get(path, []))
             if any(verdict is not None for verdict in verdicts):
-                splices += Chains(source, tags).resolved(chain, verdicts)
-        draft.write(path, spliced(source, splices))
+                splices += settle(template, chain, verdicts)
+        draft.write(path, spliced(template.source, splices))
 
 
 def drop_empty_conditionals(draft: Draft) -> None:
     """In the templates that the draft has edited: those whose last line was deleted."""
     folder = f"{draft.project.layout.templates}/"
     for path in [path for path in draft.edits if path.startswith(folder)]:
-        while _EMPTY_CONDITIONAL.search(source := draft.text(path)):
-            draft.write(path, _EMPTY_CONDITIONAL.sub("", source))
+        # Dropping one may empty the one around it.
+        while splices := list(_empty_conditionals(structure_of(draft.text(path)))):
+            draft.change(path, spliced, splices)
 
 
-def _all_take(files: list[dict[str, set[int]]], path: str, span: range) -> bool:
-    users = [offsets[path] for offsets in files if path in offsets]
-    return bool(users) and all(not offsets.isdisjoint(span) for offsets in users)
+def _empty_conditionals(template: Structure) -> Iterator[Splice]:
+    for chain in template.if_chains:
+        own_lines = (template.own_line(tag) for tag in chain if not any(template.trims(tag)))
+        lines = list(filter(None, own_lines))
+        if len(lines) == len(chain) and all(a[1] == b[0] for a, b in pairwise(lines)):
+            yield lines[0][0], lines[-1][1], ""
 
 
-def _offsets(outputs: Iterable[Output]) -> dict[str, set[int]]:
-    found: dict[str, set[int]] = {}
-    for piece in (piece for output in outputs for line in output.body_pieces for piece in line):
-        if piece.site and piece.site.offset is not None:
-            found.setdefault(piece.site.file, set()).add(piece.site.offset)
+def _verdicts(
+    template: Structure, chain: IfChain, old: _Printed, new: _Printed
+) -> list[bool | None]:
+    """For each branch, whether it is now always taken, now never taken, or neither (None)."""
+    branches = [range(tag.end, following.start) for tag, following in pairwise(chain)]
+    taken = [index for index, branch in enumerate(branches) if any(_takers(new, branch))]
+    verdicts: list[bool | None] = [
+        False if index not in taken and any(_takers(old, branch)) else None
+        for index, branch in enumerate(branches)
+    ]
+    # With the `else` gone and no idle branch left, the last one in use takes its place.
+    lost_else = chain[-2].keyword == "else" and verdicts[-1] is False
+    if lost_else and taken and verdicts.count(None) == len(taken):
+        verdicts[taken[-1]] = True
+    # In a loop or a macro, a branch that every file takes may still be skipped at times.
+    all_take_first = new and all(_takers(new, branches[0]))
+    if all_take_first and not all(_takers(old, branches[0])) and not template.has_loops_or_macros:
+        verdicts[0] = True
+    return verdicts
+
+
+def _takers(printed: _Printed, branch: range) -> Iterator[bool]:
+    """Whether each output printed anything of the branch."""
+    return (not offsets.isdisjoint(branch) for offsets in printed)
+
+
+def _printed(outputs: Iterable[Output]) -> dict[str, _Printed]:
+    """By the template's path."""
+    found: dict[str, _Printed] = {}
+    for output in outputs:
+        offsets: dict[str, set[int]] = {}
+        for piece in (piece for line in output.body_pieces for piece in line):
+            if piece.site and piece.site.offset is not None:
+                offsets.setdefault(piece.site.file, set()).add(piece.site.offset)
+        for path, own in offsets.items():
+            found.setdefault(path, []).append(own)
     return found

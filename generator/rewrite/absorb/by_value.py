@@ -1,13 +1,15 @@
 """Absorbs an edit that is just another value: of a knob, or in a data file.
 
-It works by experiment. A value is taken if rendering with it makes some of the edits and no other
-change, however the template got from the value to the text.
+It works by experiment. Guesses come from the knobs that the template names near the edit, and
+from the data whose text stands in the edited line. A guess is taken if rendering with it makes
+some of the edits and no other change, however the template got from the value to the text.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from generator.base.alignment import line_edits
@@ -20,10 +22,21 @@ from generator.rewrite.absorb.baseline import distance
 from generator.rewrite.absorb.edits import Edit, recut, word_edits
 from generator.rewrite.infer.holes import WORDS
 from generator.template.data import DataMapping
+from generator.template.structure import names_in, structure_of
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar
 from generator.yamlfile.splice import with_item, with_value, without
 
+# Each trial of a data value renders every file, and a short value such as `1` fits many lines.
 _MOST_TRIALS = 60
+
+
+class _Effect(Enum):
+    """What rendering with a guess does to one file."""
+
+    NONE = auto()
+    # It makes some of the edits, and no other change.
+    WANTED = auto()
+    UNWANTED = auto()
 
 
 class KnobMove(NamedTuple):
@@ -46,8 +59,8 @@ def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Itera
         for knob, value in dict.fromkeys(_knob_guesses(project, variant, own)):
             setting = variant.settings[knob]._replace(value=value)
             trial = variant._replace(settings={**variant.settings, knob: setting})
-            verdicts = [_verdict(project, family, trial, edit) for edit in own]
-            if min(verdicts) >= 0 < max(verdicts):
+            effects = {_effect(project, family, trial, edit) for edit in own}
+            if _Effect.WANTED in effects and _Effect.UNWANTED not in effects:
                 moves.setdefault(knob, {})[variant.name] = value
     return (KnobMove(knob, values) for knob, values in moves.items())
 
@@ -69,43 +82,57 @@ def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMo
     for stem, path, text in list(dict.fromkeys(guesses))[:_MOST_TRIALS]:
         data = DataMapping({**family.data, stem: SourceFile(files[stem].path, text).data})
         trial = family._replace(data=data)
-        verdicts = [_verdict(project, trial, edit.output.variant, edit) for edit in edits]
-        if max(verdicts) > 0:
-            found.append(DataMove(files[stem].location(path), text, min(verdicts) < 0))
+        effects = {_effect(project, trial, edit.output.variant, edit) for edit in edits}
+        if _Effect.WANTED in effects:
+            found.append(DataMove(files[stem].location(path), text, _Effect.UNWANTED in effects))
             if not found[-1].spreads:
                 return found[-1]
     return next(iter(found), None)
 
 
-def _verdict(project: Project, family: Family, variant: Variant | None, edit: Edit) -> int:
-    """1 if the trial makes only wanted changes in this file, 0 if it makes none, else -1."""
+def _effect(project: Project, family: Family, variant: Variant | None, edit: Edit) -> _Effect:
     try:
         output = project.render(family, edit.output.entry, variant)
     except WfgenError:
-        return -1
+        return _Effect.UNWANTED
+    if output.path != edit.output.path:
+        return _Effect.UNWANTED
     lines = split_lines(output.body)
-    if output.path != edit.output.path or lines == edit.old:
-        return 0 if output.path == edit.output.path else -1
-    if len(lines) == len(edit.old) and distance(edit.old, lines) == _size(edit.old, lines):
-        changed = [index for index, line in enumerate(lines) if line != edit.old[index]]
-        if all(
-            i in edit.became
-            and _on_the_way(
-                *(WORDS.findall(t) for t in (edit.old[i], lines[i], edit.new[edit.became[i]]))
-            )
-            for i in changed
-        ):
-            return 1
+    if lines == edit.old:
+        return _Effect.NONE
+    is_wanted = _makes_wanted_words(edit, lines) or _makes_wanted_lines(edit, lines)
+    return _Effect.WANTED if is_wanted else _Effect.UNWANTED
+
+
+def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
+    """No line came, went or moved, and each that changed has come closer to its edited text."""
+    if len(lines) != len(edit.old) or distance(edit.old, lines) != _size(edit.old, lines):
+        return False
+    for index, (old, line) in enumerate(zip(edit.old, lines, strict=True)):
+        if line == old:
+            continue
+        if index not in edit.became:
+            return False
+        if not _on_the_way(*map(WORDS.findall, (old, line, edit.new[edit.became[index]]))):
+            return False
+    return True
+
+
+def _makes_wanted_lines(edit: Edit, lines: list[str]) -> bool:
+    """Each line that came or went is one of the edit's, and in its place."""
     in_place = _size(lines, edit.new) <= _size(edit.old, edit.new) - _size(edit.old, lines)
-    return 1 if in_place and _on_the_way(edit.old, lines, edit.new) else -1
+    return in_place and _on_the_way(edit.old, lines, edit.new)
 
 
 def _on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether going through `between` is no detour."""
     return old != new and distance(old, between) + distance(between, new) == distance(old, new)
 
 
 def _size(old: list[str], new: list[str]) -> int:
-    return sum(end - start + d - c for start, end, c, d in line_edits(old, new))
+    """How many lines a diff removes and adds. Unlike `distance`, it counts those that move."""
+    edits = line_edits(old, new)
+    return sum(end - start + new_end - new_start for start, end, new_start, new_end in edits)
 
 
 def _knob_guesses(
@@ -113,32 +140,37 @@ def _knob_guesses(
 ) -> Iterator[tuple[str, Any]]:
     for edit in filter(None, edits):
         spans = [(index, index + 1) for index in edit.changed] + [gap[:2] for gap in edit.gaps]
-        near = {word for start, end in spans for word in _words_around(project, edit, start, end)}
+        near = {name for start, end in spans for name in _names_around(project, edit, start, end)}
         for knob, value in variant.values.items():
+            # A `set` may bring in any switch under another name.
             if isinstance(value, bool) and (knob in near or "set" in near):
                 yield knob, not value
             elif knob in near:
-                others = (each.values[knob] for each in edit.output.family.variants)
-                yield from ((knob, v) for v in others if isinstance(v, str | int) and v != value)
-                for index in edit.changed if isinstance(value, str | int) else ():
-                    for new in new_values(
-                        str(value), edit.old[index], edit.new[edit.became[index]]
-                    ):
-                        yield knob, new if isinstance(value, str) else typed(new)
+                yield from ((knob, guess) for guess in _value_guesses(knob, value, edit))
 
 
-def _words_around(project: Project, edit: Edit, start: int, end: int) -> set[str]:
-    """The words of the template's tags between the lines on either side of an edit."""
-    first, last = edit.source_of(start - 1), edit.source_of(end)
+def _value_guesses(knob: str, value: Any, edit: Edit) -> Iterator[Any]:
+    """The other variants' values, then what stands in the value's place in the edited lines."""
+    others = (variant.values[knob] for variant in edit.output.family.variants)
+    yield from (other for other in others if isinstance(other, str | int) and other != value)
+    if isinstance(value, str | int):
+        for index in edit.changed:
+            for new in new_values(str(value), edit.old[index], edit.new[edit.became[index]]):
+                yield new if isinstance(value, str) else typed(new)
+
+
+def _names_around(project: Project, edit: Edit, start: int, end: int) -> set[str]:
+    """The names in the template's tags between the lines on either side of an edit."""
+    above, below = edit.source_of(start - 1), edit.source_of(end)
+    first, last = above.line or 0, below.line or 0
     sources = project.engine.sources
-    if first.file == last.file == edit.output.template and (first.line or 0) < (last.line or 0):
-        lines = split_lines(sources[first.file])[
-            first.line : last.line if end < len(edit.old) else None
-        ]
-        text = "\n".join(lines)
-    else:
-        text = "{% set %}" + "\n".join(sources.values())
-    return set(re.findall(r"\w+", " ".join(re.findall(r"\{[{%](.*?)[%}]\}", text))))
+    if not (above.file == below.file == edit.output.template and first < last):
+        # In a loop, a macro or an included file, anything may have led to these lines.
+        return {"set"}.union(*(structure_of(source).names for source in sources.values()))
+    template = structure_of(sources[above.file])
+    if end == len(edit.old):
+        last = template.source.count("\n") + 1
+    return names_in(tag for line in range(first, last) for tag in template.tags_on(line))
 
 
 def new_values(value: str, old: str, new: str) -> Iterator[str]:
@@ -163,6 +195,13 @@ def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[tuple[KeyPath, str]]
             for value in new_values(node.text, old, new) if node.text else ():
                 yield path, with_value(file.text, path, value if node.style else typed(value))
     items = [(path, node.text) for path, node in scalars if isinstance(path[-1], int) and node.text]
+    yield from _item_guesses(file, items, edit)
+
+
+def _item_guesses(
+    file: SourceFile, items: list[tuple[KeyPath, str]], edit: Edit
+) -> Iterator[tuple[KeyPath, str]]:
+    """A line that went may be a list's item, and one that came a new item beside its neighbour."""
     for start, end, new_start, new_end in edit.gaps:
         for path, text in items:
             if any(text in line for line in edit.old[start:end]):

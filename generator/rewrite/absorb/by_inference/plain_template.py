@@ -1,11 +1,14 @@
 """The parts of a template that are only lines of text and conditionals, as `adopt` writes them.
 
-Those can be woven anew without losing anything. Loops, macros and `set` lie between them.
+Those can be inferred anew from the edited files without losing anything. Loops, macros and `set`
+lie between them. A line of text is plain if it renders to one whole line, at most once in each
+file, and a conditional if its tags have lines of their own and all that is inside is plain.
+
+Each plain line gets an `Origin`: its tests, knobs and comments, which inference then reuses.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -16,12 +19,11 @@ from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.infer.conditionals import Test
 from generator.rewrite.infer.infer import Origin
 from generator.rewrite.infer.knob_draft import KnobDraft
-from generator.rewrite.inlining import expression_of, if_chains
 from generator.template.engine import Engine
-from generator.template.syntax import Tag, escape, tags_in
+from generator.template.structure import structure_of
+from generator.template.syntax import Tag, escape
 
 _ESCAPES = {escape(opener) for opener in ("!{{", "!{#", "{%")}
-_CALL = re.compile(r"(?<![\w.|])(?<!\| )[\w.]+\(")
 
 
 @dataclass(eq=False)
@@ -42,18 +44,21 @@ class PlainTemplate:
         self, path: str, engine: Engine, edits: Sequence[Edit], known: Sequence[KnobDraft]
     ) -> None:
         """`edits` has one entry for each variant that renders this file."""
-        self.source = engine.sources[path]
-        self.lines = split_lines(self.source)
+        self._template = structure_of(engine.sources[path])
+        self.lines = split_lines(self._template.source)
         self._engine, self._edits = engine, edits
         self._everyone = frozenset(edit.variant for edit in edits)
-        self._tokens = {t.source: t for k in known if k.prints for t in k.tokens()}
+        self._spellings = {
+            each.source: each for knob in known if knob.prints for each in knob.tokens()
+        }
         # For each line, its index in each variant's file.
         self.rendered_at: dict[int, dict[str, int]] = {}
         self.origins: dict[int, Origin] = {}
-        # Lines that print something which the weave could not print again.
+        # Lines that print something which inference could not print again.
         self.opaque: set[int] = set()
+        # Lines that are not plain.
         self._irregular: set[int] = set()
-        self._tags: dict[int, list[Tag]] = {}
+        # The chains whose tags stand alone, by their first line. Each tag comes after its line.
         self._chains: dict[int, list[tuple[int, Tag]]] = {}
         self._read_tags()
         for edit in edits:
@@ -75,26 +80,21 @@ class PlainTemplate:
         yield from [stretch] if stretch else []
 
     def _read_tags(self) -> None:
-        tags, numbers = tags_in(self.source), {}
-        number = at = 0
-        for tag in tags:
-            number, at = number + self.source.count("\n", at, tag.start), tag.start
-            numbers[tag.start] = number
-            text = self.source[tag.start : tag.end]
-            self._tags.setdefault(number, []).append(tag)
-            if "\n" in text or re.search(r"^!?\{.-|-.\}$", text) or _CALL.search(text):
-                self._irregular.update(range(number, number + text.count("\n") + 1))
-        for chain in if_chains(tags):
-            placed = [(numbers[tag.start], tag) for tag in chain]
+        template = self._template
+        for tag in template.tags:
+            lines = template.lines_of(tag)
+            if len(lines) > 1 or any(template.trims(tag)) or tag.has_call:
+                self._irregular.update(lines)
+        for chain in template.if_chains:
+            placed = [(template.lines_of(tag).start, tag) for tag in chain]
             if all(self._is_alone(number) for number, _ in placed):
                 self._chains[placed[0][0]] = placed
             elif placed[0][0] != placed[-1][0]:
                 self._irregular.update(number for number, _ in placed)
 
     def _is_alone(self, number: int) -> bool:
-        tag = self._tags[number][0]
-        alone = self.lines[number].strip() == self.source[tag.start : tag.end]
-        return alone and number not in self._irregular
+        tag = self._template.tags_on(number)[0]
+        return number not in self._irregular and self._template.own_line(tag) is not None
 
     def _locate(self, path: str, edit: Edit) -> None:
         for index, pieces in enumerate(edit.output.body_pieces):
@@ -108,10 +108,11 @@ class PlainTemplate:
 
     def _read(self, unit: Unit, numbers: range, guards: list[Test]) -> bool:
         """Records the origins of these lines, or says that they are not plain."""
+        # The comments that wait for the next line of text, as `Origin.notes` has them.
         notes: tuple[list[str], list[str]] = ([], [])
         at = numbers.start
         while at < numbers.stop:
-            tags, before = self._tags.get(at, []), len(unit.texts)
+            tags, before = self._template.tags_on(at), len(unit.texts)
             if at in self._chains:
                 if not self._read_chain(unit, self._chains[at], guards):
                     return False
@@ -130,12 +131,13 @@ class PlainTemplate:
     def _read_chain(self, unit: Unit, chain: list[tuple[int, Tag]], guards: list[Test]) -> bool:
         tests: list[Test] = []
         for (number, tag), (following, _) in pairwise(chain):
-            if source := expression_of(self.source, tag):
+            if source := self._template.expression_of(tag):
                 test = self._test(source)
                 if test is None or test.holds_in == self._everyone:
                     return False
                 tests.append(test)
                 if guards:
+                    # Inference may write the two nested tests as one.
                     both = " and ".join(
                         f"({t.source})" if " or " in t.source else t.source
                         for t in (guards[-1], test)
@@ -166,23 +168,42 @@ class PlainTemplate:
     def _add_text(
         self, unit: Unit, number: int, guards: list[Test], notes: tuple[list[str], list[str]]
     ) -> None:
-        tags = self._tags.get(number, [])
-        prints = [self.source[tag.start : tag.end] for tag in tags]
+        tags = self._template.tags_on(number)
+        written = [self._template.text_of(tag) for tag in tags]
         tails = [
-            self._test(expression_of(self.source, t))
-            for t in tags
-            if t.words[:1] in (["if"], ["elif"])
+            self._test(self._template.expression_of(tag))
+            for tag in tags
+            if tag.keyword in ("if", "elif")
         ]
-        code = re.sub(r"(\{% (if|elif|else)[^%]*%\}[ \t]*)+\{% endif %\}$", "", self.lines[number])
-        if any(t not in self._tokens and t not in _ESCAPES and t in code for t in prints):
+        before_tail = written[: len(tags) - self._trailing_space_tags(number)]
+        if not all(text in self._spellings or text in _ESCAPES for text in before_tail):
             self.opaque.add(number)
         texts = {
             e.variant: e.old[self.rendered_at[number][e.variant]]
             for e in self._edits
             if e.variant in self.rendered_at[number]
         }
-        tokens = [self._tokens[text] for text in prints if text in self._tokens]
+        spellings = [self._spellings[text] for text in written if text in self._spellings]
         self.origins[number] = Origin(
-            self.lines[number], texts, [*guards, *filter(None, tails)], tokens, notes
+            self.lines[number], texts, [*guards, *filter(None, tails)], spellings, notes
         )
         unit.texts.append(number)
+
+    def _trailing_space_tags(self, number: int) -> int:
+        """How many tags end the line with a conditional that prints only white space.
+
+        Inference writes one where the copies of a line differ only in their trailing spaces.
+        """
+        template = self._template
+        tags = template.tags_on(number)
+        if not tags or tags[-1].keyword != "endif":
+            return 0
+        if not self.lines[number].endswith(template.text_of(tags[-1])):
+            return 0
+        branches = 0
+        for following, tag in pairwise(reversed(tags)):
+            between = template.source[tag.end : following.start]
+            if tag.keyword not in ("if", "elif", "else") or between.strip(" \t"):
+                break
+            branches += 1
+        return branches + 1 if branches else 0

@@ -1,8 +1,13 @@
-"""Traces each edit of a rendered line to the piece of template text that it would change."""
+"""Traces each edit of a rendered line to the piece of template text that it would change.
+
+The source map cuts a rendered line into pieces: literal text, which knows its offset in the
+template, and what expressions printed. A changed word patches its literal piece, a deleted line
+takes its template line with it, and new lines go beside the template line of either neighbour.
+Unlike inference, this works inside loops and macros. `place.py` chooses among the options.
+"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -11,6 +16,7 @@ from generator.base.errors import Location
 from generator.base.text import join_lines, line_at
 from generator.rewrite.absorb.edits import Edit, recut
 from generator.template.source_map import Piece
+from generator.template.structure import Structure, structure_of
 from generator.yamlfile.outline import indent_of
 
 
@@ -93,6 +99,10 @@ class Tracer:
     def _insertions(
         self, edit: Edit, start: int, end: int, lines: list[str]
     ) -> Iterator[tuple[Spot, str]]:
+        """The spot that most files render comes first.
+
+        But lines indented under a block that only some variants have stay in that block.
+        """
         options = list(self._beside(edit, start - 1, end, lines))
         # A blank line at one end of the new lines could as well be the old one at the other.
         if start == end and lines[0] == "" and edit.old[end : end + 1] == [""]:
@@ -119,23 +129,28 @@ class Tracer:
     def _beside(
         self, edit: Edit, above: int, below: int, lines: list[str]
     ) -> Iterator[tuple[Spot, str]]:
+        """The lines as an insertion after the old line `above`, and as one before `below`."""
         for index in (index for index in (above, below) if 0 <= index < len(edit.old)):
             pieces = edit.output.body_pieces[index]
             # The end of a macro's last line comes from where the macro is called.
-            for spot in dict.fromkeys(
-                [
-                    self._source_line(edit, index),
-                    self._line_of(pieces[-1:]) if index == above else None,
-                ]
-            ):
-                if spot:
-                    source = self.sources[spot.file][spot.start : spot.end]
-                    shift = len(pieces[0].text) if pieces[0].site is None else 0
-                    if shift and not source.lstrip().startswith("!{{"):
-                        shift = indent_of(edit.old[index]) - indent_of(source)
-                    at = spot.end if index == above else spot.start
-                    text = join_lines([line[min(shift, indent_of(line)) :] for line in lines])
-                    yield spot._replace(start=at, end=at), text
+            call = self._line_of(pieces[-1:]) if index == above else None
+            for spot in filter(None, dict.fromkeys([self._source_line(edit, index), call])):
+                shift = self._added_indent(edit, index, spot)
+                at = spot.end if index == above else spot.start
+                text = join_lines([line[min(shift, indent_of(line)) :] for line in lines])
+                yield spot._replace(start=at, end=at), text
+
+    def _added_indent(self, edit: Edit, index: int, spot: Spot) -> int:
+        """How far a filter such as `indent` moved the template's line to the right."""
+        first = edit.output.body_pieces[index][0]
+        if first.site or not first.text:
+            return 0
+        source = self.sources[spot.file]
+        indent = indent_of(source[spot.start : spot.end])
+        opening = structure_of(source).tags_within(spot.start, spot.start + indent + 1)
+        if any(tag.kind == "expression" for tag in opening):
+            return len(first.text)
+        return indent_of(edit.old[index]) - indent
 
     def _source_line(self, edit: Edit, index: int) -> Spot | None:
         pieces = [piece for piece in edit.output.body_pieces[index] if piece.text.strip()]
@@ -146,16 +161,23 @@ class Tracer:
         sites = [piece.site for piece in pieces if piece.site]
         if len({site.location for site in sites}) != 1:
             return None
-        source, offsets = (
-            self.sources[sites[0].file],
-            [s.offset for s in sites if s.offset is not None],
-        )
+        source = self.sources[sites[0].file]
+        offsets = [site.offset for site in sites if site.offset is not None]
         if not offsets:
             return None
         start = source.rfind("\n", 0, offsets[0]) + 1
         end = source.find("\n", offsets[0]) + 1 or len(source)
-        has_statement = re.search(r"\{%|-\}\}|\{\{-", source[start:end])
-        return None if has_statement else Spot(sites[0].file, start, end, True, offsets[0])
+        if not _stands_alone(structure_of(source), start, end):
+            return None
+        return Spot(sites[0].file, start, end, True, offsets[0])
+
+
+def _stands_alone(template: Structure, start: int, end: int) -> bool:
+    """Whether a line can come or go without changing what the lines around it print."""
+    return not any(
+        tag.kind == "statement" or any(template.trims(tag))
+        for tag in template.tags_within(start, end)
+    )
 
 
 def _is_literal(piece: Piece) -> bool:
