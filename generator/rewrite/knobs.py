@@ -13,8 +13,8 @@ from typing import Any
 from generator.family.model import Family, is_todo, same_value
 from generator.family.source_file import typed
 from generator.rewrite.draft import Draft
+from generator.rewrite.infer.guesses import is_small_number
 from generator.rewrite.infer.knob_draft import KnobDraft
-from generator.rewrite.infer.text_knobs import is_small_number
 from generator.template.structure import structure_of
 from generator.yamlfile.splice import with_item, with_value, without
 

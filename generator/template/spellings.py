@@ -1,20 +1,36 @@
-"""Decides whether two texts differ only by values that are printed in them."""
+"""The ways in which one value is spelled, and whether two texts differ only by such values."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from generator.yamlfile.scalars import to_text
 
-# Spellings that a filter such as `replace` commonly gives a value, and that are still that value.
-_SPELLINGS: list[Callable[[str], str]] = [
-    lambda text: text,
-    lambda text: text.lstrip("-_"),
-    lambda text: text.replace(".", ""),
-    lambda text: text.replace(".", "_").replace("-", "_"),
-    lambda text: text.replace(".", "-").replace("_", "-"),
+
+class Spelling(NamedTuple):
+    apply: Callable[[str], str]
+    # What inference writes after a knob's name to print it so. None if it never does.
+    filter: str | None
+    # Whether comparisons try it. They ignore case, and change dots along with `-` and `_`.
+    is_compared: bool = True
+
+
+# A value in any of these spellings is still that value: 3.10 and 310 are one knob.
+# Where two give the same text, inference writes the earlier.
+SPELLINGS = [
+    Spelling(str, ""),
+    Spelling(lambda text: text.lstrip("-_"), None),
+    Spelling(lambda text: text.replace(".", ""), ' | replace(".", "")'),
+    Spelling(lambda text: text.replace(".", "_").replace("-", "_"), None),
+    Spelling(lambda text: text.replace(".", "-").replace("_", "-"), None),
+    Spelling(lambda text: text.replace("_", "-"), ' | replace("_", "-")', is_compared=False),
+    Spelling(lambda text: text.replace("-", "_"), ' | replace("-", "_")', is_compared=False),
+    Spelling(str.upper, " | upper", is_compared=False),
+    Spelling(str.lower, " | lower", is_compared=False),
+    Spelling(str.capitalize, " | capitalize", is_compared=False),
 ]
+_COMPARED = [spelling.apply for spelling in SPELLINGS if spelling.is_compared]
 
 
 class Spellings:
@@ -22,7 +38,7 @@ class Spellings:
 
     def __init__(self, values: Iterable[tuple[Any, Any]] = ()) -> None:
         squashed = [(_squash(old), _squash(new)) for old, new in values]
-        spelled = ((spell(old), spell(new)) for old, new in squashed for spell in _SPELLINGS)
+        spelled = ((spell(old), spell(new)) for old, new in squashed for spell in _COMPARED)
         self.pairs = list(dict.fromkeys(spelled))
 
     def shows_in(self, old: Any, new: Any) -> bool:

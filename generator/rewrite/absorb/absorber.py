@@ -20,6 +20,7 @@ from generator.rewrite.draft import Draft
 from generator.rewrite.knobs import add_reason, set_values
 from generator.rewrite.pruning import drop_empty_conditionals, prune
 
+# Each move renders the family again. Edits past this many go on to the other ways of placing.
 _MOST_DATA_MOVES = 100
 
 
@@ -59,6 +60,8 @@ class _Absorber:
         self.original = draft.project
         self.wanted = list(filter(None, edits_of(self.original, targets)))
         self.name = ""
+        # An edit keeps its alignment, which is costly, so each state of the draft gets one set.
+        self._edits: dict[Project, list[Edit]] = {}
 
     def run(self) -> list[Edit]:
         """Returns the edits that need a choice."""
@@ -73,9 +76,10 @@ class _Absorber:
         return self.draft.project.family(self.name)
 
     def edits(self) -> list[Edit]:
-        return [
-            e for e in edits_of(self.draft.project, self.targets) if e.output.family is self.family
-        ]
+        project, family = self.draft.project, self.family
+        if project not in self._edits:
+            self._edits = {project: edits_of(project, self.targets)}
+        return [edit for edit in self._edits[project] if edit.output.family is family]
 
     def _take(self, family: str) -> list[Edit]:
         self.name = family
@@ -153,6 +157,7 @@ class _Absorber:
                 )
             merge = merged(edit.old, edit.new, split_lines(outputs[path].body))
             self.targets[path] = merge if isinstance(merge, list) else edit.new
+        self._edits = {}
 
     def _move_data(self) -> Location | None:
         """Returns the place of a value that would have changed unedited files too."""

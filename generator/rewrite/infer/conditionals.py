@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from generator.base.alignment import text_likeness
+from generator.rewrite.infer import guesses
 from generator.rewrite.infer.align import AlignedLine, Column
 from generator.rewrite.infer.knob_draft import KnobDraft, Parts
-from generator.rewrite.infer.text_knobs import Wording
+from generator.rewrite.infer.text_knobs import LineForm
+from generator.template.syntax import tags_in
 from generator.yamlfile.outline import OutlineLine
 
 Variants = frozenset[str]
@@ -24,17 +25,25 @@ class Test(NamedTuple):
     knob: KnobDraft | None = None
 
     def negated(self, everyone: Variants) -> Test:
-        if re.fullmatch(r"not \S+", self.source):
-            source = self.source.removeprefix("not ")
+        first, _, rest = self.source.partition(" ")
+        if first == "not" and _is_one_term(rest):
+            source = rest
         else:
-            source = f"not ({self.source})" if " " in self.source else f"not {self.source}"
+            source = f"not {self.source}" if _is_one_term(self.source) else f"not ({self.source})"
         return Test(source, everyone - self.holds_in, self.knob)
+
+
+def _is_one_term(expression: str) -> bool:
+    """Whether `not` can stand before it, or be taken off it, with no brackets."""
+    words = tags_in(f"{{% if {expression} %}}")[0].words[1:]
+    return "".join(words) == expression and {"and", "or", "if"}.isdisjoint(words)
 
 
 @dataclass(eq=False)
 class TemplateLine:
     parts: Parts
-    blocks: Column
+    # What it has to render to.
+    copies: Column
     # The spaces that only some variants have at its end.
     tail: Conditional | None = None
 
@@ -62,61 +71,65 @@ class Conditional:
 
     @property
     def content(self) -> list[OutlineLine]:
-        return [block for branch in self.branches for block in branch.blocks if not block.is_trivia]
+        return [copy for branch in self.branches for copy in branch.blocks if not copy.is_trivia]
 
 
 Item = TemplateLine | Conditional
 
 
-class Arranger:
+class ConditionalBuilder:
+    """Puts each line that not all variants have in a conditional, and joins neighbouring ones."""
+
     def __init__(
         self,
-        wordings: Callable[[AlignedLine], list[Wording]],
+        forms: Callable[[AlignedLine], list[LineForm]],
         guards: Callable[[Column], list[Test]],
         job_ids: frozenset[str],
     ) -> None:
-        """`job_ids` are those of the jobs that only some variants have."""
-        self._wordings, self._guards, self._job_ids = wordings, guards, job_ids
+        """`guards` gives lines' earlier conditions. `job_ids` are jobs that only some have."""
+        self._forms, self._guards, self._job_ids = forms, guards, job_ids
 
-    def items(self, nodes: list[AlignedLine], domain: Variants) -> list[Item]:
-        found = [item for node in nodes for item in self._node_items(node, domain, None)]
+    def items(self, roots: list[AlignedLine], domain: Variants) -> list[Item]:
+        found = [item for aligned in roots for item in self._items_of(aligned, domain, None)]
         return self._merged(found)
 
-    def _node_items(
-        self, node: AlignedLine, domain: Variants, parent: AlignedLine | None
+    def _items_of(
+        self, aligned: AlignedLine, domain: Variants, parent: AlignedLine | None
     ) -> Iterator[Item]:
-        variants = frozenset(node.blocks)
+        variants = frozenset(aligned.copies)
         if variants != domain:
-            inner = self._merged(list(self._node_items(node, variants, parent)))
-            yield self._conditional(domain, [Branch(variants, inner, [node.first])], parent, node)
+            inner = self._merged(list(self._items_of(aligned, variants, parent)))
+            yield self._conditional(
+                domain, [Branch(variants, inner, [aligned.first])], parent, aligned
+            )
             return
-        for comment in node.lead:
-            yield from self._node_items(comment, domain, parent)
+        for comment in aligned.lead:
+            yield from self._items_of(comment, domain, parent)
         branches = []
-        for members, parts in self._wordings(node):
-            blocks = {variant: node.blocks[variant] for variant in members}
-            line = TemplateLine(parts, blocks, _tail(blocks))
+        for members, parts in self._forms(aligned):
+            copies = {variant: aligned.copies[variant] for variant in members}
+            line = TemplateLine(parts, copies, _trailing_spaces(copies))
             if line.tail:
-                line.tail.earlier = self._guards(blocks)
-            branches.append(Branch(frozenset(members), [line], [blocks[members[0]]]))
+                line.tail.earlier = self._guards(copies)
+            branches.append(Branch(frozenset(members), [line], [copies[members[0]]]))
         if len(branches) == 1:
             yield from branches[0].items
         else:
-            conditional = self._conditional(domain, branches, parent, node)
-            conditional.opens = node if node.children else None
+            conditional = self._conditional(domain, branches, parent, aligned)
+            conditional.opens = aligned if aligned.children else None
             yield conditional
-        for child in node.children:
-            yield from self._node_items(child, domain, node)
+        for child in aligned.children:
+            yield from self._items_of(child, domain, aligned)
 
     def _conditional(
         self,
         domain: Variants,
         branches: list[Branch],
         parent: AlignedLine | None,
-        node: AlignedLine,
+        aligned: AlignedLine,
     ) -> Conditional:
         sets = {side for branch in branches for side in (branch.variants, domain - branch.variants)}
-        tests = self._guards(node.blocks)
+        tests = self._guards(aligned.copies)
         splitting = [test for test in tests if frozenset() < test.holds_in & domain < domain]
         fitting = len(branches) > 2 or any(test.holds_in & domain in sets for test in splitting)
         return Conditional(domain, branches, parent, earlier=splitting if fitting else [])
@@ -131,7 +144,7 @@ class Arranger:
                 and isinstance(item, Conditional)
                 and self._joins(last, item)
             ):
-                _absorb(last, item)
+                _merge_into(last, item)
             else:
                 kept.append(item)
         return [each for item in kept for each in _blank_hoisted(item)]
@@ -148,11 +161,16 @@ class Arranger:
             return not ours or (blank and len(second.branches) == 1)
         if first.earlier or second.earlier or second.opens:
             return False
-        old, new = ours[-1], theirs[0]
-        if any(self._job_ids.intersection(names_in(block.text)) for block in (old, new)):
+        return self._are_one_difference(first, second)
+
+    def _are_one_difference(self, first: Conditional, second: Conditional) -> bool:
+        """A guess: two lines of a script are one difference, and two different keys are two."""
+        old, new = first.content[-1], second.content[0]
+        if any(self._job_ids.intersection(names_in(line.text)) for line in (old, new)):
+            # A mention of a job that only some have goes with that job, not with its neighbour.
             same_variants = first.branches[-1].variants == second.branches[0].variants
-            alike = old.kind == new.kind == "job" and text_likeness(old.key, new.key) >= 0.6
-            return alike and same_variants
+            are_jobs = old.kind == new.kind == "job"
+            return are_jobs and same_variants and guesses.are_sibling_jobs(old.key, new.key)
         if second.parent is first.opens:
             return old.kind == "key" or old.key == new.key
         if old.kind == new.kind == "key":
@@ -186,17 +204,17 @@ def lines_in(items: list[Item]) -> Iterator[TemplateLine]:
                 yield from lines_in(branch.items)
 
 
-def _tail(blocks: Column) -> Conditional | None:
+def _trailing_spaces(copies: Column) -> Conditional | None:
     by_spaces: dict[str, list[str]] = {}
-    for variant, block in blocks.items():
-        spaces = block.text[len(block.text.rstrip() or block.text) :]
+    for variant, copy in copies.items():
+        spaces = copy.text[len(copy.text.rstrip() or copy.text) :]
         by_spaces.setdefault(spaces, []).append(variant)
     branches = [
         Branch(frozenset(variants), [TemplateLine([spaces], {})], [OutlineLine(0, spaces, "blank")])
         for spaces, variants in by_spaces.items()
         if spaces
     ]
-    return Conditional(frozenset(blocks), branches, None) if branches else None
+    return Conditional(frozenset(copies), branches, None) if branches else None
 
 
 def _blank_hoisted(item: Item) -> list[Item]:
@@ -205,12 +223,12 @@ def _blank_hoisted(item: Item) -> list[Item]:
         return [item]
     firsts = [branch.items[0] for branch in item.branches if branch.items[1:]]
     lines = [each for each in firsts if isinstance(each, TemplateLine)]
-    blocks = {variant: block for line in lines for variant, block in line.blocks.items()}
-    if len(lines) < len(item.branches) or any(block.text for block in blocks.values()):
+    copies = {variant: copy for line in lines for variant, copy in line.copies.items()}
+    if len(lines) < len(item.branches) or any(copy.text for copy in copies.values()):
         return [item]
     for branch in item.branches:
         del branch.items[0]
-    return [TemplateLine([], blocks), item]
+    return [TemplateLine([], copies), item]
 
 
 def _complete(first: Conditional, second: Conditional) -> bool:
@@ -242,7 +260,7 @@ def _inherit_conditions(items: list[Item]) -> None:
             waiting.append(item)
 
 
-def _absorb(first: Conditional, second: Conditional) -> None:
+def _merge_into(first: Conditional, second: Conditional) -> None:
     for branch in second.branches:
         if same := next(
             (each for each in first.branches if each.variants == branch.variants), None

@@ -7,25 +7,21 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from generator.base.alignment import shared_start
-from generator.rewrite.infer.knob_draft import (
-    KnobSpelling,
-    Parts,
-    Texts,
-    express,
-    stands_at,
-    telling,
-)
+from generator.rewrite.infer import guesses
+from generator.rewrite.infer.express import distinguishing, express
+from generator.rewrite.infer.knob_draft import KnobSpelling, Parts, Texts
 
+# What each variant has at a place where they differ.
 Hole = dict[str, str]
 Segments = list[str | KnobSpelling | Hole]
 
 WORDS = re.compile(r"[^\W_]+(?:\.[0-9]+)*(?:\+\+)?|\s+|.")
-# Holes that only this separates are one: `mysqladmin ping` is not two values.
-_GLUE = re.compile(r"[ _.:/-]{0,2}")
+# Matching words takes quadratic time, so on longer lines the most frequent ones are skipped.
 _MOST_WORDS = 600
 
 
 def split(texts: Texts) -> Segments:
+    """`on: linux` and `on: macos` give the text `on: ` and one hole."""
     words = {variant: WORDS.findall(text) for variant, text in texts.items()}
     segments: Segments = []
     previous = dict.fromkeys(words, -1)
@@ -40,17 +36,17 @@ def split(texts: Texts) -> Segments:
             segments.pop()
         segments.append(shared)
         previous = places
-    return _slid(segments)
+    return _separators_first(segments)
 
 
-def explained(hole: Hole, tokens: Sequence[KnobSpelling]) -> Segments:
-    """The hole in terms of the tokens. What they leave is one smaller hole."""
-    if (parts := express(hole, tokens)) is not None:
+def explained(hole: Hole, spellings: Sequence[KnobSpelling]) -> Segments:
+    """The hole in terms of the spellings. What they leave is one smaller hole."""
+    if (parts := express(hole, spellings)) is not None:
         return [*parts]
-    for token in telling(hole, tokens):
-        if token.knob.is_distinctive and (peeled := _peeled(hole, token)):
-            before, rest, after = peeled
-            return [*before, *explained(rest, tokens), *after]
+    for spelling in distinguishing(hole, spellings):
+        if spelling.knob.is_distinctive and (found := _without_spelling(hole, spelling)):
+            before, rest, after = found
+            return [*before, *explained(rest, spellings), *after]
     return [hole]
 
 
@@ -83,13 +79,13 @@ def _shared_words(words: dict[str, list[str]]) -> list[dict[str, int]]:
 
 
 def _add_hole(segments: Segments, hole: Hole) -> None:
-    if len(segments) > 1 and isinstance(segments[-1], str) and _GLUE.fullmatch(segments[-1]):
+    if len(segments) > 1 and isinstance(segments[-1], str) and guesses.GLUE.fullmatch(segments[-1]):
         segments[-2:] = [merged([*segments[-2:], hole]) or hole]
     else:
         segments.append(hole)
 
 
-def _slid(segments: Segments) -> Segments:
+def _separators_first(segments: Segments) -> Segments:
     """`a-X-b` against `a-b` has the hole `-X`, not `X-`, to match the places that end in it."""
     for index in range(1, len(segments) - 1):
         before, hole, after = segments[index - 1 : index + 2]
@@ -102,21 +98,25 @@ def _slid(segments: Segments) -> Segments:
     return segments
 
 
-def _peeled(hole: Hole, token: KnobSpelling) -> tuple[Parts, Hole, Parts] | None:
-    """The hole without the token, if that stands at one of its ends."""
-    values = {variant: token.values[variant] for variant in hole}
+def _without_spelling(hole: Hole, spelling: KnobSpelling) -> tuple[Parts, Hole, Parts] | None:
+    """The hole without the spelling, if that stands at one of its ends."""
+    values = {variant: spelling.values[variant] for variant in hole}
     if not all(values.values()):
         return None
     starts = {text[: text.find(values[v])] for v, text in hole.items()}
     start = starts.pop()
-    if not starts and all(stands_at(text, len(start), values[v]) for v, text in hole.items()):
+    if not starts and all(
+        guesses.stands_at(text, len(start), values[v]) for v, text in hole.items()
+    ):
         rest = {v: text[len(start + values[v]) :] for v, text in hole.items()}
         if any(text[:1].isalnum() for text in rest.values()):
             return None
         glue = next((mark for mark in "-_./" if all(t.startswith(mark) for t in rest.values())), "")
-        return [start, token, glue], {v: text[len(glue) :] for v, text in rest.items()}, []
-    if all(stands_at(text, len(text) - len(values[v]), values[v]) for v, text in hole.items()):
-        return [], {v: text[: -len(values[v])] for v, text in hole.items()}, [token]
+        return [start, spelling, glue], {v: text[len(glue) :] for v, text in rest.items()}, []
+    if all(
+        guesses.stands_at(text, len(text) - len(values[v]), values[v]) for v, text in hole.items()
+    ):
+        return [], {v: text[: -len(values[v])] for v, text in hole.items()}, [spelling]
     return None
 
 

@@ -1,8 +1,12 @@
-"""Weaves passages, each of which several variants write in their own way, into template source."""
+"""Infers template source from excerpts that several variants each write in their own way.
+
+The steps: align the copies, find the text knobs, put what still differs in conditionals, give
+those their switches, name the new knobs, and write the source.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -10,8 +14,8 @@ from typing import NamedTuple
 from generator.rewrite.infer import naming, switches
 from generator.rewrite.infer.align import AlignedLine, Column, align
 from generator.rewrite.infer.conditionals import (
-    Arranger,
     Conditional,
+    ConditionalBuilder,
     Item,
     TemplateLine,
     Test,
@@ -20,7 +24,8 @@ from generator.rewrite.infer.conditionals import (
     lines_in,
 )
 from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Use, source_of, text_of
-from generator.rewrite.infer.text_knobs import Wordings
+from generator.rewrite.infer.text_knobs import LineForm, TextKnobs
+from generator.rewrite.infer.writer import condition_source, conditional_source
 from generator.yamlfile.outline import OutlineLine
 
 
@@ -32,27 +37,30 @@ class Origin:
     # What it rendered to in each variant.
     texts: Mapping[str, str]
     guards: Sequence[Test] = ()
-    tokens: Sequence[KnobSpelling] = ()
+    spellings: Sequence[KnobSpelling] = ()
     # The template comments above it: outside its innermost conditional, and inside.
     notes: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))
 
 
 class Excerpt(NamedTuple):
+    """A file, or a run of its lines, as each variant has it."""
+
     copies: Mapping[str, list[OutlineLine]]
     # By variant and line index.
     origins: Mapping[tuple[str, int], Origin] = {}
 
-    def origins_of(self, blocks: Column) -> list[Origin]:
-        found = (self.origins.get((variant, block.index)) for variant, block in blocks.items())
+    def origins_of(self, copies: Column) -> list[Origin]:
+        found = (self.origins.get((variant, copy.index)) for variant, copy in copies.items())
         return list(dict.fromkeys(filter(None, found)))
 
-    def guards_of(self, blocks: Column) -> list[Test]:
-        return list(dict.fromkeys(t for origin in self.origins_of(blocks) for t in origin.guards))
+    def guards_of(self, copies: Column) -> list[Test]:
+        return list(dict.fromkeys(t for origin in self.origins_of(copies) for t in origin.guards))
 
-    def untouched(self, blocks: Column) -> Origin | None:
-        origins = self.origins_of(blocks)
+    def untouched(self, copies: Column) -> Origin | None:
+        """The template line that renders all of these lines already, if there is one."""
+        origins = self.origins_of(copies)
         same = len(origins) == 1 and all(
-            origins[0].texts.get(v) == b.text for v, b in blocks.items()
+            origins[0].texts.get(v) == b.text for v, b in copies.items()
         )
         return origins[0] if same else None
 
@@ -70,61 +78,81 @@ def infer_template(
     known: Sequence[KnobDraft],
     own_words: Mapping[str, Sequence[str]],
 ) -> list[InferredTemplate]:
-    """The passages share their new knobs. `known` are the family's knobs, which are reused."""
+    """The excerpts share their new knobs. `known` are the family's knobs, which are reused."""
     trees = [align(excerpt.copies, own_words) for excerpt in excerpts]
-    owners = {
-        node: excerpt
-        for excerpt, roots in zip(excerpts, trees, strict=True)
-        for root in roots
-        for node in root.flattened()
-    }
-    kept = {node for node, excerpt in owners.items() if excerpt.untouched(node.blocks)}
-    wordings = Wordings((node for node in owners if node not in kept), known, everyone)
-    wordings.discover(
-        {
-            node: [token for origin in excerpt.origins_of(node.blocks) for token in origin.tokens]
-            for node, excerpt in owners.items()
-        }
-    )
-    lone_jobs = (n for n in owners if n.first.kind == "job" and len(n.blocks) < len(everyone))
-    job_ids = frozenset(block.key for node in lone_jobs for block in node.blocks.values())
-    arranged = [
-        Arranger(partial(wordings.of, kept=kept), excerpt.guards_of, job_ids).items(
-            roots, frozenset(excerpt.copies)
-        )
-        for excerpt, roots in zip(excerpts, trees, strict=True)
-    ]
+    arranged = _arranged(excerpts, trees, everyone, known)
     for excerpt, items in zip(excerpts, arranged, strict=True):
         for line in lines_in(items):
-            _settle(line, excerpt.untouched(line.blocks))
+            _settle(line, excerpt.untouched(line.copies))
     switches.decide([c for items in arranged for c in conditionals_in(items)], everyone, known)
     new_knobs = [_new_knobs(items) for items in arranged]
     all_new = list(dict.fromkeys(knob for knobs in new_knobs for knob in knobs))
     naming.name_all(all_new, (knob.name for knob in known))
     return [
-        InferredTemplate(_Writer(excerpt).write(items), knobs, _shared(excerpt, roots))
+        InferredTemplate(_ExcerptWriter(excerpt).write(items), knobs, _shared(excerpt, roots))
         for excerpt, roots, items, knobs in zip(excerpts, trees, arranged, new_knobs, strict=True)
     ]
 
 
+def _arranged(
+    excerpts: Sequence[Excerpt],
+    trees: list[list[AlignedLine]],
+    everyone: Sequence[str],
+    known: Sequence[KnobDraft],
+) -> list[list[Item]]:
+    """Each excerpt as template lines and conditionals, which have no conditions yet."""
+    owners = {
+        line: excerpt
+        for excerpt, roots in zip(excerpts, trees, strict=True)
+        for root in roots
+        for line in root.flattened()
+    }
+    forms = _line_forms(owners, everyone, known)
+    jobs = (line for line in owners if line.first.kind == "job")
+    optional_jobs = frozenset(
+        copy.key for job in jobs if len(job.copies) < len(everyone) for copy in job.copies.values()
+    )
+    return [
+        ConditionalBuilder(forms, excerpt.guards_of, optional_jobs).items(
+            roots, frozenset(excerpt.copies)
+        )
+        for excerpt, roots in zip(excerpts, trees, strict=True)
+    ]
+
+
+def _line_forms(
+    owners: Mapping[AlignedLine, Excerpt], everyone: Sequence[str], known: Sequence[KnobDraft]
+) -> Callable[[AlignedLine], list[LineForm]]:
+    kept = {line for line, excerpt in owners.items() if excerpt.untouched(line.copies)}
+    text_knobs = TextKnobs((line for line in owners if line not in kept), known, everyone)
+    text_knobs.discover(
+        {
+            line: [each for origin in excerpt.origins_of(line.copies) for each in origin.spellings]
+            for line, excerpt in owners.items()
+        }
+    )
+    return partial(text_knobs.forms_of, kept=kept)
+
+
 def _settle(line: TemplateLine, untouched: Origin | None) -> None:
+    """Drops what needs no writing, and tells each knob in the line where it is printed."""
     if untouched:
         line.parts, line.tail = [], None
     elif line.tail and line.tail.branches[0].variants == line.tail.domain:
         line.parts = [*line.parts, line.tail.branches[0].blocks[0].text]
         line.tail = None
-    variant, block = next(iter(line.blocks.items()))
+    variant, copy = next(iter(line.copies.items()))
     for index, part in enumerate(line.parts):
         if isinstance(part, KnobSpelling):
             before, after = (
                 text_of(p, variant) for p in (line.parts[:index], line.parts[index + 1 :])
             )
-            part.knob.uses.append(Use(block, before, after))
+            part.knob.uses.append(Use(copy, before, after))
             # Printed in a key, it adds one setting and drops another, which only a switch may do.
             if (
-                len(before) < len(block.text[: block.value_at].rstrip())
-                and block.kind != "job"
-                and block.has_key
+                len(before) < len(copy.text[: copy.value_at].rstrip())
+                and copy.kind != "job"
+                and copy.has_key
             ):
                 part.knob.needs_choices |= bool("".join(part.values.values()).strip())
 
@@ -141,11 +169,11 @@ def _new_knobs(items: list[Item]) -> list[KnobDraft]:
 
 
 def _shared(excerpt: Excerpt, roots: list[AlignedLine]) -> dict[str, int]:
-    nodes = [node for root in roots for node in root.flattened() if len(node.blocks) > 1]
-    return {variant: sum(variant in node.blocks for node in nodes) for variant in excerpt.copies}
+    lines = [line for root in roots for line in root.flattened() if len(line.copies) > 1]
+    return {variant: sum(variant in line.copies for line in lines) for variant in excerpt.copies}
 
 
-class _Writer:
+class _ExcerptWriter:
     def __init__(self, excerpt: Excerpt) -> None:
         self._excerpt = excerpt
 
@@ -159,36 +187,26 @@ class _Writer:
                 yield self._line(item)
                 continue
             yield from self._notes(next(lines_in([item])), (0,))
-            for tag, branch in zip(_tags(item), item.branches, strict=True):
-                yield "  " * depth + tag
-                yield from self._items(branch.items, depth + 1)
-            yield "  " * depth + "{% endif %}"
+            branches = ((b.test, self._items(b.items, depth + 1)) for b in item.branches)
+            yield from conditional_source(branches, indent="  " * depth)
 
     def _notes(self, line: TemplateLine, sides: Sequence[int]) -> Iterator[str]:
-        for origin in self._excerpt.origins_of(line.blocks):
+        for origin in self._excerpt.origins_of(line.copies):
             for side in sides:
                 yield from origin.notes[side]
                 origin.notes[side].clear()
 
     def _line(self, line: TemplateLine) -> str:
-        if origin := self._excerpt.untouched(line.blocks):
+        if origin := self._excerpt.untouched(line.copies):
             return origin.source
         if not line.tail:
             return source_of(line.parts)
-        pairs = zip(_tags(line.tail), line.tail.branches, strict=True)
-        tail = "".join(tag + branch.blocks[0].text for tag, branch in pairs)
-        return source_of(line.parts) + tail + "{% endif %}"
+        spaces = ((branch.test, [branch.blocks[0].text]) for branch in line.tail.branches)
+        return source_of(line.parts) + "".join(conditional_source(spaces))
 
 
-def _tags(conditional: Conditional) -> list[str]:
-    tags = []
-    for index, branch in enumerate(conditional.branches):
-        test = branch.test
-        source = test and (
-            test.source.replace("{}", test.knob.name, 1) if test.knob else test.source
-        )
-        tags.append(f"{{% {'elif' if index else 'if'} {source} %}}" if source else "{% else %}")
-    return tags
+def _conditions(conditional: Conditional) -> list[str | None]:
+    return [branch.test and condition_source(branch.test) for branch in conditional.branches]
 
 
 def _joined(items: list[Item]) -> list[Item]:
@@ -200,7 +218,7 @@ def _joined(items: list[Item]) -> list[Item]:
             isinstance(last, Conditional)
             and isinstance(item, Conditional)
             and adjoin(last, item)
-            and _tags(last) == _tags(item)
+            and _conditions(last) == _conditions(item)
         ):
             for ours, theirs in zip(last.branches, item.branches, strict=True):
                 ours.items += theirs.items

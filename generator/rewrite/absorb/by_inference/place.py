@@ -1,8 +1,9 @@
-"""Absorbs the edits that fall in the plain parts of templates, by weaving those parts anew."""
+"""Absorbs the edits that fall in the plain parts of templates, by inferring those parts anew."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from generator.base.text import join_lines, split_lines
@@ -14,6 +15,7 @@ from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.infer import Excerpt, infer_template
 from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.template.syntax import tags_in
 from generator.yamlfile.outline import clipped, outline
 
 
@@ -77,13 +79,19 @@ def _places(
 
 def _indented_like(new: list[str], old: list[str]) -> list[str]:
     """Statements that were there before keep the indentation that their author gave them."""
-    spellings: dict[str, list[str]] = {}
-    for line in (line for line in old if line.lstrip().startswith("{%")):
-        spellings.setdefault(line.strip(), []).append(line)
-    same_tags = [line.strip() for line in new if line.lstrip().startswith("{%")] == [
-        line.strip() for line in old if line.lstrip().startswith("{%")
-    ]
+    ours, theirs = _statement_lines(new), _statement_lines(old)
+    if [new[index].strip() for index in ours] != [old[index].strip() for index in theirs]:
+        return new
+    kept = {index: old[old_index] for index, old_index in zip(ours, theirs, strict=True)}
+    return [kept.get(index, line) for index, line in enumerate(new)]
+
+
+def _statement_lines(lines: list[str]) -> list[int]:
+    """The indexes of the lines that start with a statement."""
+    starts = {tag.start for tag in tags_in(join_lines(lines)) if tag.kind == "statement"}
+    offsets = accumulate((len(line) + 1 for line in lines), initial=0)
     return [
-        spellings[line.strip()].pop(0) if same_tags and line.strip() in spellings else line
-        for line in new
+        index
+        for index, (line, offset) in enumerate(zip(lines, offsets, strict=False))
+        if offset + len(line) - len(line.lstrip()) in starts
     ]

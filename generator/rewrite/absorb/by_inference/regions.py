@@ -1,4 +1,4 @@
-"""Finds the smallest runs of a plain template that hold the edits, to be woven anew."""
+"""Finds the smallest runs of a plain template that hold the edits, to be inferred anew."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from generator.base.alignment import text_likeness
 from generator.rewrite.absorb.by_inference.plain_template import PlainTemplate, Unit
 from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.infer import guesses
 from generator.rewrite.infer.infer import Origin
 
 
@@ -128,7 +129,13 @@ class _Stretch:
             narrower.append(_Span(span.edit, old, new))
         fresh = {line for span in narrower for line in span.new_lines}
         fresh -= {span.edit.old[index] for span in narrower for index in span.old}
-        alike = (text_likeness(a, b) >= 0.5 for a in own for b in fresh if a.strip() and b.strip())
+        # A new line like one of the conditional's may be another variant catching up with it.
+        alike = (
+            text_likeness(a, b) >= guesses.ALIKE
+            for a in own
+            for b in fresh
+            if a.strip() and b.strip()
+        )
         deeper = any(_continues(span) for span in narrower) and not end
         return None if deeper or (own | fresh) <= {""} or any(alike) else narrower
 

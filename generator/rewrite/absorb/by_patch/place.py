@@ -13,14 +13,19 @@ from generator.base.text import split_lines
 from generator.family import header
 from generator.family.model import Family
 from generator.rewrite import knobs
-from generator.rewrite.absorb.by_patch.habits import Habits
+from generator.rewrite.absorb.by_patch.generalise import Generaliser
 from generator.rewrite.absorb.by_patch.tracer import Patch, Spot, Tracer
 from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer import naming
-from generator.rewrite.infer.knob_draft import KnobDraft, express, source_of
+from generator.rewrite.infer.conditionals import Branch, TemplateLine, Test
+from generator.rewrite.infer.express import express
+from generator.rewrite.infer.knob_draft import KnobDraft, source_of
+from generator.rewrite.infer.subjects import subject_of
+from generator.rewrite.infer.writer import conditional_source
 from generator.rewrite.inlining import Splice, spliced
-from generator.yamlfile.outline import outline
+from generator.template.syntax import tags_in
+from generator.yamlfile.outline import OutlineLine, clipped, outline
 
 
 class Decision(NamedTuple):
@@ -38,10 +43,27 @@ def place_by_patch(
     draft: Draft, family: Family, edits: Sequence[Edit], decision: Decision
 ) -> list[Edit]:
     """Returns the files whose edits need a choice that was not made. Then it changes nothing."""
-    return _Splicer(draft, family, edits, decision).run()
+    return _Patcher(draft, family, edits, decision).run()
 
 
-class _Splicer:
+class _Guarded(NamedTuple):
+    """A conditional that is to replace a spot, once its switches have names."""
+
+    spot: Spot
+    branches: list[tuple[Test | None, list[str]]]
+    # The words of the spot that stay outside it.
+    before: str = ""
+    after: str = ""
+    # Whether it only keeps the old text for the variants that did not delete it.
+    is_deletion: bool = False
+
+    @property
+    def splice(self) -> Splice:
+        pieces = conditional_source(self.branches, end="\n" if self.spot.whole else "")
+        return self.spot.start, self.spot.end, "".join([self.before, *pieces, self.after])
+
+
+class _Patcher:
     def __init__(
         self, draft: Draft, family: Family, edits: Sequence[Edit], decision: Decision
     ) -> None:
@@ -49,27 +71,38 @@ class _Splicer:
         self.sources = dict(draft.project.engine.sources)
         self.tracer = Tracer(self.sources, edits)
         self.known = knobs.known_knobs(family, self.sources)
-        self.habits = Habits(self.known, self.sources, edits)
-        self.tokens = [t for knob in self.known if knob.is_distinctive for t in knob.tokens()]
+        self.generaliser = Generaliser(self.known, self.sources, edits)
+        self.spellings = [t for knob in self.known if knob.is_distinctive for t in knob.spellings()]
+        # By the variants in which each is true.
         self.switches: dict[frozenset[str], KnobDraft] = {}
+        # For naming: the edit behind each spot, and the edits behind each switch.
+        self.patches: dict[tuple[Spot, Edit], Patch] = {}
+        self.switched: dict[KnobDraft, list[Patch]] = {}
 
     def run(self) -> list[Edit]:
         splices: dict[str, list[Splice]] = {}
+        guarded: list[_Guarded] = []
         undecided: list[Edit] = []
         for spot, texts in self._placed().items():
             source = self._common(spot, texts)
             if source is None and self.decision.all_variants:
                 source = self._for_all(spot, texts)
             elif source is None and self.decision.why:
-                source = self._conditional(spot, texts)
+                guarded.append(self._conditional(spot, texts))
+                continue
             if source is None:
                 undecided += texts
             else:
                 splices.setdefault(spot.file, []).append((spot.start, spot.end, source))
         if undecided:
             return list(dict.fromkeys(undecided))
+        for switch, patches in self.switched.items():
+            switch.names = _switch_names(patches)
+        naming.name_all(list(self.switched), (knob.name for knob in self.known))
+        for conditional in _joined(guarded):
+            splices.setdefault(conditional.spot.file, []).append(conditional.splice)
         for path, each in splices.items():
-            self.draft.write(path, spliced(self.sources[path], _joined(each)))
+            self.draft.write(path, spliced(self.sources[path], each))
         overlays = knobs.overlay_paths(self.family)
         for knob in self.switches.values():
             knobs.declare(
@@ -103,6 +136,7 @@ class _Splicer:
             ranks = [(voters[spot], self._is_private(spot, patch.edit)) for spot, _ in whole]
             spot, text = whole[ranks.index(max(ranks))]
             placed.setdefault(spot, {})[patch.edit] = text
+            self.patches.setdefault((spot, patch.edit), patch)
         return placed
 
     def _is_private(self, spot: Spot, edit: Edit) -> bool:
@@ -134,7 +168,7 @@ class _Splicer:
         by_variant = {edit.variant: text for edit, text in texts.items()}
         if len(by_variant) == 1 or any(by_variant[e.variant] != text for e, text in texts.items()):
             return (
-                self.habits.source(*next(iter(texts.items())))
+                self.generaliser.source(*next(iter(texts.items())))
                 if len(set(texts.values())) == 1
                 else None
             )
@@ -142,7 +176,7 @@ class _Splicer:
         if len({len(each) for each in lines.values()}) > 1:
             return None
         rows = [
-            express(dict(zip(lines, row, strict=True)), self.tokens)
+            express(dict(zip(lines, row, strict=True)), self.spellings)
             for row in zip(*lines.values(), strict=True)
         ]
         return None if None in rows else "\n".join(source_of(row or []) for row in rows)
@@ -151,7 +185,7 @@ class _Splicer:
         old = self.sources[spot.file][spot.start : spot.end]
         if source := self._expressed(texts):
             return source
-        first, *others = (self.habits.source(edit, text) for edit, text in texts.items())
+        first, *others = (self.generaliser.source(edit, text) for edit, text in texts.items())
         longest = max([first, *others], key=len)
         lines = split_lines(longest)
         if not longest or (
@@ -167,7 +201,7 @@ class _Splicer:
             "Edit them alike, or keep the difference with --why.",
         )
 
-    def _conditional(self, spot: Spot, texts: dict[Edit, str]) -> str:
+    def _conditional(self, spot: Spot, texts: dict[Edit, str]) -> _Guarded:
         old = self.sources[spot.file][spot.start : spot.end]
         groups: list[dict[Edit, str]] = []
         for edit, text in texts.items():
@@ -181,23 +215,20 @@ class _Splicer:
         if texts.keys() == self.tracer.uses(spot).keys():
             old = sources.pop()
         before = after = ""
-        end = "\n" if spot.whole else ""
-        if not spot.whole and not any("!{{" in source for source in sources):
+        if not spot.whole and not any(map(tags_in, sources)):
             before, after, (*sources, old) = _shared_edges([*sources, old])
-        tests = [
-            self._switch(group, spot, source or old)
-            for group, source in zip(groups, sources, strict=False)
-        ]
+        tests = [self._test(group, spot) for group in groups[: len(sources)]]
         if sources == [""]:
-            return f"{before}{{% if not {tests[0]} %}}{end}{old}{{% endif %}}{end}{after}"
-        branches = "".join(
-            f"{{% {'elif' if index else 'if'} {test} %}}{end}{source}"
-            for index, (test, source) in enumerate(zip(tests, sources, strict=True))
-        )
-        otherwise = f"{{% else %}}{end}{old}" if old else ""
-        return f"{before}{branches}{otherwise}{{% endif %}}{end}{after}"
+            everyone = frozenset(variant.name for variant in self.family.variants)
+            kept = tests[0].negated(everyone)
+            return _Guarded(spot, [(kept, [old])], before, after, is_deletion=True)
+        branches: list[tuple[Test | None, list[str]]] = [
+            (test, [source]) for test, source in zip(tests, sources, strict=True)
+        ]
+        return _Guarded(spot, [*branches, (None, [old])] if old else branches, before, after)
 
-    def _switch(self, group: dict[Edit, str], spot: Spot, text: str) -> str:
+    def _test(self, group: dict[Edit, str], spot: Spot) -> Test:
+        """All edits that the same variants made share one switch."""
         variants = frozenset(edit.variant for edit in group)
         if any(not edit.variant for edit in self.tracer.uses(spot)):
             message = "a `once` workflow renders this line too, and it sees no knobs"
@@ -207,32 +238,63 @@ class _Splicer:
                 "Make the change here by hand, or use --all-variants.",
             )
         if variants not in self.switches:
-            source = self.sources[spot.file]
-            line = text if spot.whole else source[source.rfind("\n", 0, spot.start) + 1 : spot.end]
-            block = outline(split_lines(re.sub(r"!\{\{.*?\}\}", "", line)) or [""])[0]
-            name = naming.slug(
-                block.title if block.key == "name" else f"own {block.key or block.text}"
-            )
-            knob = KnobDraft(
-                {v.name: v.name in variants for v in self.family.variants},
-                names=[name or "own_text"],
-            )
-            naming.name_all([knob], (each.name for each in (*self.known, *self.switches.values())))
-            self.switches[variants] = knob
-        return self.switches[variants].name
+            values = {variant.name: variant.name in variants for variant in self.family.variants}
+            self.switches[variants] = KnobDraft(values)
+        switch = self.switches[variants]
+        self.switched.setdefault(switch, []).append(self.patches[spot, next(iter(group))])
+        return Test("{}", variants, switch)
 
 
-def _joined(splices: list[Splice]) -> list[Splice]:
+def _switch_names(patches: list[Patch]) -> list[str]:
+    """As inference would name the first of these edits that is more than comments and layout."""
+    for patch in patches:
+        old, new = _lines_of(patch)
+        if not all(line.is_trivia for line in (*old, *new)):
+            break
+    own, *others = (
+        Branch(frozenset(), [TemplateLine([], {}) for _ in lines], lines)
+        for lines in (new, old)
+        if lines
+    )
+    names = subject_of(own, others).names
+    # The switch is true where the edit was made, so that of a deletion says what is missing.
+    return list(names) if new else [f"without_{name.removeprefix('with_')}" for name in names]
+
+
+def _lines_of(patch: Patch) -> tuple[list[OutlineLine], list[OutlineLine]]:
+    """The outermost lines that the edit took away, and those that it put in their place."""
+    edit, at = patch.edit, patch.line
+    spot = patch.options[0][0]
+    is_change = at in edit.changed and not (spot.whole and spot.start == spot.end)
+    gaps = (gap for gap in edit.gaps if gap[0] <= at <= gap[1] and not is_change)
+    new_at = edit.became.get(at, at)
+    start, end, new_start, new_end = next(gaps, (at, at + 1, new_at, new_at + 1))
+    return (
+        clipped(outline(edit.old), range(start, end)),
+        clipped(outline(edit.new), range(new_start, new_end)),
+    )
+
+
+def _joined(conditionals: list[_Guarded]) -> list[_Guarded]:
     """Neighbouring lines that the same variants lose share one conditional."""
-    joined: list[Splice] = []
-    for start, end, text in sorted(splices):
-        opener, _, rest = text.partition("\n")
-        last = joined[-1] if joined and joined[-1][1] == start else None
-        if last and opener.startswith("{% if not ") and last[2].startswith(f"{opener}\n"):
-            joined[-1] = (last[0], end, last[2].removesuffix("{% endif %}\n") + rest)
-        else:
-            joined.append((start, end, text))
+    joined: list[_Guarded] = []
+    for each in sorted(conditionals, key=lambda each: each.spot):
+        if joined and _continues(joined[-1], each):
+            last = joined.pop()
+            last.branches[0][1].extend(each.branches[0][1])
+            each = last._replace(spot=last.spot._replace(end=each.spot.end))
+        joined.append(each)
     return joined
+
+
+def _continues(first: _Guarded, second: _Guarded) -> bool:
+    """Whether both keep whole old lines under the same one condition, with nothing between."""
+    ours, theirs = first.spot, second.spot
+    return (
+        (ours.file, ours.end) == (theirs.file, theirs.start)
+        and all(each.is_deletion and each.spot.whole for each in (first, second))
+        and first.branches[0][0] == second.branches[0][0]
+    )
 
 
 def _shared_edges(texts: list[str]) -> tuple[str, str, list[str]]:

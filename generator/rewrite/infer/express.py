@@ -1,0 +1,96 @@
+"""Writes a line by printing knobs that exist already."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from generator.rewrite.infer import guesses
+from generator.rewrite.infer.knob_draft import KnobSpelling, Parts, Texts, joined
+
+# Takes a spelling, the text before its value, the value, and the text after it.
+IsKnob = Callable[[KnobSpelling, str, str, str], bool]
+# The search can grow exponentially with the variants. Giving up only costs a conditional.
+_MOST_STEPS = 20_000
+
+
+def distinguishing(texts: Texts, spellings: Iterable[KnobSpelling]) -> list[KnobSpelling]:
+    """The spellings that occur in each text and tell at least two of them apart."""
+    return [
+        spelling
+        for spelling in spellings
+        if all(spelling.values.get(variant, "\n") in text for variant, text in texts.items())
+        and len({spelling.values[variant] for variant in texts}) > 1
+    ]
+
+
+def express(texts: Texts, spellings: Sequence[KnobSpelling]) -> Parts | None:
+    """One line that prints each variant's text, if the spellings are all that they differ in."""
+    lines = list(texts.values())
+    if len(set(lines)) == 1:
+        return [lines[0]]
+    options = [
+        (spelling, [spelling.values[v] for v in texts])
+        for spelling in distinguishing(texts, spellings)
+    ]
+    options.sort(key=lambda option: (sum(map(len, option[1])), bool(option[0].filter)))
+    # A depth-first search. A place is how far each variant's text has been printed.
+    start, goal = (0,) * len(lines), tuple(map(len, lines))
+    came_from: dict[tuple[int, ...], tuple[tuple[int, ...], str | KnobSpelling]] = {}
+    pending = [start] if options else []
+    while pending and goal not in came_from and len(came_from) < _MOST_STEPS:
+        place = pending.pop()
+        moves: list[tuple[tuple[int, ...], str | KnobSpelling]] = [
+            (tuple(at + len(value) for at, value in zip(place, values, strict=True)), spelling)
+            for spelling, values in options
+            if all(map(guesses.stands_at, lines, place, values))
+        ]
+        letters = {line[at : at + 1] for line, at in zip(lines, place, strict=True)}
+        if len(letters) == 1:
+            moves.append((tuple(at + 1 for at in place), letters.pop()))
+        for target, part in moves:
+            if part and target not in came_from:
+                came_from[target] = (place, part)
+                pending.append(target)
+    if goal not in came_from:
+        return None
+    parts: Parts = []
+    while goal != start:
+        goal, part = came_from[goal]
+        parts.append(part)
+    return joined(reversed(parts))
+
+
+def generalised(
+    parts: Parts,
+    variants: Iterable[str],
+    spellings: Iterable[KnobSpelling],
+    is_knob: IsKnob = lambda *_: True,
+) -> Parts:
+    """Prints a spelling where these variants have its text, so that the line suits others too."""
+    names = list(variants)
+    usable: dict[str, KnobSpelling] = {}
+    for spelling in spellings:
+        value, *others = {spelling.values.get(name, "") for name in names}
+        if value.strip() and not others:
+            usable.setdefault(value, spelling)
+    for value in sorted(usable, key=len, reverse=True):
+        parts = [new for part in parts for new in _printing(part, value, usable[value], is_knob)]
+    return joined(parts)
+
+
+def _printing(
+    part: str | KnobSpelling, value: str, spelling: KnobSpelling, is_knob: IsKnob
+) -> Parts:
+    if not isinstance(part, str):
+        return [part]
+    parts: Parts = []
+    at = 0
+    for found in re.finditer(re.escape(value), part):
+        before, after = part[: found.start()], part[found.end() :]
+        if guesses.stands_at(part, found.start(), value) and is_knob(
+            spelling, before, value, after
+        ):
+            parts += [part[at : found.start()], spelling]
+            at = found.end()
+    return [*parts, part[at:]]

@@ -1,0 +1,172 @@
+"""What inference guesses, each with its reason and an example. Names are guessed in `naming`.
+
+A wrong guess gives a clumsier template, or prints a knob in text that is new to other variants.
+It cannot spoil the files that the template is inferred from: they are rendered and compared.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+
+from generator.base.alignment import text_likeness
+from generator.rewrite.infer.knob_draft import KnobSpelling, Texts
+from generator.yamlfile.outline import OutlineLine
+
+# Do two lines correspond? Likeness runs from 0 to 1.
+
+# Lines that share half of their text are one line, edited: `make test` and `make test-gpu`.
+ALIKE = 0.5
+# Where one line stands against one, the place is evidence too: `make docs` and `make html -j4`.
+ALIKE_IN_SAME_PLACE = 0.2
+# Blank lines pair up, but never at the cost of a pair of lines with text.
+BLANK_LIKENESS = 0.1
+# Many steps start so, which makes it no evidence that two of them are one.
+ANONYMOUS_STEPS = ("-", "- run: |")
+_SAME_STEP_NAME = 0.6
+_SAME_STEP_LINES = 0.8
+_SAME_JOB_ID = 0.6
+
+
+def are_different_steps(name_likeness: float, shared_lines: float) -> bool:
+    """`Upload logs` and `Upload wheel` may use one action, so the name or most lines must agree."""
+    return name_likeness < _SAME_STEP_NAME and shared_lines < _SAME_STEP_LINES
+
+
+def are_sibling_jobs(first_id: str, second_id: str) -> bool:
+    """`test-gpu-1` and `test-gpu-2` come and go together, and `test-gpu-1` and `docs` do not."""
+    return text_likeness(first_id, second_id) >= _SAME_JOB_ID
+
+
+def is_same_text_edited(equal_lines: int, length: int) -> bool:
+    """A script that was edited keeps most lines. Two that share only `fi` are unrelated."""
+    return 2 * equal_lines > length
+
+
+# Does a difference deserve a new text knob?
+
+# A longer text is a script or a sentence, which reads better in the template than in an overlay.
+LONGEST_VALUE = 100
+# More one-off values of one key, such as five timeouts, are one piece of drift and share a switch.
+MOST_ONE_OFFS = 3
+# A block that one copy nests deeper gets an `indent` knob. Fewer lines are clearer written twice.
+LEAST_REINDENTED_LINES = 4
+# Differences that only this separates are one: `mysqladmin ping` is not two values.
+GLUE = re.compile(r"[ _.:/-]{0,2}")
+_COMMENT_WEIGHT = 0.4
+_SHORTEST_WORD = 4
+_CODE_KEYS = ("run", "script", "if")
+_REMOTE_ACTION = re.compile(r"""["']?[\w-]+/\S+@""")
+
+
+def is_small_number(values: Iterable[str]) -> bool:
+    """Values such as `30` or `true` say nothing by themselves, and may be equal by chance."""
+    return all(re.fullmatch(r"\d{0,4}|true|false|\W{0,2}|\w", text) for text in values)
+
+
+def is_repeated(lines: Collection[OutlineLine], in_file_name: bool) -> bool:
+    """Two lines make a knob. Comments count for less: they differ in `the` and `a` by chance."""
+    comments = sum(line.kind == "comment" for line in lines)
+    weight = len(lines) - comments + _COMMENT_WEIGHT * comments
+    return weight >= 2 or (in_file_name and len(lines) > 1)
+
+
+def is_stray_letters(values: Texts) -> bool:
+    """A letter or two that some variants lack, such as the `v` of `rm -v`, is no value to name."""
+    texts = values.values()
+    is_short = max(map(len, texts)) < _SHORTEST_WORD
+    return is_short and not any(map(str.isdigit, "".join(texts))) and not all(texts)
+
+
+def is_word_of_sentence(differing: Texts, whole: Texts) -> bool:
+    """In `Run the tests on Linux`, the last word is a better knob than the sentence."""
+    sentences = "".join(whole.values())
+    return " " in sentences and 2 * sum(map(len, differing.values())) < len(sentences)
+
+
+def is_setting(line: OutlineLine) -> bool:
+    """`timeout-minutes: 30` holds a value that an overlay could give. `run: make` holds code."""
+    return line.kind in ("key", "step", "item") and line.key not in _CODE_KEYS
+
+
+def pins_action(line: OutlineLine) -> bool:
+    """`uses: actions/cache@v4` stays whole, so that people and update bots can find it."""
+    return line.key == "uses" and bool(_REMOTE_ACTION.match(line.value))
+
+
+# Is this text the knob? Asked of text that not every variant has, so that no copy can tell.
+
+_INSIDE_WORD = re.compile(r"[^\W\d_]{2}|\d\d")
+_KEYS_THAT_NAME_JOBS = ("needs", "options", "if")
+_LINE_THAT_NAMES_JOBS = re.compile(r"\s*(- )?([\w-]+:?$|(name|needs|if):|[(!&|]|contains)")
+_SHORTEST_UNMISTAKABLE = 6
+_SHORTEST_RECOGNISABLE = 3
+
+
+def stands_at(text: str, at: int, value: str) -> bool:
+    """Whether `value` is there as a word or number of its own: `arm` is not in `warm`."""
+    end = at + len(value)
+    cuts_word = (_INSIDE_WORD.match(text, edge - 1) for edge in (at, end) if edge > 0)
+    return at >= 0 and text.startswith(value, at) and not any(cuts_word)
+
+
+def is_the_knob(spelling: KnobSpelling, before: str, value: str, after: str) -> bool:
+    """Whether `value`, between these two texts, is meant to differ from variant to variant."""
+    return (
+        _is_unmistakable(value)
+        or _follows_knob_name(spelling, before)
+        or _ends_a_name(spelling, before, value, after)
+    )
+
+
+def _is_unmistakable(value: str) -> bool:
+    """Letters and then digits, such as `-rocm720`, stand nowhere by chance."""
+    return len(value) >= _SHORTEST_UNMISTAKABLE and bool(re.search(r"[A-Za-z].*\d", value))
+
+
+def _follows_knob_name(spelling: KnobSpelling, before: str) -> bool:
+    """The `3.10` of `python 3.10` is `python_version`."""
+    words = re.findall("[a-z]+", before.lower())
+    return bool(words) and words[-1] in spelling.knob.name.split("_")
+
+
+def _ends_a_name(spelling: KnobSpelling, before: str, value: str, after: str) -> bool:
+    """A file's suffix `-arm` is the knob in `build-arm`, but not in `gcc-arm-none` or `--arm`."""
+    goes_on = re.match(r"[-_]?[^\W_]|\.\d", after)
+    is_option = (before + value).split(" ")[-1].startswith("--")
+    has_letters = any(map(str.isalpha, value))
+    return spelling.knob.names_variant and has_letters and not goes_on and not is_option
+
+
+def follows_usual_word(before: str, texts_before_knob: Iterable[str]) -> bool:
+    """If the templates print the knob after `--arch`, its value after a new `--arch` is it too."""
+    word = "".join(before.split(" ")[-2:] if before.endswith(" ") else before.split()[-1:])
+    return bool(word) and any(text.removesuffix(" ").endswith(word) for text in texts_before_knob)
+
+
+def is_recognisable(value: str) -> bool:
+    """A value of one or two characters, such as `v2`, turns up in new text by chance."""
+    return len(value.strip()) >= _SHORTEST_RECOGNISABLE
+
+
+def is_literal(line: str) -> bool:
+    """A comment that names `ci-arm.yml` means that file in any variant, as `uses:` does."""
+    return line.lstrip().startswith("#") or "uses:" in line
+
+
+def may_name_variant(spelling: KnobSpelling, line: OutlineLine) -> bool:
+    """An affix such as `-arm` may anywhere. `oracle` is just a word, but where jobs are named."""
+    if spelling.filter or not spelling.knob.names_variant:
+        return False
+    is_affix = any(not text[:1].isalnum() for text in spelling.values.values())
+    return is_affix or line.kind == "job" or line.key in _KEYS_THAT_NAME_JOBS
+
+
+def names_jobs(line: str) -> bool:
+    """`needs: unit` means the job, and takes its suffix. `run: pytest unit` means a folder."""
+    return bool(_LINE_THAT_NAMES_JOBS.match(line))
+
+
+def is_usual_suffix(suffixed_jobs: int, jobs: int) -> bool:
+    """If half of the jobs end in `-arm` in the ARM variant, a new job should too."""
+    return 2 * suffixed_jobs >= jobs
