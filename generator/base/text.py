@@ -1,4 +1,4 @@
-"""Bytes, as editors on any system save them, to text with LF line ends."""
+"""UTF-8, with or without a byte order mark, to text with LF line ends."""
 
 from __future__ import annotations
 
@@ -11,23 +11,17 @@ _CONFLICT = re.compile(r"^<{7}(?: .*)?\n(?=(?:.*\n)*?={7}\n)", re.MULTILINE)
 
 
 def decode(data: bytes, file: str) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
-        raise WfgenError("the file is UTF-16", Location(file, 1), "Save it as UTF-8.")
-    data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        return unix_lines(data.decode())
+        return unix_lines(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise WfgenError(
-            f"the byte 0x{data[error.start]:02x} is not UTF-8",
-            Location(file, data.count(b"\n", 0, error.start) + 1),
-            "Save the file as UTF-8.",
-        ) from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        message = f"the file is not UTF-8 (byte 0x{error.object[error.start]:02x})"
+        raise WfgenError(message, Location(file, line), "Save it as UTF-8.") from None
 
 
 def decode_loosely(data: bytes) -> str:
     """For text that is only compared or searched, where a bad byte is just a difference."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return unix_lines(data.decode("utf-16" if wide else "utf-8-sig", errors="replace"))
+    return unix_lines(data.decode("utf-8-sig", errors="replace"))
 
 
 def unix_lines(text: str) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.base.errors import Location, WfgenError
+from generator.base.errors import Location, Problem, WfgenError
 from generator.base.snapshot import WORKFLOWS
-from generator.base.text import decode_loosely, split_lines
+from generator.base.text import decode, decode_loosely, split_lines
 from generator.family import header
 from generator.family.output import Output
 from generator.family.project import Project
@@ -22,13 +22,15 @@ class Hunk(NamedTuple):
 
 
 class Drift(NamedTuple):
-    # "stale", "missing", "orphaned", "UTF-16", or "foreign" for a file of ours without the header.
+    # "stale", "missing", "orphaned", "undecodable", or "foreign" if it lacks the header.
     kind: str
     path: str
     output: Output | None
     on_disk: str | None
     # Whether the file was edited by hand. None if that is not known.
     edited: bool | None = None
+    # Why the file cannot be decoded. Then `on_disk` is None.
+    unreadable: Problem | None = None
 
     def hunks(self) -> Iterator[Hunk]:
         if self.output is None or self.on_disk is None:
@@ -52,16 +54,38 @@ def find_drift(project: Project) -> list[Drift]:
                 raise
             # A hand-written file that we may not read is not ours to judge.
             continue
-        text = None if data is None else decode_loosely(data)
-        if output is None:
-            kind = "orphaned" if text and header.is_generated(text) else ""
-        elif text is None:
-            kind = "missing"
-        elif not header.is_generated(text):
-            kind = "foreign"
-        else:
-            is_wide = data is not None and b"\0" in data[:4]
-            kind = "UTF-16" * is_wide if text.rstrip("\n") == output.text.rstrip("\n") else "stale"
-        if kind:
-            drifts.append(Drift(kind, path, output, text))
+        if drift := _drift(path, output, data):
+            drifts.append(drift)
     return drifts
+
+
+def find_readable_drift(project: Project) -> list[Drift]:
+    """For a command that has to know what was edited."""
+    drifts = find_drift(project)
+    if problems := [d.unreadable for d in drifts if d.unreadable and d.kind != "foreign"]:
+        raise WfgenError.of(problems)
+    return drifts
+
+
+def _drift(path: str, output: Output | None, data: bytes | None) -> Drift | None:
+    if data is None:
+        return Drift("missing", path, output, None) if output else None
+    try:
+        text, unreadable = decode(data, path), None
+    except WfgenError as error:
+        text, unreadable = None, error.problem
+    is_ours = header.is_generated(_legible(data) if text is None else text)
+    if output is None:
+        kind = "orphaned" if is_ours else ""
+    elif not is_ours:
+        kind = "foreign"
+    elif text is None:
+        kind = "undecodable"
+    else:
+        kind = "" if text.rstrip("\n") == output.text.rstrip("\n") else "stale"
+    return Drift(kind, path, output, text, unreadable=unreadable) if kind else None
+
+
+def _legible(data: bytes) -> str:
+    """Enough of an undecodable file to see the header, so that `render` spares one without it."""
+    return decode_loosely(data).replace("\ufffd", "").replace("\0", "")

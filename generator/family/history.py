@@ -11,7 +11,7 @@ from generator.base.snapshot import Revision, Snapshot
 from generator.base.text import decode_loosely
 from generator.base.writing.state import State
 from generator.family import header
-from generator.family.drift import Drift, find_drift
+from generator.family.drift import Drift, find_readable_drift
 from generator.family.layout import layout_of
 from generator.family.project import Project
 
@@ -61,7 +61,7 @@ def with_causes(snapshot: Snapshot, drifts: list[Drift]) -> list[Drift]:
 
 def refuse_unabsorbed_edits(project: Project) -> None:
     """For a command that renders in passing, where dropping an edit would go unnoticed."""
-    for drift in with_causes(project.snapshot, find_drift(project)):
+    for drift in with_causes(project.snapshot, find_readable_drift(project)):
         if drift.kind == "stale" and drift.edited:
             remedy = "First keep the edit with `wfgen absorb`, or drop it with `wfgen render`."
             raise WfgenError(

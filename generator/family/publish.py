@@ -49,7 +49,9 @@ def publish(planned: Plan, command: str) -> dict[str, Path]:
     root = planned.project.snapshot.root
     state = State(root)
     rescued = {}
-    for drift in _only_copies(planned, state):
+    # Their text cannot be compared with what is committed, so it may be the only copy.
+    undecodable = [drift for drift in planned.drifts if drift.unreadable]
+    for drift in [*undecodable, *_only_copies(planned, state)]:
         try:
             rescued[drift.path] = state.rescue(drift.path, (root / drift.path).read_bytes())
         except OSError as error:

@@ -19,7 +19,6 @@ _STALE = {
 }
 _MESSAGES = {
     "missing": ("the file is missing", _RENDER),
-    "UTF-16": ("the file was saved as UTF-16", _RENDER),
     "orphaned": (
         "the file has the wfgen header, but no variant renders it",
         "Run `wfgen render` to remove it, or delete its header to keep it by hand.",
@@ -33,6 +32,10 @@ _MESSAGES = {
 
 def drift_problems(drift: Drift) -> Iterator[Problem]:
     """One for each of the first few differences."""
+    if drift.kind == "undecodable" and drift.unreadable:
+        remedy = "Run `wfgen render`. To keep an edit, save it as UTF-8 and run `wfgen absorb`."
+        yield drift.unreadable._replace(remedy=remedy)
+        return
     if drift.kind != "stale":
         message, remedy = _MESSAGES[drift.kind]
         notes = (

@@ -89,6 +89,8 @@ class _Calls:
         self._any = re.compile(
             "|".join(re.escape(name).replace(re.escape(BACKEND), r"(\w+?)") for name in names)
         )
+        # Files are searched as bytes: decoding them is the Python parser's job.
+        self._mention = re.compile(self._any.pattern.encode())
 
     def backend_of(self, name: str) -> str | None:
         found = self._any.fullmatch(name)
@@ -96,13 +98,12 @@ class _Calls:
         return backend if backend and self._only in (None, backend) else None
 
     def last_mention(self, data: bytes) -> int:
-        return max((found.end() for found in self._any.finditer(data.decode("latin-1"))), default=0)
+        return max((found.end() for found in self._mention.finditer(data)), default=0)
 
     def may_concern(self, data: bytes) -> bool:
         """Parsing is the cost, so a file that names only other backends is spared it."""
-        names = (
-            {found[0] for found in self._any.finditer(data.decode("latin-1"))} if self._only else ()
-        )
+        mentions = self._mention.finditer(data) if self._only else ()
+        names = {found[0].decode() for found in mentions}
         return not names or any(map(self.backend_of, names))
 
 

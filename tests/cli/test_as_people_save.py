@@ -46,8 +46,12 @@ def test_a_workflow_in_any_form_means_the_same(repo, form):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("python: 3\n".encode("utf-16"), ":1: the file is UTF-16"),
-        (b"python: \xe9\n", ":1: the byte 0xe9 is not UTF-8"),
+        (
+            "python: 3\n".encode("utf-16"),
+            ":1: the file is not UTF-8 (byte 0xff)\n  fix: Save it as UTF-8.",
+        ),
+        (b"python: \xe9\n", ":1: the file is not UTF-8 (byte 0xe9)"),
+        (b"\xef\xbb\xbfpython: 3\n\xe9", ":2: the file is not UTF-8 (byte 0xe9)"),
         (b"python:\n\t- 3\n", ":2: the line is indented with a tab"),
         (
             b"<<<<<<< HEAD\npython: 3\n=======\npython: 4\n>>>>>>> b\n",
@@ -79,8 +83,23 @@ def test_any_locale_and_any_subfolder(small):
     assert "Prüfung 試験" in small.read(f"{FLOWS}/ci.yml")
 
 
-def test_a_rendered_file_that_was_saved_as_utf16_is_drift(small):
-    small.write(f"{FLOWS}/ci.yml", small.read(f"{FLOWS}/ci.yml").encode("utf-16"))
-    assert "saved as UTF-16" in small.out("check", code=1)
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_rendered_file_that_cannot_be_decoded_is_drift_that_render_mends(small, encoding):
+    path = f"{FLOWS}/ci.yml"
+    saved = (small.read(path) + "# Größe\n").encode(encoding)
+    small.write(path, saved)
+    small.commit()
+    assert re.search(rf"{path}:\d+: the file is not UTF-8", small.out("check", code=1))
+    assert "Save it as UTF-8." in small.error("absorb")
+    assert small.files()[path] == saved
     small.run("render")
     small.run("check")
+    assert [copy.read_bytes() for copy in small.root.glob(".git/wfgen/rescued/*/ci.yml")] == [saved]
+
+
+def test_the_header_tells_whose_an_undecodable_file_is(small):
+    small.workflow("old.yml", small.read(f"{FLOWS}/ci.yml").encode("utf-16"))
+    small.workflow("ci.yml", "on: push\n".encode("utf-16"))
+    found = [(drift["kind"], drift["file"]) for drift in small.json("check")["drift"]]
+    assert found == [("foreign", f"{FLOWS}/ci.yml"), ("orphaned", f"{FLOWS}/old.yml")]
+    assert "lacks the wfgen header" in small.error("render")

@@ -49,8 +49,8 @@ def _on_disk(file: Path) -> bytes | None:
 
 
 def _text(data: bytes | None) -> str | None:
-    return None if data is None else data.decode("latin-1")
+    return None if data is None else data.hex()
 
 
 def _bytes(text: str | None) -> bytes | None:
-    return None if text is None else text.encode("latin-1")
+    return None if text is None else bytes.fromhex(text)

@@ -12,7 +12,7 @@ from generator.base.snapshot import WorkTree
 from generator.base.text import refuse_conflict_markers, split_lines
 from generator.base.writing.state import State
 from generator.family import header
-from generator.family.drift import Drift, find_drift
+from generator.family.drift import Drift, find_readable_drift
 from generator.family.history import last_rendered
 from generator.family.project import Project
 from generator.workflow.model import Workflow
@@ -26,7 +26,7 @@ _IF_RENDERED = "If the sources have no change that is not rendered yet, add --as
 def targets_of(project: Project, assume_rendered: bool) -> Targets:
     """The lines below the header, for every workflow that the sources render."""
     targets = {path: split_lines(output.body) for path, output in project.outputs.items()}
-    drifts = [d for d in find_drift(project) if d.kind in ("stale", "orphaned")]
+    drifts = [d for d in find_readable_drift(project) if d.kind in ("stale", "orphaned")]
     committed = {} if assume_rendered else last_rendered(project.snapshot, (d.path for d in drifts))
     state = State(project.snapshot.root)
     # Git cannot know that the uncommitted sources came from these very files.
