@@ -185,6 +185,8 @@ def _syntax_error(error: Exception, text: str, file: str) -> WfgenError:
     line = mark.line + 1 if mark else line_at(text, getattr(error, "position", 0))
     lines = text.removesuffix("\n").split("\n")
     line = min(line, len(lines))
+    if "\0" in lines[line - 1]:
+        return WfgenError("the line has a NUL byte", Location(file, line), "Save it as UTF-8.")
     if re.match(r" *\t", lines[line - 1]):
         return WfgenError(
             "the line is indented with a tab, which YAML forbids",

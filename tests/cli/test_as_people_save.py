@@ -52,6 +52,10 @@ def test_a_workflow_in_any_form_means_the_same(repo, form):
         ),
         (b"python: \xe9\n", ":1: the file is not UTF-8 (byte 0xe9)"),
         (b"\xef\xbb\xbfpython: 3\n\xe9", ":2: the file is not UTF-8 (byte 0xe9)"),
+        (
+            "python: 3\n".encode("utf-16-le"),
+            ":1: the line has a NUL byte\n  fix: Save it as UTF-8.",
+        ),
         (b"python:\n\t- 3\n", ":2: the line is indented with a tab"),
         (
             b"<<<<<<< HEAD\npython: 3\n=======\npython: 4\n>>>>>>> b\n",
