@@ -1,4 +1,9 @@
-"""Lines up two sequences: by equal items, and in the gaps between those by likeness."""
+"""Lines up two sequences: by equal items, and in the gaps between those by likeness.
+
+`equal_pairs` is a patience diff. It pairs the items that stand once on each side, and then does
+the same in each gap, so that a line as common as `steps:` never decides what belongs together.
+`likeliest_pairs` then tells an item that was edited from one that went and another that came.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +14,13 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+# Each is an index into the old sequence, and one into the new.
 Pairs = list[tuple[int, int]]
+# Start and end in the old sequence, then in the new.
 Range = tuple[int, int, int, int]
 
 # Likeness is asked of every pair in a gap, so in a huge gap only near the diagonal.
+# Up to 200 lines against 200, every pair is asked.
 _MOST_COMPARISONS = 40_000
 _WORD = re.compile(r"[^\W_]+")
 
@@ -65,6 +73,8 @@ def shared_ends(sequences: Sequence[Sequence[Hashable]]) -> tuple[int, int]:
 
 def in_order(pairs: Pairs) -> Pairs:
     """The most pairs that can be kept without any two crossing."""
+    # The longest increasing subsequence. For each length, `ends` has the lowest new index at which
+    # a chain ends, and `last_of_length` that link in `chains`. Each link names the one before it.
     ends: list[int] = []
     chains: list[tuple[tuple[int, int], int]] = []
     last_of_length: list[int] = []
@@ -97,7 +107,9 @@ def likeliest_pairs(gap: Range, likeness: Callable[[int, int], float]) -> Pairs:
     """The ordered pairing of a gap with the most likeness. Zero means never paired."""
     start, end, new_start, new_end = gap
     rows, columns = end - start, new_end - new_start
-    reach = max(_MOST_COMPARISONS // max(rows, 1), 2)
+    # However wide the gap is, a row's band must reach the middle of the next, or the path ends.
+    reach = max(max(_MOST_COMPARISONS, columns + rows) // max(rows, 1), 2)
+    # From each cell on: the most likeness to be had, and the step down and right that gets it.
     best: dict[tuple[int, int], tuple[float, int, int]] = {}
     nothing = (0.0, 0, 0)
     # From the end backwards, so that of two equal choices the earlier item is paired.
