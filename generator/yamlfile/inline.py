@@ -1,4 +1,8 @@
-"""Writes values as YAML that fits on one line and reads back the same anywhere."""
+"""Writes values as YAML that fits on one line and reads back the same anywhere.
+
+Text stays bare only if it is of characters known to be safe and would not read as another type.
+All else is written as JSON, which is YAML too: `mi300`, but `"3.10"`, `"on"` and `"a: b"`.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +16,7 @@ from generator.yamlfile.scalars import plain_value
 _PLAIN = re.compile(r"(?:[\w/$(]|[-.](?=[A-Za-z_/.-]))[\w ./+=@$()<>*'^~;-]*(?<! )")
 # Other tools still read YAML 1.1, in which these are booleans, numbers or dates.
 _TYPED_IN_OLD_YAML = re.compile(r"(?i)y|n|yes|no|on|off|[0-9][0-9_.]*|[0-9]+-[0-9]+-[0-9]+|---.*")
+# JSON leaves these as they are, but YAML refuses them or takes them for line breaks.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
 
 
@@ -27,6 +32,7 @@ def to_yaml(value: Any) -> str:
 
 def to_block_scalar(text: str) -> str:
     """Text for the right of `key: `, where commas and brackets need no quotes."""
+    # Past the first character these mean nothing outside `[]` and `{}`, so judge it without them.
     harmless = text[:1] + re.sub(r"[,\[\]{}`\"!?&|%]|:(?=\S)", "x", text[1:])
     return text if _scalar(harmless) == harmless else _scalar(text)
 

@@ -1,7 +1,10 @@
 """A workflow's lines as a tree, by indentation.
 
 Unlike a YAML parser it keeps every comment and blank line, each with the line that it introduces,
-so that a conditional can go around a whole job, step or key.
+so that a conditional can go around a whole job, step or key. It needs no valid YAML either.
+
+One pass keeps a stack of the lines that are still open. A line's parent is the last of them that
+is less indented. After a key with a value, deeper lines are that value's text, whatever they hold.
 """
 
 from __future__ import annotations
@@ -14,7 +17,9 @@ from functools import cached_property
 from generator.base.alignment import words_of
 
 _KEY = "|".join(['"[^"]*"', "'[^']*'", r"""[^\s"'\[{#][^\s#]*?"""])
+# The indentation with any dashes, and then any key.
 _ENTRY = re.compile(rf"( *(?:-(?: +|$))*)(?:({_KEY}) *:(?:\s+|$))?")
+# An anchor or a comment after a key leaves its value to the lines below.
 _NO_VALUE = re.compile(r"(?:&\S+\s*)?(?:#.*)?")
 
 
@@ -29,6 +34,7 @@ class OutlineLine:
     # Where the line's value starts, or 0 if it has no key or dash.
     value_at: int = 0
     parent: OutlineLine | None = None
+    # The comments and blank lines that introduce it.
     lead: list[OutlineLine] = field(default_factory=list)
     children: list[OutlineLine] = field(default_factory=list)
 
@@ -79,14 +85,14 @@ def outline(lines: list[str]) -> list[OutlineLine]:
     return _Outliner(lines).roots
 
 
-def clipped(blocks: list[OutlineLine], lines: range) -> list[OutlineLine]:
+def clipped(lines: list[OutlineLine], indexes: range) -> list[OutlineLine]:
     """The part of an outline that stands on these lines."""
     kept = []
-    for block in blocks:
-        lead = [each for each in block.lead if each.index in lines]
-        children = clipped(block.children, lines) if block.index < lines.stop else []
-        inside = block.index in lines
-        kept += [replace(block, lead=lead, children=children)] if inside else lead + children
+    for line in lines:
+        lead = [each for each in line.lead if each.index in indexes]
+        children = clipped(line.children, indexes) if line.index < indexes.stop else []
+        inside = line.index in indexes
+        kept += [replace(line, lead=lead, children=children)] if inside else lead + children
     return kept
 
 
@@ -119,45 +125,49 @@ class _Outliner:
         """Comments that stand deeper than the next line belong to what came before them."""
         for at, comment in reversed(list(enumerate(self._pending))):
             if comment.kind == "comment" and indent_of(comment.text) > indent:
-                parent = self._parent_at(2 * indent_of(comment.text))
-                for block in self._pending[: at + 1]:
-                    self._attach(block, parent)
+                parent = self._parent_at(_depth(indent_of(comment.text)))
+                for line in self._pending[: at + 1]:
+                    self._attach(line, parent)
                 del self._pending[: at + 1]
                 return
 
-    def _add(self, index: int, line: str) -> None:
-        indent = indent_of(line)
+    def _add(self, index: int, text: str) -> None:
+        indent = indent_of(text)
         if self._scalar and indent > self._scalar[0]:
-            depth = 2 * indent
+            depth = _depth(indent)
             parent = self._parent_at(depth)
-            block = OutlineLine(index, line, "text", self._scalar[1])
+            line = OutlineLine(index, text, "text", self._scalar[1])
         else:
-            found = _ENTRY.match(line)
+            found = _ENTRY.match(text)
             assert found
             dashed = "-" in found[1]
-            # A list may stand at the same column as its key.
-            depth = 2 * indent + dashed
+            depth = _depth(indent, dashed)
             parent = self._parent_at(depth)
             key = found[2].strip("\"'") if found[2] else parent.key if parent else ""
             kind = _kind(parent, dashed, bool(found[2]))
-            block = OutlineLine(index, line, kind, key, 0 if kind == "text" else found.end())
+            line = OutlineLine(index, text, kind, key, 0 if kind == "text" else found.end())
             column = len(found[1]) if found[2] else indent - (not dashed)
             # A bare line at the margin is `---`, or a directive, and opens nothing.
-            self._scalar = None if column < 0 or _NO_VALUE.fullmatch(block.value) else (column, key)
-        block.lead, self._pending = self._pending, []
-        for comment in block.lead:
+            self._scalar = None if column < 0 or _NO_VALUE.fullmatch(line.value) else (column, key)
+        line.lead, self._pending = self._pending, []
+        for comment in line.lead:
             comment.parent = parent
-        self._attach(block, parent)
-        self._open.append((depth, block))
+        self._attach(line, parent)
+        self._open.append((depth, line))
 
     def _parent_at(self, depth: int) -> OutlineLine | None:
         while self._open and (self._open[-1][0] >= depth or len(self._open) > self._DEEPEST):
             self._open.pop()
         return self._open[-1][1] if self._open else None
 
-    def _attach(self, block: OutlineLine, parent: OutlineLine | None) -> None:
-        block.parent = parent
-        (parent.children if parent else self.roots).append(block)
+    def _attach(self, line: OutlineLine, parent: OutlineLine | None) -> None:
+        line.parent = parent
+        (parent.children if parent else self.roots).append(line)
+
+
+def _depth(indent: int, dashed: bool = False) -> int:
+    """A dash counts as half a column, since a list may stand at the same column as its key."""
+    return 2 * indent + dashed
 
 
 def _kind(parent: OutlineLine | None, dashed: bool, keyed: bool) -> str:

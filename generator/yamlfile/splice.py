@@ -1,4 +1,8 @@
-"""Edits a YAML source by splicing its text, so that its comments and its style survive."""
+"""Edits a YAML source by splicing its text, so that its comments and its style survive.
+
+Each function parses the text only to learn the offsets of a node, and replaces as little as it
+can. What it adds takes the style of its surroundings: flow inside `[]` and `{}`, else block.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +12,8 @@ from typing import Any
 from generator.yamlfile.inline import to_block_scalar, to_yaml
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
 
+_ANCHOR = re.compile(r"(?:&\S+[ \t]+(?=[^\s#]))?")
+_COMMENT = re.compile(r"(?:[ \t]+#.*)?")
 _COMMENTS_ABOVE = re.compile(r"(?<=\n)(?:[ \t]*#.*\n)*\Z")
 
 
@@ -17,13 +23,13 @@ def with_value(text: str, path: KeyPath, value: Any) -> str:
     owner, node = locate(root, path[:-1])[1], locate(root, path)[1]
     flow = isinstance(owner, Entries | Items) and owner.flow
     if node is not None:
-        if isinstance(value, dict | list) and not flow:
-            start = _line_start(text, _entry_start(owner, path[-1]))
-            lines = _block({path[-1]: value}, _indent_at(text, start))
-            return text[:start] + lines + text[_line_end(text, node.end) :]
+        spans_lines = isinstance(value, dict | list) or _is_block(node)
+        if isinstance(owner, Entries) and not flow and spans_lines:
+            return _with_entry_rewritten(text, _key(owner, path[-1]), node, value)
+        start = node.start + len(_found(_ANCHOR, text, node.start))
         space = " " if node.start == node.end else ""
         end = len(text[: node.end].rstrip())
-        return text[: node.start] + space + _inline(value, flow) + text[max(end, node.start) :]
+        return text[:start] + space + _inline(value, flow) + text[max(end, start) :]
     if not isinstance(owner, Entries):
         if path[:-1]:
             return with_value(text, path[:-1], {path[-1]: value})
@@ -31,7 +37,7 @@ def with_value(text: str, path: KeyPath, value: Any) -> str:
     if flow:
         return _added_to_flow(text, owner, f"{path[-1]}: {_inline(value, True)}")
     at = _line_end(text, owner.end)
-    indent = " " * (owner.pairs[0][0].start - _line_start(text, owner.pairs[0][0].start))
+    indent = _indent_to(text, owner.pairs[0][0].start)
     return _ended(text[:at]) + _block({path[-1]: value}, indent) + text[at:]
 
 
@@ -44,7 +50,9 @@ def with_item(text: str, path: KeyPath, index: int, value: Any) -> str:
         return f"{text[: following.start]}{_inline(value, True)}, {text[following.start :]}"
     if items.flow:
         return _added_to_flow(text, items, _inline(value, True))
-    first = _line_start(text, items.start)
+    # A list starts at its anchor or tag, if it has one, and that stands above the first dash.
+    has_heading = text[items.start] in "&!"
+    first = _dash_line(text, items.items[0]) if has_heading else _line_start(text, items.start)
     at = _line_end(text, items.items[index - 1].end) if index else first
     return _ended(text[:at]) + _block([value], _indent_at(text, first)) + text[at:]
 
@@ -55,32 +63,59 @@ def without(text: str, path: KeyPath) -> str:
     owner, node = locate(root, path[:-1])[1], locate(root, path)[1]
     if node is None or not isinstance(owner, Entries | Items):
         return text
-    start = _entry_start(owner, path[-1])
+    start = node.start if isinstance(owner, Items) else _key(owner, path[-1]).start
     if owner.flow:
         before, after = text[:start], text[node.end :]
         if comma := re.match(r"\s*,\s*", after):
             return before + after[comma.end() :]
         return re.sub(r",\s*\Z", "", before) + after
-    before, after = text[: _line_start(text, start)], text[_line_end(text, node.end) :]
-    if isinstance(owner, Entries) and "-" in text[len(before) : start]:
+    line = _dash_line(text, node) if isinstance(owner, Items) else _line_start(text, start)
+    after = text[_line_end(text, node.end) :]
+    if isinstance(owner, Entries) and "-" in text[line:start]:
         # The dash of the item that this key opens passes to the next key.
-        return text[:start] + after.lstrip(" ")
+        return text[:start] + (after.lstrip(" ") if owner.pairs[1:] else "{}\n" + after)
+    return _without_last_comments(text[:line], owner) + after
+
+
+def _without_last_comments(before: str, owner: Entries | Items) -> str:
     # The comment at the top speaks of the whole file.
-    is_first = all(line.lstrip()[:1] in "#" for line in before.split("\n"))
-    return (before if is_first else _COMMENTS_ABOVE.sub("", before)) + after
+    if all(line.lstrip()[:1] in "#" for line in before.split("\n")):
+        return before
+    # In a block scalar above, a line that starts with `#` is text.
+    ends = (node.end for node in _values(owner) if node.end <= len(before))
+    comments = _COMMENTS_ABOVE.search(before, max(ends, default=0))
+    return before[: comments.start()] if comments else before
 
 
-def _entry_start(owner: Node | None, key: str | int) -> int:
-    if isinstance(owner, Items):
-        return owner.items[int(key)].start
-    assert isinstance(owner, Entries)
-    entry: tuple[Scalar, Node] | None = owner.entry(key)
+def _with_entry_rewritten(text: str, key: Scalar, old: Node, value: Any) -> str:
+    """Replaces all that follows the key, but for a comment on the key's line."""
+    start = text.index(":", key.end) + 1
+    comment = _found(_COMMENT, text, start if _is_block(old) else old.end)
+    first, _, rest = _after_key(value, _indent_to(text, key.start)).partition("\n")
+    return f"{text[:start]}{first}{comment}\n{rest}{text[_line_end(text, old.end) :]}"
+
+
+def _key(owner: Entries, name: str | int) -> Scalar:
+    entry = owner.entry(name)
     assert entry
-    return entry[0].start
+    return entry[0]
+
+
+def _values(owner: Entries | Items) -> list[Node]:
+    return owner.items if isinstance(owner, Items) else [value for _, value in owner.pairs]
+
+
+def _is_block(node: Node) -> bool:
+    return isinstance(node, Entries | Items) and not node.flow
+
+
+def _found(optional: re.Pattern[str], text: str, offset: int) -> str:
+    found = optional.match(text, offset)
+    return found[0] if found else ""
 
 
 def _added_to_flow(text: str, owner: Entries | Items, addition: str) -> str:
-    nodes = owner.items if isinstance(owner, Items) else [value for _, value in owner.pairs]
+    nodes = _values(owner)
     at = nodes[-1].end if nodes else owner.end - 1
     return f"{text[:at]}{', ' if nodes else ''}{addition}{text[at:]}"
 
@@ -98,14 +133,14 @@ def _block(value: dict[Any, Any] | list[Any], indent: str) -> str:
             for item in value
         )
         return "".join(f"{indent}- {item}" for item in items)
-    lines = []
-    for key, item in value.items():
-        nested = isinstance(item, dict) or (isinstance(item, list) and isinstance(item[0], dict))
-        rest = (
-            "\n" + _block(item, indent + "  ") if item and nested else f" {_inline(item, False)}\n"
-        )
-        lines.append(f"{indent}{key}:{rest}")
-    return "".join(lines)
+    return "".join(f"{indent}{key}:{_after_key(item, indent)}" for key, item in value.items())
+
+
+def _after_key(value: Any, indent: str) -> str:
+    """Mappings, and lists of them, get lines of their own. All else stays on the key's line."""
+    if value and isinstance(value[0] if isinstance(value, list) else value, dict):
+        return "\n" + _block(value, indent + "  ")
+    return f" {_inline(value, False)}\n"
 
 
 def _ended(text: str) -> str:
@@ -119,6 +154,18 @@ def _line_start(text: str, offset: int) -> int:
 def _line_end(text: str, offset: int) -> int:
     """The start of the line after the one on which a node ends."""
     return text.find("\n", len(text[:offset].rstrip())) + 1 or len(text)
+
+
+def _dash_line(text: str, item: Node) -> int:
+    """The start of the line with an item's dash, which may stand above the item."""
+    start = _line_start(text, item.start)
+    while start and not text[start : item.start].lstrip(" ").startswith("-"):
+        start = _line_start(text, start - 1)
+    return start
+
+
+def _indent_to(text: str, offset: int) -> str:
+    return " " * (offset - _line_start(text, offset))
 
 
 def _indent_at(text: str, line_start: int) -> str:
