@@ -96,6 +96,17 @@ class TextKnobs:
         for difference in self._differences.values():
             self._explain(difference)
         self._add_indentation()
+        self._add_repeated()
+        one_offs = [each for each in self._differences.values() if each.holes]
+        by_key = Counter(each.first.key for each in one_offs if each.first.kind != "comment")
+        for difference in one_offs:
+            self._add_one_off(difference, by_key[difference.first.key])
+        for difference in self._differences.values():
+            if not difference.holes:
+                self._remember_printed(difference)
+
+    def _add_repeated(self) -> None:
+        """Each new knob explains parts of other holes, which leaves new holes to try."""
         tried: set[tuple[tuple[str, str], ...]] = set()
         while candidates := {
             key: (hole, difference)
@@ -106,23 +117,13 @@ class TextKnobs:
             for key in sorted(candidates, key=_plainest_first):
                 tried.add(key)
                 self._add_if_repeated(*candidates[key])
-        one_offs = [difference for difference in self._differences.values() if difference.holes]
-        by_key = Counter(
-            difference.first.key for difference in one_offs if difference.first.kind != "comment"
-        )
-        for difference in one_offs:
-            self._add_one_off(difference, by_key[difference.first.key])
-        for difference in (
-            difference for difference in self._differences.values() if not difference.holes
-        ):
-            spellings = [
-                t
-                for t in difference.segments
-                if isinstance(t, KnobSpelling) and t.knob.is_distinctive
-            ]
-            self._printed |= {
-                (variant, text.strip()): spellings for variant, text in difference.texts.items()
-            }
+
+    def _remember_printed(self, difference: _Difference) -> None:
+        """The same text, in a job that only one variant has, is then written the same way."""
+        printed = (each for each in difference.segments if isinstance(each, KnobSpelling))
+        spellings = [each for each in printed if each.knob.is_distinctive]
+        for variant, text in difference.texts.items():
+            self._printed[variant, text.strip()] = spellings
 
     def forms_of(self, aligned: AlignedLine, kept: Container[AlignedLine]) -> list[LineForm]:
         """A line in `kept` has its source line already."""
@@ -148,6 +149,7 @@ class TextKnobs:
         return [*self._earlier.get(aligned, ()), *spellings]
 
     def _groups(self, aligned: AlignedLine, texts: Texts) -> list[LineForm]:
+        """Variants share a form if the knobs are all that their texts differ in."""
         groups: list[LineForm] = []
         for variant, text in texts.items():
             for index, group in enumerate(groups):
@@ -177,6 +179,7 @@ class TextKnobs:
         return generalised(parts, form.variants, guessed, guesses.is_the_knob)
 
     def _explain(self, difference: _Difference) -> None:
+        """Fills as many of its holes as the knobs so far can."""
         spellings = self._usable(difference.aligned)
         if (parts := express(difference.texts, spellings)) is not None:
             difference.segments = [*parts]
@@ -256,12 +259,9 @@ class TextKnobs:
         span = slice(places[0], places[-1] + 1)
         hole = holes.merged(difference.segments[span])
         assert hole
-        if segments := difference.whole_value() if is_setting else None:
-            difference.segments, span, hole = (
-                segments,
-                slice(1, 2),
-                holes.merged(segments[1:2]) or hole,
-            )
+        if is_setting and (segments := difference.whole_value()):
+            difference.segments, span = segments, slice(1, 2)
+            hole = holes.merged(segments[span]) or hole
         if difference.can_print(hole):
             difference.segments[span] = KnobDraft(hole).spellings()[:1]
 

@@ -258,7 +258,7 @@ def _switch_names(patches: list[Patch]) -> list[str]:
     )
     names = subject_of(own, others).names
     # The switch is true where the edit was made, so that of a deletion says what is missing.
-    return list(names) if new else [f"without_{name.removeprefix('with_')}" for name in names]
+    return list(names) if new else [f"skip_{name.removeprefix('with_')}" for name in names]
 
 
 def _lines_of(patch: Patch) -> tuple[list[OutlineLine], list[OutlineLine]]:
