@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from generator.rewrite.infer.conditionals import Branch, Conditional, Test, Variants, names_in
 from generator.rewrite.infer.knob_draft import KnobDraft, Use
-from generator.rewrite.infer.subjects import COSMETIC, Subject, common_start, own_words, subject_of
+from generator.rewrite.infer.naming.switch_rules import (
+    COMMENTS,
+    LAYOUT,
+    Difference,
+    Subject,
+    subject_of,
+    widened,
+)
 
 
 class _Question(NamedTuple):
@@ -28,54 +35,71 @@ def decide(
 ) -> None:
     """Orders the branches and sets their tests. A switch in `known` is reused for its own name."""
     questions = [
-        each
+        question
         for conditional in conditionals
-        for each in _questions(conditional, frozenset(everyone))
+        for question in _order_branches(conditional, frozenset(everyone))
     ]
-    for topic in COSMETIC:
+    for topic in (LAYOUT, COMMENTS):
         _decide_cosmetic([each for each in questions if each.subject.topic == topic], everyone)
-    repeats = Counter((each.subject.topic, _split(each)) for each in questions)
-    switches: dict[Hashable, list[KnobDraft]] = {}
-    undecided = [question for question in questions if question.branch.test is None]
-    for question in sorted(undecided, key=lambda each: not each.subject.jobs):
+    switches = _Switches(questions, known)
+    # Jobs go first, so that the lines that mention a job find its switch.
+    for question in sorted(questions, key=lambda each: not each.subject.jobs):
+        if question.branch.test is None:
+            _answer(question, switches.test_for(question))
+
+
+class _Switches:
+    """Decides which differences share a switch. To split the variants alike is not enough: with
+    two variants, every difference does."""
+
+    def __init__(self, questions: list[_Question], known: Sequence[KnobDraft]) -> None:
+        self._known = known
+        self._repeats = Counter((each.subject.topic, _split(each)) for each in questions)
+        # By job id, topic and place.
+        self._switches: dict[Hashable, list[KnobDraft]] = {}
+
+    def test_for(self, question: _Question) -> Test:
+        """On the switch of a job that it mentions, or else of its topic or place, or else on the
+        family's switch of its name, or else on a new one."""
+        subject, keys = question.subject, self._keys(question)
+        of_jobs, related = self._under(sorted(question.mentions)), self._under(keys)
+        namesakes = [knob for knob in self._known if knob.name == subject.names[0]]
+        fitting = (knob for knob in (*of_jobs, *related, *namesakes) if _source(knob, question))
+        knob = next(fitting, None) or KnobDraft({}, names=list(subject.names))
+        if knob in related:
+            knob.names = widened(knob.names, subject)
+        if knob not in of_jobs:
+            for key in keys:
+                self._switches.setdefault(key, []).append(knob)
+        return Test(_source(knob, question) or "{}", question.branch.variants, knob)
+
+    def _keys(self, question: _Question) -> list[Hashable]:
         subject = question.subject
         keys: list[Hashable] = [*subject.jobs] or [subject.topic]
         # What repeats elsewhere is a difference of its own, and not this script's.
-        if subject.place and (subject.is_entry or repeats[subject.topic, _split(question)] == 1):
+        stands_once = self._repeats[subject.topic, _split(question)] == 1
+        if subject.place and (subject.is_entry or stands_once):
             keys.append(subject.place)
-        of_jobs = [knob for name in sorted(question.mentions) for knob in switches.get(name, [])]
-        related = [knob for key in keys for knob in switches.get(key, [])]
-        namesakes = [knob for knob in known if knob.name == subject.names[0]]
-        tests = (_test(knob, question) for knob in (*of_jobs, *related, *namesakes))
-        test = next(filter(None, tests), None) or Test(
-            "{}", question.branch.variants, KnobDraft({}, names=list(subject.names))
-        )
-        assert test.knob
-        if test.knob in related and test.knob.names[:1] != subject.names[:1]:
-            test.knob.names = [
-                *common_start(test.knob, subject),
-                *subject.general,
-                *test.knob.names,
-            ]
-        for key in keys if test.knob not in of_jobs else []:
-            switches.setdefault(key, []).append(test.knob)
-        _answer(question, test)
+        return keys
+
+    def _under(self, keys: Iterable[Hashable]) -> list[KnobDraft]:
+        return [knob for key in keys for knob in self._switches.get(key, [])]
 
 
 def _split(question: _Question) -> frozenset[Variants]:
     return frozenset({question.branch.variants, question.domain - question.branch.variants})
 
 
-def _test(knob: KnobDraft, question: _Question) -> Test | None:
+def _source(knob: KnobDraft, question: _Question) -> str | None:
     """The knob or its negation, if one of them tells the same variants apart."""
     agreements = {
         (variant in question.branch.variants, knob.values[variant])
         for variant in question.domain & knob.values.keys()
     }
     if agreements == {(True, True), (False, False)}:
-        return Test("{}", question.branch.variants, knob)
+        return "{}"
     if agreements == {(True, False), (False, True)}:
-        return Test("not {}", question.branch.variants, knob)
+        return "not {}"
     return None
 
 
@@ -99,16 +123,20 @@ def _decide_cosmetic(questions: list[_Question], everyone: Sequence[str]) -> Non
             _answer(question, Test(f"{{}} {source}", question.branch.variants, knob))
 
 
-def _questions(conditional: Conditional, everyone: Variants) -> Iterable[_Question]:
-    def rank(branch: Branch) -> tuple[int, int, int]:
-        others = [each for each in conditional.branches if each is not branch]
-        return (
-            len(branch.variants),
-            -len(own_words(branch, others)),
-            -conditional.branches.index(branch),
-        )
-
+def _order_branches(conditional: Conditional, everyone: Variants) -> list[_Question]:
+    """Gives back the conditions that the template had, and returns the branches that need one."""
     earlier = [*conditional.earlier, *(test.negated(everyone) for test in conditional.earlier)]
+    differences = {
+        branch: Difference(branch, [each for each in conditional.branches if each is not branch])
+        for branch in conditional.branches
+    }
+
+    def rank(branch: Branch) -> tuple[int, int, int]:
+        """The exception gets the test, and the usual case the `else`. Of two as rare, the one
+        with more words to be named after, and then the later copy."""
+        words = differences[branch].own_words
+        return len(branch.variants), -len(words), -conditional.branches.index(branch)
+
     pending = sorted(conditional.branches, key=rank)
     ordered, domain, questions = [], conditional.domain, []
     while pending:
@@ -116,10 +144,8 @@ def _questions(conditional: Conditional, everyone: Variants) -> Iterable[_Questi
         branch, test = next(fits, (pending[0], None))
         if branch.variants != domain:
             branch.test = test
-            others = [each for each in conditional.branches if each is not branch]
-            mentions = _names(branch).difference(*map(_names, others))
             if test is None:
-                questions.append(_Question(branch, domain, subject_of(branch, others), mentions))
+                questions.append(_question(differences[branch], domain))
         pending.remove(branch)
         ordered.append(branch)
         domain -= branch.variants
@@ -127,5 +153,10 @@ def _questions(conditional: Conditional, everyone: Variants) -> Iterable[_Questi
     return questions
 
 
+def _question(difference: Difference, domain: Variants) -> _Question:
+    mentions = _names(difference.branch).difference(*map(_names, difference.others))
+    return _Question(difference.branch, domain, subject_of(difference), mentions)
+
+
 def _names(branch: Branch) -> frozenset[str]:
-    return frozenset(name for block in branch.blocks for name in names_in(block.text))
+    return frozenset(name for line in branch.blocks for name in names_in(line.text))

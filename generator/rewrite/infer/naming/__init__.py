@@ -1,0 +1,80 @@
+"""Gives each new knob the best name that is still free.
+
+The names come from two ordered lists of rules: `text_rules.RULES` for knobs that print text, and
+`switch_rules.RULES` for switches. To add a rule, write a function there, with its reason as the
+docstring and an `@Example` above it, and put it in the list. The tests run the example.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, count
+
+from generator.family.model import RESERVED_NAMES
+from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.rewrite.infer.naming import text_rules
+from generator.rewrite.infer.naming.renames import only_renames
+from generator.rewrite.infer.naming.words import place_names, slug
+
+__all__ = ["name_all", "only_renames", "slug"]
+
+# Jinja's globals, the words that YAML does not read as text, and `name`, which says nothing.
+_UNUSABLE = RESERVED_NAMES | {"name", "dict", "cycler", "joiner", "on", "no", "yes", "null", "off"}
+
+
+def name_all(knobs: list[KnobDraft], taken: Iterable[str]) -> None:
+    """Where two knobs want one name, the one with the earlier rule gets it."""
+    used = {*taken, *_UNUSABLE}
+    for knob in sorted(knobs, key=_rank):
+        knob.name = _first_free(knob.names or _text_names(knob, _lookalike(knob, knobs)), used)
+        used.add(knob.name)
+
+
+def _rank(knob: KnobDraft) -> int:
+    """The position of its best rule. Switches come with their names, and choose last."""
+    last = len(text_rules.RULES) - 1
+    return last if knob.names else min((rank for rank, _ in _suggestions(knob)), default=last)
+
+
+def _suggestions(knob: KnobDraft, lookalike: str = "") -> list[tuple[int, str]]:
+    """Each name with the position of its rule. Within a rule, the name that most places give
+    comes first."""
+    values = [text for text in knob.values.values() if text]
+    is_optional = len(values) < len(knob.values)
+    places = [
+        text_rules.Place(use.block, use.before, use.after, values, is_optional, lookalike)
+        for use in knob.uses
+    ]
+    return [
+        (rank, name)
+        for rank, rule in enumerate(text_rules.RULES)
+        for name, _ in Counter(map(rule.apply, places)).most_common()
+        if name
+    ]
+
+
+def _text_names(knob: KnobDraft, lookalike: str) -> list[str]:
+    names = [name for _, name in _suggestions(knob, lookalike)] or ["text"]
+    return names + [f"{place}_{names[0]}" for place in place_names(knob.uses[0].block)]
+
+
+def _lookalike(knob: KnobDraft, knobs: list[KnobDraft]) -> str:
+    """The name of a text knob whose values differ from these only in case and punctuation."""
+    letters = _letters(knob)
+    # Two numbers are often equal by chance.
+    if "".join(letters).isdigit():
+        return ""
+    named = (other for other in knobs if other.name and not other.names)
+    return next((other.name for other in named if _letters(other) == letters), "")
+
+
+def _letters(knob: KnobDraft) -> list[str]:
+    return [re.sub(r"[\W_]", "", str(value)).lower() for value in knob.values.values()]
+
+
+def _first_free(names: list[str], used: set[str]) -> str:
+    valid = [name if name[0].isalpha() else f"with_{name.lstrip('_')}" for name in names if name]
+    numbered = (f"{valid[0] if valid else 'text'}_{number}" for number in count(2))
+    return next(name for name in chain(valid, numbered) if name not in used)
