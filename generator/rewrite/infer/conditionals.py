@@ -53,7 +53,7 @@ class Branch:
     variants: Variants
     items: list[TemplateLine | Conditional]
     # The outermost lines, as one of the variants has them.
-    blocks: list[OutlineLine]
+    lines: list[OutlineLine]
     # None for `else`.
     test: Test | None = None
 
@@ -71,7 +71,7 @@ class Conditional:
 
     @property
     def content(self) -> list[OutlineLine]:
-        return [copy for branch in self.branches for copy in branch.blocks if not copy.is_trivia]
+        return [copy for branch in self.branches for copy in branch.lines if not copy.is_trivia]
 
 
 Item = TemplateLine | Conditional
@@ -157,7 +157,7 @@ class ConditionalBuilder:
         ours, theirs = first.content, second.content
         if not ours or not theirs:
             # A comment goes with what it introduces, and a blank line with either neighbour.
-            blank = all(b.kind == "blank" for branch in second.branches for b in branch.blocks)
+            blank = all(b.kind == "blank" for branch in second.branches for b in branch.lines)
             return not ours or (blank and len(second.branches) == 1)
         if first.earlier or second.earlier or second.opens:
             return False
@@ -266,7 +266,7 @@ def _merge_into(first: Conditional, second: Conditional) -> None:
             (each for each in first.branches if each.variants == branch.variants), None
         ):
             same.items += branch.items
-            same.blocks += branch.blocks
+            same.lines += branch.lines
         else:
             first.branches.append(branch)
     first.opens = second.opens or first.opens

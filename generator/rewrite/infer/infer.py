@@ -139,7 +139,7 @@ def _settle(line: TemplateLine, untouched: Origin | None) -> None:
     if untouched:
         line.parts, line.tail = [], None
     elif line.tail and line.tail.branches[0].variants == line.tail.domain:
-        line.parts = [*line.parts, line.tail.branches[0].blocks[0].text]
+        line.parts = [*line.parts, line.tail.branches[0].lines[0].text]
         line.tail = None
     variant, copy = next(iter(line.copies.items()))
     for index, part in enumerate(line.parts):
@@ -201,7 +201,7 @@ class _ExcerptWriter:
             return origin.source
         if not line.tail:
             return source_of(line.parts)
-        spaces = ((branch.test, [branch.blocks[0].text]) for branch in line.tail.branches)
+        spaces = ((branch.test, [branch.lines[0].text]) for branch in line.tail.branches)
         return source_of(line.parts) + "".join(conditional_source(spaces))
 
 

@@ -16,7 +16,7 @@ Texts = Mapping[str, str]
 class Use(NamedTuple):
     """A place where a knob prints or steers, with the text around it in its line."""
 
-    block: OutlineLine
+    line: OutlineLine
     before: str = ""
     after: str = ""
 

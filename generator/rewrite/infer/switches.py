@@ -106,7 +106,7 @@ def _source(knob: KnobDraft, question: _Question) -> str | None:
 def _answer(question: _Question, test: Test) -> None:
     assert test.knob
     question.branch.test = test
-    test.knob.uses.append(Use(question.branch.blocks[0]))
+    test.knob.uses.append(Use(question.branch.lines[0]))
     for variant in sorted(question.domain):
         inside = variant in question.branch.variants
         test.knob.values.setdefault(variant, inside != test.source.startswith("not "))
@@ -159,4 +159,4 @@ def _question(difference: Difference, domain: Variants) -> _Question:
 
 
 def _names(branch: Branch) -> frozenset[str]:
-    return frozenset(name for line in branch.blocks for name in names_in(line.text))
+    return frozenset(name for line in branch.lines for name in names_in(line.text))

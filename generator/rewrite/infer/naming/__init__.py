@@ -44,7 +44,7 @@ def _suggestions(knob: KnobDraft, lookalike: str = "") -> list[tuple[int, str]]:
     values = [text for text in knob.values.values() if text]
     is_optional = len(values) < len(knob.values)
     places = [
-        text_rules.Place(use.block, use.before, use.after, values, is_optional, lookalike)
+        text_rules.Place(use.line, use.before, use.after, values, is_optional, lookalike)
         for use in knob.uses
     ]
     return [
@@ -57,7 +57,7 @@ def _suggestions(knob: KnobDraft, lookalike: str = "") -> list[tuple[int, str]]:
 
 def _text_names(knob: KnobDraft, lookalike: str) -> list[str]:
     names = [name for _, name in _suggestions(knob, lookalike)] or ["text"]
-    return names + [f"{place}_{names[0]}" for place in place_names(knob.uses[0].block)]
+    return names + [f"{place}_{names[0]}" for place in place_names(knob.uses[0].line)]
 
 
 def _lookalike(knob: KnobDraft, knobs: list[KnobDraft]) -> str:

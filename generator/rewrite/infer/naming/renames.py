@@ -24,7 +24,7 @@ def only_renames(knob: KnobDraft, names: Iterable[str]) -> bool:
 
 
 def _is_in_name(use: Use, known: set[str]) -> bool:
-    line = use.block
+    line = use.line
     if line.kind in ("file", "job", "comment"):
         return True
     if (line.key == "group" and "concurrency" in line.path) or _NAMING_KEYS.fullmatch(line.key):

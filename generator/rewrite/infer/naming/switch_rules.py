@@ -74,7 +74,7 @@ class Difference:
     @cached_property
     def content(self) -> list[OutlineLine]:
         """The outermost lines of all branches, without comments and blank lines."""
-        return [line for each in self.branches for line in each.blocks if not line.is_trivia]
+        return [line for each in self.branches for line in each.lines if not line.is_trivia]
 
     @property
     def line(self) -> OutlineLine:
@@ -292,7 +292,7 @@ def _is_only_first_line_of_step(difference: Difference) -> bool:
     """Whether the variants all have the step, and word the line with its dash differently."""
     step, others = difference.line, difference.others
     is_one_line = len(difference.branch.items) == 1 or not step.children
-    return bool(others) and is_one_line and others[0].blocks[-1].key == step.key
+    return bool(others) and is_one_line and others[0].lines[-1].key == step.key
 
 
 def _key_above(line: OutlineLine) -> str:
@@ -304,8 +304,8 @@ def _words(branch: Branch) -> list[str]:
 
 
 def _code(branch: Branch) -> list[str]:
-    return [line.text.partition(" #")[0] for line in branch.blocks if not line.is_trivia]
+    return [line.text.partition(" #")[0] for line in branch.lines if not line.is_trivia]
 
 
 def _comments(branch: Branch) -> str:
-    return "".join("".join(line.text.partition("#")[1:]).strip() for line in branch.blocks)
+    return "".join("".join(line.text.partition("#")[1:]).strip() for line in branch.lines)
