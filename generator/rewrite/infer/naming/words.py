@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from generator.workflow.expressions import WRAPPED
 from generator.yamlfile.outline import OutlineLine
 
 # A name has to fit beside its value in an overlay, and inside a template line.
@@ -26,7 +27,7 @@ _KEYS_IN_OTHER_WORDS = {"if": "condition", "env": "env_block", "with": "action_i
 
 def slug(text: str, most: int = MOST_WORDS) -> str:
     """The first words of the text, without expressions, filler and repeats, in snake case."""
-    words = re.findall(r"[a-z0-9]+", re.sub(r"\$\{\{.*?\}\}", "", text).lower())
+    words = re.findall(r"[a-z0-9]+", WRAPPED.sub("", text).lower())
     return "_".join([word for word in dict.fromkeys(words) if not _FILLER.fullmatch(word)][:most])
 
 
