@@ -8,7 +8,7 @@ some of the edits and no other change, however the template got from the value t
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -52,6 +52,14 @@ class DataMove(NamedTuple):
     spreads: bool
 
 
+class _DataGuess(NamedTuple):
+    """An edit of a data file that is not made yet, because the same one is guessed many times."""
+
+    splice: Callable[..., str]
+    path: KeyPath
+    arguments: tuple[Any, ...] = ()
+
+
 def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Iterator[KnobMove]:
     moves: dict[str, dict[str, Any]] = {}
     for variant in family.variants:
@@ -72,14 +80,15 @@ def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMo
         if (stem := path.rpartition("/")[2].rpartition(".")[0]) in family.data
     }
     guesses = (
-        (stem, *guess)
+        (stem, guess)
         for edit in edits
         if edit
         for stem in files
         for guess in _data_guesses(files[stem], edit)
     )
     found = []
-    for stem, path, text in list(dict.fromkeys(guesses))[:_MOST_TRIALS]:
+    for stem, (splice, path, arguments) in list(dict.fromkeys(guesses))[:_MOST_TRIALS]:
+        text = splice(files[stem].text, path, *arguments)
         data = DataMapping({**family.data, stem: SourceFile(files[stem].path, text).data})
         trial = family._replace(data=data)
         effects = {_effect(project, trial, edit.output.variant, edit) for edit in edits}
@@ -186,30 +195,28 @@ def new_values(value: str, old: str, new: str) -> Iterator[str]:
             yield cut
 
 
-def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[tuple[KeyPath, str]]:
-    """Each with the place that it changes, and the file's text after it."""
+def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[_DataGuess]:
     scalars = list(_scalars(file.root, ()))
     for index in edit.changed:
         old, new = edit.old[index], edit.new[edit.became[index]]
         for path, node in scalars:
             for value in new_values(node.text, old, new) if node.text else ():
-                yield path, with_value(file.text, path, value if node.style else typed(value))
+                yield _DataGuess(with_value, path, (value if node.style else typed(value),))
     items = [(path, node.text) for path, node in scalars if isinstance(path[-1], int) and node.text]
     yield from _item_guesses(file, items, edit)
 
 
 def _item_guesses(
     file: SourceFile, items: list[tuple[KeyPath, str]], edit: Edit
-) -> Iterator[tuple[KeyPath, str]]:
-    """A line that went may be a list's item, and one that came a new item beside its neighbour."""
+) -> Iterator[_DataGuess]:
     for start, end, new_start, new_end in edit.gaps:
         for path, text in items:
             if any(text in line for line in edit.old[start:end]):
-                yield path, without(file.text, path)
+                yield _DataGuess(without, path)
             for neighbour, added, offset in ((start - 1, new_start, 1), (end, new_end - 1, 0)):
                 if new_start < new_end and 0 <= neighbour < len(edit.old):
                     for value in new_values(text, edit.old[neighbour], edit.new[added]):
-                        yield path, with_item(file.text, path[:-1], int(path[-1]) + offset, value)
+                        yield _DataGuess(with_item, path[:-1], (int(path[-1]) + offset, value))
 
 
 def _scalars(node: Node | None, path: KeyPath) -> Iterator[tuple[KeyPath, Scalar]]:

@@ -63,6 +63,7 @@ class Place(NamedTuple):
 
     @property
     def is_in_script(self) -> bool:
+        """Also in an `if`, and in any text of several lines, since inputs hold scripts too."""
         return self.line.kind == "text" or self.line.key in ("run", "if")
 
 
