@@ -20,7 +20,7 @@ delta: .venv/installed ## Show how the variants differ, and why
 	@$(BIN)/wfgen delta
 
 test: .venv/installed-dev ## Run the tests
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 fuzz: .venv/installed-dev ## Run the seeded tests with TIMES as many seeds
 	WFGEN_FUZZ=$(TIMES) $(BIN)/pytest -n auto -m seeds

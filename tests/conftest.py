@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -13,6 +14,8 @@ from generator.cli.main import wfgen
 
 PROJECT = Path(__file__).parent.parent
 FLOWS = ".github/workflows"
+# As the command does: looking for cycles this often would take a good part of the time.
+gc.set_threshold(100_000)
 
 TEMPLATE = """\
 on: push
@@ -111,6 +114,8 @@ class Repo:
 @pytest.fixture
 def repo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # No test survives a power cut, so none need wait for the disk.
+    monkeypatch.setattr(os, "fsync", lambda _: None)
     for name in [name for name in os.environ if name.startswith(("GITHUB_", "GIT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

@@ -77,3 +77,10 @@ def test_the_workflows_to_copy_are_valid():
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_manual_lists_every_key_of_the_report(small):
+    small.commit()
+    page = (PROJECT / "docs/commands.md").read_text(encoding="utf-8")
+    listed = re.findall(r"`(\w+)", re.search(r"(?m)^\| `report` \|(.*)", page)[1])
+    assert {"version", *listed} == set(small.json("report", "--base", "HEAD"))

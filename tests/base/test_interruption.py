@@ -1,4 +1,4 @@
-"""Kills and fails each command at each of its writes."""
+"""Kills and fails each command in the middle of its writes."""
 
 import errno
 import itertools
@@ -11,6 +11,8 @@ from conftest import FLOWS, Repo
 from copies import NEW, OLD
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+# One seed interrupts every third write, so `make fuzz` reaches them all.
+STRIDE = 3
 COMMANDS = [
     ("render",),
     ("adopt", "--family", "ci", "test.yml", "test-next.yml"),
@@ -67,9 +69,10 @@ def keeps_the_edit(repo, before):
     return not had or any(b"--precious" in p.read_bytes() for p in repo.root.rglob("example.yml*"))
 
 
-def test_after_a_kill_no_file_is_half_written_and_a_second_run_finishes(work, monkeypatch):
+@pytest.mark.seeds(1)
+def test_after_a_kill_no_file_is_half_written_and_a_second_run_finishes(work, monkeypatch, seed):
     command, fresh, after = work
-    for number in itertools.count():
+    for number in itertools.count(seed % STRIDE, STRIDE):
         repo = fresh()
         before = repo.files()
         if not (child := os.fork()):
@@ -88,12 +91,13 @@ def test_after_a_kill_no_file_is_half_written_and_a_second_run_finishes(work, mo
     assert number > 5
 
 
-def test_a_full_disk_changes_all_or_nothing(work, monkeypatch):
+@pytest.mark.seeds(1)
+def test_a_full_disk_changes_all_or_nothing(work, monkeypatch, seed):
     def full():
         raise OSError(errno.ENOSPC, "No space left on device")
 
     command, fresh, after = work
-    for number in itertools.count():
+    for number in itertools.count(seed % STRIDE, STRIDE):
         repo = fresh()
         before = repo.files()
         with monkeypatch.context() as patch:

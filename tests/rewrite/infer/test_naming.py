@@ -54,7 +54,9 @@ def test_an_example_is_decided_by_its_own_rule(module, rule, monkeypatch):
     rules = [Rule(marked, rule.example) if each is rule else each for each in module.RULES]
     monkeypatch.setattr(module, "RULES", rules)
     names = knob_names(*rule.example.copies, under=rule.example.under)
-    assert f"{rule.example.gives}_marked" in names, "Another rule gives this example its name."
+    assert f"{rule.example.gives}_marked" in names, (
+        "Another rule names this example, or it became a switch."
+    )
 
 
 @pytest.mark.parametrize("module", MODULES)
