@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
+
 from generator.base.alignment import line_edits
 from generator.base.errors import counted
-from generator.output.blocks import Diff, DiffLine
+from generator.base.text import split_lines
+from generator.output.blocks import Block, Diff, DiffLine, Heading, codes
+
+# Enough to recognise a change by, and half a screen. `git diff` has the rest.
+_MOST_LINES = 20
 
 
 def edit_diff(old: list[str], new: list[str], most: int | None) -> Diff:
@@ -12,7 +18,21 @@ def edit_diff(old: list[str], new: list[str], most: int | None) -> Diff:
     for start, end, new_start, new_end in line_edits(old, new):
         lines += [DiffLine("-", line) for line in old[start:end]]
         lines += [DiffLine("+", line) for line in new[new_start:new_end]]
-    rest = lines[most:] if most else []
-    return Diff(
-        lines[:most] + [DiffLine(" ", f"… and {counted(len(rest), 'more line')}")] * bool(rest)
-    )
+    return _cut(lines, most)
+
+
+def file_diffs(changes: Mapping[str, tuple[str, str]]) -> Iterator[Block]:
+    """A short diff of each file's old and new text. Files that change alike share one."""
+    paths_by_diff: dict[tuple[DiffLine, ...], list[str]] = {}
+    for path, (old, new) in changes.items():
+        if lines := edit_diff(split_lines(old), split_lines(new), None).lines:
+            paths_by_diff.setdefault(tuple(lines), []).append(path)
+    for shared, paths in paths_by_diff.items():
+        yield Heading(codes(paths), 2)
+        yield _cut(shared, _MOST_LINES)
+
+
+def _cut(lines: Sequence[DiffLine], most: int | None) -> Diff:
+    if not most or len(lines) <= most:
+        return Diff(lines)
+    return Diff([*lines[:most], DiffLine(" ", f"… and {counted(len(lines) - most, 'more line')}")])
