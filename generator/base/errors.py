@@ -47,6 +47,14 @@ class WfgenError(Exception):
         return cls(*problems[0], more=problems[1:])
 
 
+class WfgenWarning(UserWarning):
+    """A failure that a command can work around, at a cost that its user should know of."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        super().__init__(str(problem))
+
+
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The known name that `word` is most likely a typo of."""
     from difflib import get_close_matches

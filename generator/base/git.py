@@ -1,29 +1,70 @@
-"""Every call to git."""
+"""Every call to git. None means that git answered no; a git that fails raises `GitError`."""
 
 from __future__ import annotations
 
 import os
+import re
+import shlex
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from generator.base.errors import WfgenError
+from generator.base.errors import WfgenError, WfgenWarning
 
 DEEPEN = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+_REPAIR = "If the clone is damaged or partial, see `git fsck`, fetch, or clone it again."
+
+
+class GitError(WfgenError):
+    """Git could not answer, which says nothing about the repository's files."""
 
 
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """Git's output, or None if it fails or is not installed."""
+    """Git's output. None if it answers no (exit 1, with no complaint), or outside a repository."""
     # A check that passes never asks git, and so need not import this.
     import subprocess
 
-    # Without this, a read such as `git diff` may rewrite the index.
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0"}
+    # A read such as `git diff` may not rewrite the index, and messages must be recognisable.
+    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     try:
         done = subprocess.run(
             ["git", *arguments], cwd=root, env=environment, input=stdin, capture_output=True
         )
-    except FileNotFoundError:
+    except OSError as error:
+        if not any((folder / ".git").exists() for folder in (root, *root.parents)):
+            return None
+        reason = "it is not installed" if isinstance(error, FileNotFoundError) else error.strerror
+        remedy = "Install git, and put it on the PATH."
+        raise GitError(f"cannot run git: {reason}", remedy=remedy) from None
+    if done.returncode == 0:
+        return done.stdout
+    said = done.stderr.decode(errors="replace").strip()
+    complaints = re.findall(r"^(?:fatal|error): (.*)", said, re.MULTILINE)
+    if done.returncode == 1 and not complaints:
         return None
-    return done.stdout if done.returncode == 0 else None
+    # Git says the same of a `.git` that is damaged, or that it may not read.
+    if "not a git repository (or any" in said and not os.path.lexists(root / ".git"):
+        return None
+    words = "; ".join(dict.fromkeys(complaints)) or said or f"exit code {done.returncode}"
+    raise GitError(f"`git {arguments[0]}` failed: {words}", remedy=_remedy(root, said))
+
+
+def _remedy(root: Path, said: str) -> str:
+    if "safe.directory" not in said:
+        return _REPAIR
+    named = re.search(r"--add safe\.directory (.+)", said)
+    folder = named[1] if named else shlex.quote(str(root))
+    return f"If you trust its owner, run `git config --global --add safe.directory {folder}`."
+
+
+@contextmanager
+def optional(consequence: str) -> Iterator[None]:
+    """For work that can do without git. If git fails, a warning gives the cause and its effect."""
+    try:
+        yield
+    except GitError as error:
+        warnings.warn(WfgenWarning(error.problem._replace(notes=(consequence,))), stacklevel=1)
 
 
 def ask(root: Path, *arguments: str) -> str | None:
@@ -36,6 +77,7 @@ def paths(root: Path, command: str, *arguments: str) -> list[str]:
 
 
 def directory(root: Path) -> Path | None:
+    """None only where there is no repository."""
     found = ask(root, "rev-parse", "--absolute-git-dir")
     return Path(found) if found else None
 
@@ -47,7 +89,11 @@ def is_shallow(root: Path) -> bool:
 def commit_of(root: Path, revision: str) -> str | None:
     if revision.startswith("-"):
         raise WfgenError(f"'{revision}' is not a revision", remedy="Name a branch, tag or commit.")
-    return ask(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
+    commit = ask(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
+    # Git answers no alike for a branch without commits, and for one whose commit is lost.
+    if not commit and revision == "HEAD" and ask(root, "rev-parse", "--verify", "--quiet", "HEAD"):
+        raise GitError("git cannot read the commit that HEAD names", remedy=_REPAIR)
+    return commit
 
 
 def read_blobs(root: Path, blob_ids: list[str]) -> list[bytes]:
@@ -56,7 +102,7 @@ def read_blobs(root: Path, blob_ids: list[str]) -> list[bytes]:
     for blob_id in blob_ids:
         body = output.index(b"\n", at) + 1 if output else 0
         if not output or output[at:body].endswith(b" missing\n"):
-            raise WfgenError(f"git cannot read the object {blob_id}", remedy="Run `git fetch`.")
+            raise GitError(f"git cannot read the object {blob_id}", remedy=_REPAIR)
         end = body + int(output[at:body].split()[2])
         blobs.append(output[body:end])
         at = end + 1

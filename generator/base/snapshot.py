@@ -92,7 +92,9 @@ class WorkTree(Snapshot):
         return sorted(found)
 
     def files(self) -> list[str]:
-        listed = git.paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
+        listed = []
+        with git.optional("So the files that git ignores count as part of the repository."):
+            listed = git.paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
         paths = listed or (path.removeprefix("./") for path in self.walk(""))
         return sorted({path for path in paths if os.path.lexists(self.root / path)})
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from generator.base import git
 from generator.base.errors import Problem, counted
 from generator.cli import console
 from generator.cli.common import format_option, load_project
@@ -30,7 +31,8 @@ def command(strict: bool, output_format: str) -> None:
     if drifts := find_drift(project):
         from generator.family.history import with_causes
 
-        drifts = with_causes(project.snapshot, drifts)
+        with git.optional("So an edit cannot be told from a change of the sources."):
+            drifts = with_causes(project.snapshot, drifts)
     unexplained = _unexplained(project) if strict else []
     if output_format == "json":
         console.show_json(

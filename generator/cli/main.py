@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
-from generator.base.errors import Location, Problem, WfgenError, counted, suggest
+from generator.base.errors import Location, Problem, WfgenError, WfgenWarning, counted, suggest
 from generator.cli import console
 from generator.output.problems import annotation, problem_text
 
@@ -23,6 +26,25 @@ _GROUPS = {
 }
 COMMANDS = [name for names in _GROUPS.values() for name in names]
 _MOST_PROBLEMS = 5
+
+
+@contextmanager
+def _showing_warnings() -> Iterator[None]:
+    """Each of ours is shown once, in the form of an error."""
+    show_other = warnings.showwarning
+    shown: set[Problem] = set()
+
+    def show(message: Warning | str, *details: Any, **more: Any) -> None:
+        if not isinstance(message, WfgenWarning):
+            show_other(message, *details, **more)
+        elif message.problem not in shown:
+            shown.add(message.problem)
+            console.show(problem_text(message.problem, "warning"), aside=True)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", WfgenWarning)
+        warnings.showwarning = show
+        yield
 
 
 class _Commands(click.Group):
@@ -54,7 +76,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _showing_warnings():
+                return super().invoke(ctx)
         except WfgenError as error:
             problems = error.problems
         except BrokenPipeError:

@@ -25,9 +25,8 @@ def last_rendered(
     """Each file's text in the newest commit whose sources render to it, if there is one."""
     wanted, layout = set(paths), layout_of(snapshot)
     places = (f":(literal){path}" for path in (layout.templates, layout.matrices, *sorted(wanted)))
-    log = (
-        git.ask(snapshot.root, "rev-list", "--topo-order", "HEAD", "--", *places) if wanted else ""
-    )
+    head = git.commit_of(snapshot.root, "HEAD") if wanted else None
+    log = head and git.ask(snapshot.root, "rev-list", "--topo-order", head, "--", *places)
     found: dict[str, str] = {}
     for commit in islice((log or "").split(), most):
         revision = Revision(snapshot.root, commit)

@@ -93,10 +93,11 @@ def _only_copies(planned: Plan, state: State) -> list[Drift]:
         and not (drift.output and _only_header_differs(drift.on_disk, drift.output.body))
     ]
     root = planned.project.snapshot.root
-    if not unsaved or not (head := git.commit_of(root, "HEAD")):
-        return unsaved
-    committed = Revision(root, head)
-    return [d for d in unsaved if decode_loosely(committed.read(d.path) or b"") != d.on_disk]
+    with git.optional("So a copy is kept even of text that may be committed."):
+        if unsaved and (head := git.commit_of(root, "HEAD")):
+            then = Revision(root, head)
+            return [d for d in unsaved if decode_loosely(then.read(d.path) or b"") != d.on_disk]
+    return unsaved
 
 
 def _only_header_differs(on_disk: str, body: str) -> bool:

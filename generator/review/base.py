@@ -16,6 +16,8 @@ from generator.workflow.model import dig
 def merge_base(root: Path, revision: str | None) -> Revision:
     if git.directory(root) is None:
         raise WfgenError(f"{root} is not in a git repository", remedy="Run this in a clone.")
+    if git.commit_of(root, "HEAD") is None:
+        raise WfgenError("this branch has no commit to compare with", remedy="Commit first.")
     candidates = (
         [revision] if revision is not None else _pull_request_bases() or _default_branches(root)
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from generator.base.alignment import overlap
 from generator.base.errors import Problem, WfgenError
+from generator.base.git import GitError
 from generator.base.snapshot import Revision, Snapshot
 from generator.compare.changes import Change, Comparison
 from generator.compare.differ import Differ
@@ -42,6 +43,8 @@ class Side:
             if not isinstance(snapshot, Revision):
                 self.drift = with_causes(snapshot, self.drift)
             self.project = project if project.families else None
+        except GitError:
+            raise
         except WfgenError as error:
             self.source_problem = error.problem
 

@@ -12,16 +12,22 @@ from generator.workflow.situation import Situation
 
 
 def defaults_of(workflows: Workflows) -> Situation:
-    root = workflows.snapshot.root
-    remotes = (git.ask(root, "remote") or "").split()
-    remote = "origin" if "origin" in remotes else next(iter(remotes), "")
-    url = git.ask(root, "config", f"remote.{remote}.url") if remote else None
+    url = head = None
+    with git.optional("So the repository's name is unknown, and its default branch is a guess."):
+        url, head = _remote(workflows.snapshot.root)
     hosted = re.fullmatch(r"(?:(?!file)\w+://[^/]+/|[^/]+:)([^/]+/[^/]+?)(?:\.git)?/?", url or "")
-    head = (
-        git.ask(root, "symbolic-ref", "--short", f"refs/remotes/{remote}/HEAD") if remote else None
-    )
     branch = head.partition("/")[2] if head else _main_branch(workflows)
     return Situation("", branch=branch, repository=hosted[1] if hosted else "")
+
+
+def _remote(root: Path) -> tuple[str | None, str | None]:
+    """The main remote's URL, and its default branch."""
+    remotes = (git.ask(root, "remote") or "").split()
+    if not remotes:
+        return None, None
+    remote = "origin" if "origin" in remotes else remotes[0]
+    head = git.ask(root, "symbolic-ref", "--quiet", "--short", f"refs/remotes/{remote}/HEAD")
+    return git.ask(root, "config", f"remote.{remote}.url"), head
 
 
 def completed(situation: Situation, defaults: Situation) -> Situation:

@@ -15,9 +15,11 @@ class State:
     """A folder in the git directory, or outside git in the user's cache."""
 
     def __init__(self, root: Path) -> None:
-        home = git.directory(root) or Path(
-            os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        )
+        home = None
+        # The cache serves as well, and a rescued copy is always named by its full path.
+        with suppress(git.GitError):
+            home = git.directory(root)
+        home = home or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         inside_own_git = home == root / ".git"
         self.folder = home / "wfgen" / ("" if inside_own_git else digest(os.fsencode(root)))
 
