@@ -2,7 +2,10 @@
 
 import gc
 import io
+import os
 import sys
+
+from generator.cli.exit_codes import BUG, INTERRUPTED, PIPE_CLOSED
 
 
 def main() -> None:
@@ -12,10 +15,22 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    from generator.cli.main import wfgen
-
     try:
+        from generator.cli.main import wfgen
+
         wfgen(prog_name="wfgen")
+    except SystemExit as stop:
+        if stop.code == PIPE_CLOSED:
+            # Else Python's last flush fails too, and complains.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        raise
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        from generator.cli.crash import report_crash
+
+        report_crash(error)
+        sys.exit(BUG)
     finally:
         # Spares the last collection, at exit.
         gc.freeze()

@@ -14,6 +14,7 @@ import click
 
 from generator.base.errors import Location, Problem, WfgenError, WfgenWarning, counted, suggest
 from generator.cli import console
+from generator.cli.exit_codes import BAD_INPUT, INTERRUPTED, PIPE_CLOSED
 from generator.output.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
@@ -47,6 +48,17 @@ def _showing_warnings() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _exiting_when_stopped() -> Iterator[None]:
+    """Click would exit 1, which reads as drift."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    except BrokenPipeError:
+        raise click.exceptions.Exit(PIPE_CLOSED) from None
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -74,6 +86,11 @@ class _Commands(click.Group):
             ctx.fail(f"There is no command '{args[0]}'. {suggest(args[0], COMMANDS)}")
         return super().resolve_command(ctx, args)
 
+    @_exiting_when_stopped()
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args)
+
+    @_exiting_when_stopped()
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with _showing_warnings():
@@ -91,7 +108,7 @@ class _Commands(click.Group):
                 console.show(annotation(problem, "wfgen"))
         if rest := problems[_MOST_PROBLEMS:]:
             console.say(f"… and {counted(len(rest), 'more error')}.", aside=True)
-        raise click.exceptions.Exit(2)
+        raise click.exceptions.Exit(BAD_INPUT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -107,7 +124,8 @@ def wfgen(directory: Path | None) -> None:
     """Keep near-identical GitHub Actions workflows in step, and say why they differ.
 
     \b
-    Exit codes: 0 fine; 1 drift, findings or differences; 2 bad input or usage.
+    Exit codes: 0 fine; 1 drift, findings or differences; 2 bad input or usage;
+    3 a bug in wfgen.
     """
     if directory:
         os.chdir(directory)
