@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import posixpath
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
 from generator.base import git, limits
-from generator.base.errors import Location, WfgenError
+from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
 from generator.base.text import decode, decode_loosely
 
 WORKFLOWS = ".github/workflows"
@@ -57,7 +58,11 @@ class Snapshot(ABC):
         """For a file that is only searched or quoted, and so may be anything."""
         try:
             return decode_loosely(self.read(path) or b"")
-        except (WfgenError, OSError):
+        except WfgenError:
+            # Too large, or a link that leads outside: not a text of this repository.
+            return ""
+        except OSError as error:
+            _warn_skipped(error)
             return ""
 
     def yaml_files(self, folder: str) -> list[str]:
@@ -86,7 +91,7 @@ class WorkTree(Snapshot):
 
     def walk(self, folder: str) -> list[str]:
         found = []
-        for parent, _, names in os.walk(self.root / folder):
+        for parent, _, names in os.walk(self.root / folder, onerror=_warn_skipped):
             prefix = Path(parent).relative_to(self.root).as_posix()
             found += [f"{prefix}/{name}" for name in names]
         return sorted(found)
@@ -207,6 +212,12 @@ def blob_id(data: bytes) -> str:
 def read_file(file: str, shown_as: str) -> bytes:
     with open(file, "rb") as stream:
         return _within_size(stream.read(limits.FILE_BYTES + 1), shown_as)
+
+
+def _warn_skipped(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        problem = Problem(f"{error.strerror}, so it is skipped", Location(str(error.filename)))
+        warnings.warn(WfgenWarning(problem), stacklevel=1)
 
 
 def _within_size(data: bytes, path: str) -> bytes:

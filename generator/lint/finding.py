@@ -11,7 +11,7 @@ from generator.family.project import Project
 from generator.family.settings import Settings, load_settings
 from generator.scripts.steps import StepRun, Steps, is_off
 from generator.suites.catalog import Catalog
-from generator.suites.registrations import Reader
+from generator.suites.registrations import Reader, Registry
 from generator.workflow.evaluator import Scope
 from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
@@ -46,9 +46,12 @@ class Repository:
         return load_settings(self.snapshot)
 
     @cached_property
+    def registry(self) -> Registry:
+        return self._reader.read(self.snapshot, self.settings.suites)
+
+    @cached_property
     def catalog(self) -> Catalog:
-        registry = self._reader.read(self.snapshot, self.settings.suites)
-        return Catalog(registry, self.workflows, self.steps, self.settings.suites)
+        return Catalog(self.registry, self.workflows, self.steps, self.settings.suites)
 
     def jobs(self) -> Iterator[tuple[Workflow, Job]]:
         """All but those that `if: false` turns off."""

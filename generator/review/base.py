@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
 from generator.base import git
-from generator.base.errors import WfgenError
+from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
 from generator.base.snapshot import Revision
 from generator.workflow.model import dig
 
@@ -37,9 +38,13 @@ def merge_base(root: Path, revision: str | None) -> Revision:
 
 def actions_event() -> Any:
     """The event that started this run of GitHub Actions, or None."""
+    if not (file := os.environ.get("GITHUB_EVENT_PATH")):
+        return None
     try:
-        return json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-    except (KeyError, OSError, ValueError):
+        return json.loads(Path(file).read_bytes())
+    except (OSError, ValueError) as error:
+        problem = Problem(f"cannot read the event of this run: {error}", Location(file))
+        warnings.warn(WfgenWarning(problem), stacklevel=1)
         return None
 
 

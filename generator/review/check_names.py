@@ -34,7 +34,7 @@ class CheckChanges(NamedTuple):
 def check_changes(review: Review) -> CheckChanges:
     if not review.files:
         return CheckChanges([], [], [])
-    before, after = _reporters(review.base.workflows), _reporters(review.head.workflows)
+    before, after = (_reporters(side.workflows) for side in review.comparable.values())
     return CheckChanges(
         [old for name, old in before.items() if name not in after],
         [

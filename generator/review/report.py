@@ -4,24 +4,50 @@ from __future__ import annotations
 
 from typing import Any
 
-from generator.base.errors import counted
+from generator.base.errors import WfgenError, counted
 from generator.output.blocks import Block, Heading, Paragraph, Strong
-from generator.review.sections import changes, delta, drift, findings, registered_tests, risks, runs
+from generator.review.section import Section
+from generator.review.sections import (
+    changes,
+    delta,
+    drift,
+    findings,
+    not_compared,
+    registered_tests,
+    risks,
+    runs,
+)
 from generator.review.sides import Review
 
-# In the order in which they are shown.
-SECTIONS = (drift, risks, changes, runs, registered_tests, findings, delta)
+# In the order in which they are shown, each with its topic and its key in the JSON.
+SECTIONS = (
+    (drift, "drift", "drift"),
+    (risks, "what needs care", "care"),
+    (changes, "what changed", "workflows"),
+    (runs, "what will run", "runs"),
+    (registered_tests, "registered tests", "suites"),
+    (findings, "lint findings", "lint"),
+    (delta, "the delta", "delta"),
+)
 
 
 class Report:
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._sections = [module.section(review) for module in SECTIONS]
+        self._sections: list[Section] = []
+        for module, topic, key in SECTIONS:
+            try:
+                self._sections.append(module.section(review))
+            except WfgenError as error:
+                review.note_failure(topic, None, error.problem)
+                self._sections.append(Section(topic, [], {key: None}))
+        # Near the top, because it qualifies all that follows.
+        self._sections.insert(1, not_compared.section(review))
 
     @property
     def blocks(self) -> list[Block]:
         head = self._review.head
-        state = "In sync"
+        state = "Incomplete" if self._review.failures else "In sync"
         if head.source_problem:
             state = "Broken sources"
         elif head.drift:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple
 
 from generator.base.alignment import overlap
@@ -18,9 +19,10 @@ from generator.family.history import with_causes
 from generator.family.layout import layout_of
 from generator.family.output import Output
 from generator.family.project import Project
+from generator.family.settings import load_settings
 from generator.family.verify import verify
 from generator.lint.finding import Repository
-from generator.suites.registrations import Reader
+from generator.suites.registrations import Reader, Registry
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 
@@ -30,8 +32,8 @@ _SAME_FILE = 0.7
 class Side:
     """A repository whose sources may be absent or broken."""
 
-    def __init__(self, snapshot: Snapshot, reader: Reader) -> None:
-        self.snapshot, self._reader = snapshot, reader
+    def __init__(self, name: str, snapshot: Snapshot) -> None:
+        self.name, self.snapshot = name, snapshot
         self.workflows = Workflows(snapshot)
         self.project: Project | None = None
         self.source_problem: Problem | None = None
@@ -48,19 +50,22 @@ class Side:
         except WfgenError as error:
             self.source_problem = error.problem
 
-    @cached_property
-    def repository(self) -> Repository:
-        return Repository(self.workflows, self.project, self._reader)
-
     @property
     def outputs(self) -> dict[str, Output]:
         return self.project.outputs if self.project else {}
 
 
+class Failure(NamedTuple):
+    # "base" or "head". None if it arose in comparing the two.
+    side: str | None
+    problem: Problem
+
+
 class FileChange(NamedTuple):
     """A workflow whose meaning changed. A side is None where the file is absent or unreadable."""
 
-    # "added", "removed", "changed", "renamed", or "broken" if the head cannot be read.
+    # "added", "removed", "changed", "renamed", "broken" if the head cannot be read, or
+    # "repaired" if only the base cannot.
     kind: str
     path: str
     old: Workflow | None
@@ -77,7 +82,7 @@ class FileChange(NamedTuple):
     @property
     def job_states(self) -> dict[str, str]:
         """The jobs that are "added", "removed" or "changed"."""
-        if self.kind == "broken":
+        if self.kind in ("broken", "repaired"):
             return {}
         if not (self.old and self.new):
             only = self.new or self.old
@@ -94,7 +99,54 @@ class FileChange(NamedTuple):
 class Review:
     def __init__(self, base: Revision, head: Snapshot, reader: Reader) -> None:
         self.base_revision = base
-        self.base, self.head = Side(base, reader), Side(head, reader)
+        self.base, self.head = Side("base", base), Side("head", head)
+        self.reader = reader
+        # Each with the topics that it keeps from being compared.
+        self.failures: dict[Failure, list[str]] = {}
+        if self.base.source_problem:
+            self.note_failure("the gate and the delta", self.base, self.base.source_problem)
+
+    def note_failure(self, topic: str, side: Side | None, problem: Problem) -> None:
+        topics = self.failures.setdefault(Failure(side.name if side else None, problem), [])
+        if topic not in topics:
+            topics.append(topic)
+
+    def unreadable(self, side: Side) -> dict[str, WfgenError]:
+        """The changed workflows that this side cannot read."""
+        return side.workflows.errors(file.path for file in self.files)
+
+    @cached_property
+    def comparable(self) -> dict[Side, Repository]:
+        """Each side, less what the other cannot read, so that no difference follows from that."""
+        sides = (self.base, self.head)
+        workflows = {side: side.workflows for side in sides}
+        for side in sides:
+            errors = self.unreadable(side)
+            for error in errors.values():
+                self.note_failure("its findings, check names and runs", side, error.problem)
+            for each in sides:
+                workflows[each] = workflows[each].with_files_of(side.workflows, list(errors))
+        # Sources fold the variants' findings into one, so they count on both sides or on neither.
+        with_sources = all(side.project for side in sides)
+        found = {
+            side: Repository(workflows[side], side.project if with_sources else None, self.reader)
+            for side in sides
+        }
+        for side, registry in _comparable_registries(self.registries).items():
+            found[side].registry = registry
+        return found
+
+    @cached_property
+    def registries(self) -> dict[Side, Registry]:
+        """The registered tests of both sides, or nothing if either's cannot be read."""
+        found = {}
+        # The head first: git knows a file of the base by its id, without reading it.
+        for side in (self.head, self.base):
+            try:
+                found[side] = self.reader.read(side.snapshot, load_settings(side.snapshot).suites)
+            except WfgenError as error:
+                self.note_failure("registered tests", side, error.problem)
+        return found if len(found) == 2 else {}
 
     @cached_property
     def files(self) -> list[FileChange]:
@@ -106,7 +158,8 @@ class Review:
             if path not in after.paths:
                 changes.append(FileChange("removed", path, before.get(path), None))
             elif old_path != path or not self._is_untouched(path):
-                changes.append(_compared(path, before.get(old_path), after.load(path)))
+                old = before.load(old_path) if old_path in before.paths else None
+                changes.append(_compared(path, old, after.load(path)))
         return [change for change in changes if change.kind != "changed" or change.comparison.size]
 
     @cached_property
@@ -145,9 +198,36 @@ class Review:
         return former
 
 
-def _compared(path: str, old: Workflow | None, new: Workflow | WfgenError) -> FileChange:
+def problems_only_in(these: Registry, others: Registry) -> list[Problem]:
+    def key(problem: Problem) -> tuple[str | None, str]:
+        return problem.location.file if problem.location else None, problem.message
+
+    known = set(map(key, others.problems))
+    return [problem for problem in these.problems if key(problem) not in known]
+
+
+def _comparable_registries(registries: dict[Side, Registry]) -> dict[Side, Registry]:
+    """A test file that only one side fails to read is left out of both."""
+    pairs = permutations(registries.values(), 2)
+    problems = [problem for pair in pairs for problem in problems_only_in(*pair)]
+    files = {problem.location.file for problem in problems if problem.location}
+    return {
+        side: Registry(
+            [test for test in registry.registrations if test.file not in files],
+            list(dict.fromkeys([*registry.problems, *problems])),
+        )
+        for side, registry in registries.items()
+    }
+
+
+def _compared(
+    path: str, old: Workflow | WfgenError | None, new: Workflow | WfgenError
+) -> FileChange:
     if isinstance(new, WfgenError):
-        return FileChange("broken", path, old, None, problem=new.problem)
+        readable = old if isinstance(old, Workflow) else None
+        return FileChange("broken", path, readable, None, problem=new.problem)
+    if isinstance(old, WfgenError):
+        return FileChange("repaired", path, None, new)
     if old is None:
         return FileChange("added", path, None, new)
     differ = Differ(normalised(old), normalised(new))

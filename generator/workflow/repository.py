@@ -37,6 +37,21 @@ class Workflows:
         loaded = self.load(path) if path else None
         return loaded if isinstance(loaded, Workflow) else None
 
+    def errors(self, paths: Iterable[str]) -> dict[str, WfgenError]:
+        """Why each of these that exists and cannot be read, cannot."""
+        loaded = {path: self.load(path) for path in paths if path in self.paths}
+        return {path: each for path, each in loaded.items() if isinstance(each, WfgenError)}
+
+    def with_files_of(self, other: Workflows, paths: list[str]) -> Workflows:
+        """These workflows, but with some as another snapshot has them."""
+        if not paths:
+            return self
+        mixed = Workflows(self.snapshot)
+        mixed.paths = sorted({*self.paths, *paths})
+        mixed._loaded = self._loaded | {path: other.load(path) for path in paths}
+        mixed._raw = self._raw | {path: other._raw.get(path, b"") for path in paths}
+        return mixed
+
     def mentioning(self, *words: str) -> list[Workflow]:
         """Those whose text has one of the words. The others need not be parsed."""
         return [workflow for path in self._paths_with(words) if (workflow := self.get(path))]

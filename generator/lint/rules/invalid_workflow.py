@@ -15,15 +15,14 @@ def check(repository: Repository) -> Iterator[Finding]:
     for path in repository.workflows.paths:
         workflow = repository.workflows.load(path)
         if isinstance(workflow, WfgenError):
-            message, location, remedy, _ = workflow.problem
-            yield Finding(
-                Location(path, (location and location.line) or 1),
-                None,
-                message,
-                remedy,
-                severity=ERROR,
-            )
+            yield unreadable(path, workflow)
             continue
         for place, message, remedy, line in faults(workflow):
             job = str(place[1]) if place[:1] == ("jobs",) and place[1:] else None
             yield Finding(workflow.location(place, line), job, message, remedy, severity=ERROR)
+
+
+def unreadable(path: str, error: WfgenError) -> Finding:
+    message, location, remedy, _ = error.problem
+    line = (location and location.line) or 1
+    return Finding(Location(path, line), None, message, remedy, severity=ERROR, rule=NAME)

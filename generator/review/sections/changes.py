@@ -155,7 +155,7 @@ def _comparison(items: list[Item]) -> Comparison:
 
 def needs_graph(file: FileChange) -> JobGraph | None:
     """None if no job was added, removed or renamed, and no `needs` changed."""
-    if file.new is None:
+    if file.new is None or file.kind == "repaired":
         return None
     renamed, states = file.comparison.renamed, file.job_states
     before = [(renamed.get(a, a), renamed.get(b, b)) for a, b in _edges(file.old)]
@@ -181,7 +181,8 @@ _MOST_OPEN_ROWS = 12
 def section(review: Review) -> Section:
     groups = changed_siblings(review)
     covered = {member.workflow.path for group in groups for member in group.compared}
-    blocks = [block for group in groups for block in _sibling_blocks(group)]
+    has_errors = any(file.kind in ("broken", "repaired") for file in review.files)
+    blocks = [block for group in groups for block in _sibling_blocks(group, has_errors)]
     blocks += [
         block for file in review.files if file.path not in covered for block in _file_blocks(file)
     ]
@@ -220,7 +221,7 @@ def _file_blocks(file: FileChange) -> Iterator[Block]:
     yield from _graphs([file])
 
 
-def _sibling_blocks(group: Siblings) -> Iterator[Block]:
+def _sibling_blocks(group: Siblings, has_errors: bool) -> Iterator[Block]:
     everyone = [member.variant.name for member in group.compared]
     yield Heading(["The variants of ", Code(group.template.rpartition("/")[2])], 2)
     for member in group.compared:
@@ -239,7 +240,8 @@ def _sibling_blocks(group: Siblings) -> Iterator[Block]:
                 [Strong("⚠ Only in"), " ", *codes(names), ", not in ", *codes(missed), ":"]
             )
         else:
-            yield Paragraph([Strong("In every variant"), ", as ", Code(names[0]), " has it:"])
+            every = "In every variant that can be compared" if has_errors else "In every variant"
+            yield Paragraph([Strong(every), ", as ", Code(names[0]), " has it:"])
         yield from _diff(comparison)
     yield from _tables(group)
     yield from _graphs([member.change for member in group.compared if member.change])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from generator.base.errors import WfgenError, counted
+from generator.base.errors import counted
 from generator.compare.changes import Comparison
 from generator.compare.delta.groups import Group, Pair, delta, whole_delta
 from generator.compare.delta.show import delta_blocks, delta_json, group_title, reason_blocks
@@ -53,12 +53,16 @@ def shifts(base: Project, pairs: list[Pair]) -> list[Shift]:
 
 def _same_pair(base: Project, pair: Pair) -> Pair | None:
     """The base's delta in the same direction, even if its gate was another variant."""
-    try:
-        family = base.family(pair.family)
-        earlier = delta(base, family, (family.variant(pair.old), family.variant(pair.new)))
-    except WfgenError:
+    if not _has_variants(base, pair):
         return None
+    family = base.family(pair.family)
+    earlier = delta(base, family, (family.variant(pair.old), family.variant(pair.new)))
     return next((each for each in earlier if each.template == pair.template), None)
+
+
+def _has_variants(project: Project, pair: Pair) -> bool:
+    known = {(family.name, each.name) for family in project.families for each in family.variants}
+    return known >= {(pair.family, pair.old), (pair.family, pair.new)}
 
 
 def _only_in(these: Comparison, others: Comparison) -> Comparison:
@@ -114,8 +118,7 @@ def _remarks(review: Review, pairs: list[Pair], moved: list[Shift]) -> Iterator[
         state = "sources that do not render" if review.base.source_problem else "no sources"
         yield Paragraph([f"The base has {state}, so there is no earlier delta to compare with."])
         return
-    known = {(family.name, variant.name) for family in base.families for variant in family.variants}
-    fresh = [p for p in pairs if not known >= {(p.family, p.old), (p.family, p.new)}]
+    fresh = [pair for pair in pairs if not _has_variants(base, pair)]
     for pair in fresh:
         amount = counted(sum(size(group.comparison) for group in pair.groups), "difference")
         yield Paragraph(

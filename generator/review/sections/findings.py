@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from generator.base.errors import WfgenError, counted
 from generator.lint.finding import Finding
+from generator.lint.rules.invalid_workflow import unreadable
 from generator.lint.runner import lint
 from generator.lint.show import finding_json
 from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
@@ -21,7 +22,9 @@ class FindingChanges(NamedTuple):
 
 
 def finding_changes(review: Review) -> FindingChanges:
-    before, after = _findings(review.base), _findings(review.head)
+    before, after = _findings(review, review.base), _findings(review, review.head)
+    if before is None or after is None:
+        return FindingChanges([], [])
     moves = {file.old.path: file for file in review.files if file.old}
 
     def key(finding: Finding, is_old: bool) -> Hashable:
@@ -45,12 +48,16 @@ def finding_changes(review: Review) -> FindingChanges:
     return FindingChanges(only_in(after, before, False), only_in(before, after, True))
 
 
-def _findings(side: Side) -> list[Finding]:
+def _findings(review: Review, side: Side) -> list[Finding] | None:
     try:
-        return lint(side.repository)
-    except WfgenError:
-        # A broken settings.yml is for `wfgen lint` to report. The review still comes.
-        return []
+        found = lint(review.comparable[side])
+    except WfgenError as error:
+        review.note_failure("lint findings", side, error.problem)
+        return None
+    # Of a file that either side cannot read, all that is known is which side that is.
+    unread = {*review.unreadable(review.base), *review.unreadable(review.head)}
+    own = [unreadable(path, error) for path, error in review.unreadable(side).items()]
+    return own + [finding for finding in found if finding.location.file not in unread]
 
 
 _MOST_OPEN = 8

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.base.errors import Problem, WfgenError, counted
+from generator.base.errors import Problem, counted
 from generator.output.blocks import Block, Bullets, Code, Paragraph, Spans
 from generator.review.section import Section
-from generator.review.sides import Review
+from generator.review.sides import Review, problems_only_in
 from generator.suites.catalog import Suite
 from generator.suites.registrations import Registration
 from generator.suites.show import placement_spans
@@ -25,11 +25,9 @@ class SuiteChange(NamedTuple):
 
 
 def suite_changes(review: Review) -> list[SuiteChange]:
-    try:
-        # The head first: git knows a file of the base by its id, without reading it.
-        after, before = (side.repository.catalog.suites for side in (review.head, review.base))
-    except WfgenError:
+    if not review.registries:
         return []
+    before, after = (side.catalog.suites for side in review.comparable.values())
     changes = []
     for key in sorted({*before, *after}):
         empty = Suite(key, [], [], [], False)
@@ -41,14 +39,12 @@ def suite_changes(review: Review) -> list[SuiteChange]:
 
 def new_problems(review: Review) -> list[Problem]:
     """The files and registrations that can no longer be read, and so drop out of the counts."""
-    try:
-        after, before = (side.repository.catalog.problems for side in (review.head, review.base))
-    except WfgenError:
+    if not review.registries:
         return []
-    known = {(each.location and each.location.file, each.message) for each in before}
-    return [
-        each for each in after if (each.location and each.location.file, each.message) not in known
-    ]
+    before, after = review.registries[review.base], review.registries[review.head]
+    for problem in problems_only_in(before, after):
+        review.note_failure("its registered tests", review.base, problem)
+    return problems_only_in(after, before)
 
 
 _MOST_TESTS = 5
@@ -68,9 +64,8 @@ def section(review: Review) -> Section:
     blocks = [block for change in changes for block in _blocks(change)]
     headlines = [counted(len(changes), "suite changes", "suites change")] if changes else []
     if problems := new_problems(review):
-        blocks.insert(
-            0, Bullets([[Code(str(each.location)), f": {each.message}."] for each in problems])
-        )
+        for problem in problems:
+            review.note_failure("its registered tests", review.head, problem)
         headlines.append(counted(len(problems), "unreadable registration"))
     return Section("Registered tests", blocks, {"suites": data}, "; ".join(headlines))
 

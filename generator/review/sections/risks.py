@@ -202,7 +202,8 @@ def _refusal_items(file: FileChange) -> Iterator[Spans]:
 def _trigger_items(file: FileChange) -> Iterator[Spans]:
     name, changes = Code(file.file_name), trigger_changes(file)
     if file.new and not file.old:
-        yield [Strong("Triggers"), " of the new ", name, ": ", *codes(list(file.new.events)), "."]
+        which = " of the repaired " if file.kind == "repaired" else " of the new "
+        yield [Strong("Triggers"), which, name, ": ", *codes(list(file.new.events)), "."]
     elif changes:
         yield [Strong("Triggers"), " of ", name, ": ", *_listed(changes, skip=1), "."]
     for event in (

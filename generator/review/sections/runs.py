@@ -70,10 +70,13 @@ def _compared(review: Review, situation: Situation, paths: list[str]) -> RunChan
     before, after = Counter[str](), Counter[str]()
     for path in paths:
         file = files.get(path)
-        old, old_peaks = _running(
-            review.base, file.old.path if file and file.old else path, situation
+        at_base = _running(
+            review, review.base, file.old.path if file and file.old else path, situation
         )
-        new, new_peaks = _running(review.head, path, situation)
+        at_head = _running(review, review.head, path, situation)
+        if at_base is None or at_head is None:
+            continue
+        (old, old_peaks), (new, new_peaks) = at_base, at_head
         renamed = file.comparison.renamed if file else {}
         old = {renamed.get(job, job): runs for job, runs in old.items()}
         change.starts.update({job: runs for job, runs in new.items() if job not in old})
@@ -86,15 +89,21 @@ def _compared(review: Review, situation: Situation, paths: list[str]) -> RunChan
     return change
 
 
-def _running(side: Side, path: str, situation: Situation) -> tuple[dict[str, str], dict[str, int]]:
-    workflow = side.workflows.get(path)
-    try:
-        run = workflow and simulate(side.workflows, workflow, situation)
-    except WfgenError:
-        # The scenario gives an input a value that this side does not offer.
-        run = None
-    if not run:
+def _running(
+    review: Review, side: Side, path: str, situation: Situation
+) -> tuple[dict[str, str], dict[str, int]] | None:
+    """The jobs that run, and each pool's peak. None if that cannot be told."""
+    workflows = review.comparable[side].workflows
+    if path not in workflows.paths:
         return {}, {}
+    if (workflow := workflows.get(path)) is None:
+        return None
+    try:
+        run = simulate(workflows, workflow, situation)
+    except WfgenError as error:
+        # Say, the scenario gives an input a value that this side does not offer.
+        review.note_failure(f"runs on {situation.event}", side, error.problem)
+        return None
     # The question is what runs once the workflow starts, so its own path filter is no doubt.
     jobs = {
         outcome.job.id: "yes" if outcome.why == run.trigger.why else outcome.runs
