@@ -115,8 +115,9 @@ class SourceFile:
         return Value.at(value, self._site(node)) if isinstance(value, str) else value
 
     def _site(self, node: Scalar) -> Site:
-        start = node.end - len(node.text) - (node.style in ("'", '"'))
-        verbatim = node.text and start >= node.start and self.text.startswith(node.text, start)
+        written = node.anchored or node
+        start = written.end - len(node.text) - (node.style in ("'", '"'))
+        verbatim = node.text and start >= written.start and self.text.startswith(node.text, start)
         return Site(self.path, node.line, start if verbatim else None)
 
 

@@ -7,6 +7,7 @@ give them types by different rules.
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -25,7 +26,7 @@ KeyPath = tuple[str | int, ...]
 class Node:
     """`start` and `end` are offsets into the text. `line` counts from 1."""
 
-    __slots__ = ("end", "line", "size", "start", "tag")
+    __slots__ = ("anchored", "end", "line", "size", "start", "tag")
 
     def __init__(self, event: Any) -> None:
         mark = event.start_mark
@@ -35,6 +36,8 @@ class Node:
         self.tag: str | None = event.tag
         # How much this stands for once aliases are expanded.
         self.size = 1
+        # For an alias, the node that it repeats. All but `start` and `end` are that node's.
+        self.anchored: Node | None = None
 
 
 class Scalar(Node):
@@ -173,7 +176,10 @@ def _resolve(event: Any, anchors: dict[str, Node], file: str) -> Node:
             Location(file, event.start_mark.line + 1),
             f"Define &{event.anchor} first, or quote the text if the `*` is part of it.",
         )
-    return anchors[event.anchor]
+    alias = copy.copy(anchors[event.anchor])
+    alias.anchored = anchors[event.anchor]
+    alias.start, alias.end = event.start_mark.index, event.end_mark.index
+    return alias
 
 
 def _syntax_error(error: Exception, text: str, file: str) -> WfgenError:

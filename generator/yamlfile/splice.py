@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from generator.yamlfile.aliases import unshared, without_aliases_into
 from generator.yamlfile.inline import to_block_scalar, to_yaml
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
 
@@ -19,6 +20,11 @@ _COMMENTS_ABOVE = re.compile(r"(?<=\n)(?:[ \t]*#.*\n)*\Z")
 
 def with_value(text: str, path: KeyPath, value: Any) -> str:
     """Sets a key, and adds it and the mappings above it where they are missing."""
+    text = unshared(text, path[:-1])
+    # A scalar that replaces a scalar keeps its anchor, and so its aliases follow it.
+    old = locate(read_yaml(text, ""), path)[1]
+    if old and (not isinstance(old, Scalar) or isinstance(value, dict | list)):
+        text = without_aliases_into(text, path)
     root = read_yaml(text, "")
     owner, node = locate(root, path[:-1])[1], locate(root, path)[1]
     flow = isinstance(owner, Entries | Items) and owner.flow
@@ -43,6 +49,7 @@ def with_value(text: str, path: KeyPath, value: Any) -> str:
 
 def with_item(text: str, path: KeyPath, index: int, value: Any) -> str:
     """Inserts into a list, before the item at `index`."""
+    text = unshared(text, path)
     items = locate(read_yaml(text, ""), path)[1]
     assert isinstance(items, Items)
     following = items.items[index] if index < len(items.items) else None
@@ -59,6 +66,7 @@ def with_item(text: str, path: KeyPath, index: int, value: Any) -> str:
 
 def without(text: str, path: KeyPath) -> str:
     """Removes a key or an item, if it is there, with the comment above it."""
+    text = without_aliases_into(unshared(text, path[:-1], path[-1]), path)
     root = read_yaml(text, "")
     owner, node = locate(root, path[:-1])[1], locate(root, path)[1]
     if node is None or not isinstance(owner, Entries | Items):
@@ -106,7 +114,7 @@ def _values(owner: Entries | Items) -> list[Node]:
 
 
 def _is_block(node: Node) -> bool:
-    return isinstance(node, Entries | Items) and not node.flow
+    return isinstance(node, Entries | Items) and not (node.flow or node.anchored)
 
 
 def _found(optional: re.Pattern[str], text: str, offset: int) -> str:
