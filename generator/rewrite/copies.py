@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from generator.base import git
 from generator.base.alignment import shared_ends
 from generator.base.errors import Location, WfgenError, listing
 from generator.base.snapshot import WORKFLOWS, YAML_SUFFIXES, Snapshot
@@ -115,4 +116,16 @@ def _read(snapshot: Snapshot, path: str) -> tuple[Workflow, bool]:
         remedy = "To adopt it anew, delete its sources and its header first."
         raise WfgenError("wfgen renders this file already", Location(path, 1), remedy)
     refuse_invalid(workflow)
-    return workflow, uses_crlf(data)
+    return workflow, uses_crlf(data) and _git_keeps_crlf(snapshot, path)
+
+
+def _git_keeps_crlf(snapshot: Snapshot, path: str) -> bool:
+    """Under `core.autocrlf` or `.gitattributes`, CRLF may be only this checkout's."""
+    root = snapshot.root
+    with git.optional("So the line endings are taken from the file as it is here."):
+        if git.directory(root):
+            held = git.ask(root, "ls-files", "--eol", "--", f":(literal){path}") or ""
+            would_hold = git.ask(root, "hash-object", "--", path)
+            as_it_is = git.ask(root, "hash-object", "--no-filters", "--", path)
+            return held.startswith(("i/crlf", "i/mixed")) or would_hold == as_it_is
+    return True
