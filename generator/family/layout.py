@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
+from generator.base.errors import Location, WfgenError, WfgenWarning
 from generator.base.snapshot import YAML_SUFFIXES, Snapshot, WorkTree
+
+# Dot files, READMEs, and what editors and merges leave behind.
+_NO_SOURCE = re.compile(r"(?i)(^|/)([.#]|readme|license)|(~|\.(bak|orig|rej|sw.|tmp))$")
+# Has a YAML suffix somewhere in its name, or no suffix and an overlay's place.
+_LIKE_A_SOURCE = re.compile(r"(?i)^(settings?|.*/[^/]*)\.ya?ml\b[^/]*$|/overlays?/[^/]*$")
+_OTHER_FORMAT = (".md", ".rst", ".sh", ".py")
 
 
 class Layout(NamedTuple):
@@ -31,7 +41,45 @@ def layout_of(snapshot: Snapshot) -> Layout:
 
 
 def yaml_named(snapshot: Snapshot, stem: str) -> str | None:
-    return next((stem + end for end in YAML_SUFFIXES if snapshot.exists(stem + end)), None)
+    """The exact name wins over one in other case, such as `Family.YML`."""
+    folder, name = posixpath.split(stem)
+    wanted = [name + end for end in YAML_SUFFIXES]
+    names = snapshot.names(folder)
+    found = [n for n in wanted if n in names] or [n for n in names if n.lower() in wanted]
+    return posixpath.join(folder, found[0]) if found else None
+
+
+def source_files(snapshot: Snapshot, folder: str) -> list[str]:
+    """The folder's YAML files. `b.YML` is one, unless there is a `b.yml`."""
+    exact = snapshot.yaml_files(folder)
+    stems = {posixpath.splitext(path)[0] for path in exact}
+    named = (posixpath.splitext(f"{folder}/{name}") for name in snapshot.names(folder))
+    others = [
+        stem + end for stem, end in named if end.lower() in YAML_SUFFIXES and stem not in stems
+    ]
+    return sorted(exact + others)
+
+
+def warn_of_skipped_files(snapshot: Snapshot, layout: Layout) -> None:
+    # Past revisions cannot be mended, and planned edits would only repeat the warning.
+    if not isinstance(snapshot, WorkTree):
+        return
+    read = {yaml_named(snapshot, f"{layout.matrices}/settings")}
+    for folder in map(posixpath.dirname, layout.family_files(snapshot)):
+        read.update(source_files(snapshot, folder), source_files(snapshot, f"{folder}/overlays"))
+    for path in snapshot.walk(layout.matrices):
+        name = path.removeprefix(f"{layout.matrices}/")
+        if path in read or _NO_SOURCE.search(name) or name.endswith(_OTHER_FORMAT):
+            continue
+        if _LIKE_A_SOURCE.search(name):
+            remedy = (
+                "A family's folder holds family.yml, DATA.yml and overlays/VARIANT.yml. "
+                "Rename the file, or start its name with a dot to set it aside."
+            )
+            skipped = WfgenError(
+                "this looks like a source, but is not read", Location(path), remedy
+            )
+            warnings.warn(WfgenWarning(skipped.problem), stacklevel=1)
 
 
 def find_root(start: Path) -> Path:

@@ -9,12 +9,13 @@ from typing import Any
 from generator.base.errors import Location, WfgenError, suggest
 from generator.base.snapshot import Snapshot
 from generator.family import spec
-from generator.family.layout import Layout, layout_of
+from generator.family.layout import Layout, layout_of, source_files, warn_of_skipped_files
 from generator.family.model import GATE, Entry, Family, Knob, Setting, Variant
 from generator.family.scenarios import load_scenarios
 from generator.family.source_file import SourceFile
 from generator.template.data import DataMapping
 from generator.template.source_map import Value
+from generator.template.truth import FalseText, tested
 from generator.yamlfile.reader import KeyPath
 
 NAME = re.compile(r"\w[\w.+-]*")
@@ -22,6 +23,7 @@ NAME = re.compile(r"\w[\w.+-]*")
 
 def load_families(snapshot: Snapshot) -> list[Family]:
     layout = layout_of(snapshot)
+    warn_of_skipped_files(snapshot, layout)
     return [_load(snapshot, layout, path) for path in layout.family_files(snapshot)]
 
 
@@ -56,6 +58,7 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
         scenarios=load_scenarios(file, declared["scenarios"]),
     )
     _check_gate(family)
+    _check_conditions(family)
     _check_switch_values(family, defaults)
     return family
 
@@ -64,7 +67,7 @@ def _read_folder(
     snapshot: Snapshot, layout: Layout, folder: str, family_file: SourceFile
 ) -> dict[str, SourceFile]:
     files: dict[str, SourceFile] = {}
-    for path in snapshot.yaml_files(folder):
+    for path in source_files(snapshot, folder):
         stem = posixpath.splitext(posixpath.basename(path))[0]
         if stem.startswith("."):
             continue
@@ -163,6 +166,16 @@ def _check_gate(family: Family) -> None:
     if family.roles and not gates:
         remedy = "Define that role, and write `role: gate` in exactly one overlay."
         raise family.file.error(("roles",), "no variant has the role 'gate'", remedy)
+
+
+def _check_conditions(family: Family) -> None:
+    for entry in family.entries:
+        try:
+            for variant in family.variants:
+                tested(variant.settings[entry.when].value if entry.when else None)
+        except FalseText as found:
+            place = family.file.location(("workflows", entry.index_in_file, "when"))
+            raise found.error(place) from None
 
 
 def _check_switch_values(family: Family, defaults: dict[str, Setting]) -> None:

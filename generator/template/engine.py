@@ -16,6 +16,7 @@ from generator.base.snapshot import Snapshot
 from generator.base.text import refuse_conflict_markers
 from generator.template.budget import OverBudget, TimeBudget
 from generator.template.sandbox import Sandbox, TemplateFault, UnknownName
+from generator.template.truth import FalseText
 
 _RUNAWAY = "Look for a loop or a macro that runs away."
 
@@ -67,6 +68,8 @@ class Engine:
                 return load().render(context)
         except WfgenError:
             raise
+        except FalseText as found:
+            raise found.error(self._innermost(found) or start) from None
         except TemplateSyntaxError as error:
             where = Location(error.filename, int(error.lineno)) if error.filename else start
             remedy = "Values are written `!{{ x }}`, statements `{% x %}` and comments `!{# x #}`."

@@ -17,7 +17,7 @@ from jinja2.utils import missing
 
 from generator.base import limits
 from generator.base.errors import WfgenError, suggest
-from generator.template import syntax
+from generator.template import syntax, truth
 from generator.template.data import DataList, DataMapping
 from generator.template.masking import unmask
 from generator.template.source_map import Joined, Printed, Respaced, Site, Traced, Value
@@ -57,6 +57,10 @@ class _Strict(StrictUndefined):
 
 class _TracingGenerator(CodeGenerator):
     environment: Sandbox
+
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
+        truth.guard(node)
+        super().visit_Template(node, frame)
 
     def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
         if frame.require_output_check and self.has_known_extends:
@@ -107,6 +111,7 @@ class Sandbox(SandboxedEnvironment):
         # The compiled code refers to each literal and each expression's site by its index here.
         self.marks: list[Any] = []
         del self.filters["random"], self.filters["pprint"], self.globals["lipsum"]
+        truth.install(self)
         self.globals["fail"] = _fail
         self.filters.update(
             yaml=lambda value: to_yaml(unmask(_defined(value))),

@@ -1,0 +1,63 @@
+"""Refuses to test text that spells false for truth: `no` is text, and all text is true."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from jinja2 import Environment, nodes
+from jinja2.filters import do_default
+
+from generator.base.errors import Location, WfgenError
+from generator.template.source_map import Respaced, Value
+
+_FALSE_WORDS = frozenset({"false", "no", "off", "n"})
+# No template can spell this name, so it adds nothing to the language.
+_GUARD = "tested for truth"
+# Given just this many arguments, these filters name no test, and so test for truth.
+_SELECTING = {"select": 0, "reject": 0, "selectattr": 1, "rejectattr": 1}
+
+
+class FalseText(Exception):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def error(self, tested_at: Location) -> WfgenError:
+        return WfgenError(
+            f"'{self.value}' is text, so {tested_at} takes it as true",
+            self.value.site.location,
+            'Write `false`, with no quotes. If it is meant as text, test it with `!= ""`.',
+        )
+
+
+def tested(value: Any) -> Any:
+    """Passes on a value that is about to be tested for truth."""
+    text = value.inner if isinstance(value, Respaced) else value
+    if isinstance(text, Value) and text.strip().lower() in _FALSE_WORDS:
+        raise FalseText(text)
+    return value
+
+
+def install(environment: Environment) -> None:
+    environment.filters.update({_GUARD: tested, "default": _default, "d": _default})
+    environment.tests[_GUARD] = lambda value: bool(tested(value))
+
+
+def guard(template: nodes.Template) -> None:
+    """Sends every value that the template tests for truth through `tested`."""
+    for node in list(template.find_all(nodes.Node)):
+        if isinstance(node, nodes.If | nodes.CondExpr | nodes.For) and node.test:
+            node.test = _guarded(node.test)
+        elif isinstance(node, nodes.And | nodes.Or):
+            node.left = _guarded(node.left)
+        elif isinstance(node, nodes.Not):
+            node.node = _guarded(node.node)
+        elif isinstance(node, nodes.Filter) and _SELECTING.get(node.name) == len(node.args):
+            node.args += [] if node.dyn_args else [nodes.Const(_GUARD)]
+
+
+def _guarded(test: nodes.Node) -> nodes.Filter:
+    return nodes.Filter(test, _GUARD, [], [], None, None, lineno=test.lineno)
+
+
+def _default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
+    return do_default(tested(value) if boolean else value, default_value, boolean)
