@@ -7,7 +7,13 @@ import click
 
 from generator.base.errors import Location, WfgenError, suggest
 from generator.cli import console
-from generator.cli.common import format_option, project_if_sound, show_document, work_tree
+from generator.cli.common import (
+    format_option,
+    project_if_sound,
+    show_document,
+    warn_of_unreadable,
+    work_tree,
+)
 from generator.family.settings import load_settings
 from generator.output.problems import location_json, problem_text
 from generator.scripts.steps import Steps
@@ -47,6 +53,7 @@ def command(
     catalog = Catalog(registry, workflows, Steps(workflows), settings, backend)
     for problem in catalog.problems:
         console.show(problem_text(problem, "warning"), aside=True)
+    warn_of_unreadable(workflows, (runner.workflow for runner in catalog.runners))
     suites = _suites_named(catalog, name)
     if not suites and output_format != "json":
         console.say(

@@ -61,3 +61,9 @@ def test_a_damaged_git_folder_is_still_a_repository(small):
     shutil.rmtree(small.root / ".git/refs")
     with pytest.raises(git.GitError):
         git.directory(small.root)
+
+
+def test_adopt_works_without_git(pair, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    pair.run("adopt", "--family", "f", "test.yml", "test-next.yml")
+    pair.run("check")
