@@ -3,13 +3,16 @@ from __future__ import annotations
 import click
 
 from generator.cli import completers, console
-from generator.cli.common import dry_run_option, load_project
+from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.rewrite.converge import converge
+from generator.rewrite.show import convergence_blocks
 
 
 @click.command("converge")
-@click.argument("knob", shell_complete=completers.knobs)
+@click.argument(
+    "knobs", metavar="KNOB...", nargs=-1, required=True, shell_complete=completers.knobs
+)
 @click.option(
     "--to",
     "variant",
@@ -21,11 +24,15 @@ from generator.rewrite.converge import converge
 @completers.family_option
 @dry_run_option
 @resumable
-def command(knob: str, variant: str, family_name: str | None, dry_run: bool) -> None:
-    """End a difference: all variants take one's value of KNOB.
+def command(knobs: tuple[str, ...], variant: str, family_name: str | None, dry_run: bool) -> None:
+    """End a difference: all variants take one's value of each KNOB.
 
     Removes the knob from the templates, the overlays and family.yml, and renders.
+    Name several knobs to end a difference that they make together.
     """
-    write(converge(load_project(), knob, variant, family_name), dry_run)
+    project = load_project()
+    planned = converge(project, knobs, variant, family_name)
+    write(planned, dry_run)
     if not dry_run:
-        console.say(f"'{knob}' is gone. Every variant has what {variant} had.")
+        console.say("")
+        show_document(convergence_blocks(project, planned.project, knobs, variant), "text")

@@ -34,5 +34,5 @@ def file_diffs(changes: Mapping[str, tuple[str, str]]) -> Iterator[Block]:
 
 def _cut(lines: Sequence[DiffLine], most: int | None) -> Diff:
     if not most or len(lines) <= most:
-        return Diff(lines)
+        return Diff(list(lines))
     return Diff([*lines[:most], DiffLine(" ", f"… and {counted(len(lines) - most, 'more line')}")])

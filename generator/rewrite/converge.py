@@ -7,7 +7,11 @@ those outputs. Knobs that only the pruned branches used go too.
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
+
 from generator.base.errors import Location, WfgenError, suggest
+from generator.base.text import shortened
 from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
@@ -16,6 +20,7 @@ from generator.family.publish import Plan, plan
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import inlined
 from generator.rewrite.knobs import undeclare
+from generator.rewrite.moved_lines import moved_lines, partners
 from generator.rewrite.pruning import prune
 from generator.template.structure import names_in, structure_of
 from generator.yamlfile.splice import with_value, without
@@ -23,40 +28,73 @@ from generator.yamlfile.splice import with_value, without
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
 
 
-def converge(project: Project, knob: str, variant: str, family_name: str | None) -> Plan:
-    among = project.families_with([variant], family_name)
-    having = [family for family in among if knob in family.knobs]
-    if not having:
-        known = {name for family in among for name in family.knobs}
-        raise WfgenError(f"there is no knob '{knob}'", remedy=suggest(knob, known))
-    family = the_only(having, knob)
+def converge(
+    project: Project, knob: str | Sequence[str], variant: str, family_name: str | None
+) -> Plan:
+    knobs = [knob] if isinstance(knob, str) else list(dict.fromkeys(knob))
+    having = project.families_with([variant], family_name)
+    for name in knobs:
+        known = {each for family in having for each in family.knobs}
+        having = [family for family in having if name in family.knobs]
+        if not having:
+            raise WfgenError(f"there is no knob '{name}'", remedy=suggest(name, known))
+    family = the_only(having, knobs[0])
     refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
-    remove_knob(draft, family.name, knob, variant)
+    remove_knobs(draft, family.name, knobs, variant)
     return plan(draft.project)
 
 
 def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
+    remove_knobs(draft, family_name, [knob], to)
+
+
+def remove_knobs(draft: Draft, family_name: str, knobs: list[str], to: str) -> None:
     project = draft.project
     family = project.family(family_name)
     source = family.variant(to)
-    expected = _expected(project, family, knob, source)
+    expected = _expected(project, family, knobs, source)
+    _refuse_half_a_move(project, family, knobs, source)
     used = used_knobs(draft, family)
     prune(draft, project.outputs.values(), expected.values())
-    value = source.values[knob]
+    values = {knob: source.values[knob] for knob in knobs}
+
+    def plain(text: str) -> str:
+        for knob, value in values.items():
+            text = inlined(text, knob, value, project.engine)
+        return text
+
     for path in templates_of(project, family):
-        draft.write(path, inlined(draft.text(path), knob, value, project.engine))
+        draft.change(path, plain)
     for entry in reversed(family.entries):
         place = ("workflows", entry.index_in_file)
         for key, text in (("output", entry.output), ("line_endings", entry.line_endings)):
-            if knob in structure_of(text).names:
-                plain = inlined(text, knob, value, project.engine)
-                draft.change(family.file.path, with_value, (*place, key), plain)
-        if entry.when == knob:
-            draft.change(family.file.path, without, (*place, "when") if value else place)
-    undeclare(draft, family, knob)
-    _prove(draft, project, family, knob, {path: each.body for path, each in expected.items()})
+            if plain(text) != text:
+                draft.change(family.file.path, with_value, (*place, key), plain(text))
+        if entry.when and entry.when in values:
+            gone = (*place, "when") if values[entry.when] else place
+            draft.change(family.file.path, without, gone)
+    for knob in knobs:
+        undeclare(draft, family, knob)
+    _prove(draft, project, family, knobs, {path: each.body for path, each in expected.items()})
     drop_unused(draft, family_name, used)
+
+
+def _refuse_half_a_move(
+    project: Project, family: Family, knobs: list[str], source: Variant
+) -> None:
+    moved = next(moved_lines(project, family, knobs, source), None)
+    if moved is None:
+        return
+    text = f"`{shortened(moved.text, 50)}`"
+    harm = f"lose {text}" if moved.lost else f"repeat {text}"
+    message = f"{moved.path} would {harm}, which {source.name} has in another place"
+    remedy = "Give it one place in the template by hand."
+    if others := partners(project, family, knobs, source):
+        words = ["wfgen", "converge", *knobs, *others, "--to", source.name]
+        words += ["--family", family.name] if len(project.families) > 1 else []
+        remedy = f"These knobs go together. Run `{shlex.join(words)}`."
+    raise WfgenError(message, family.knobs[knobs[0]].location, remedy)
 
 
 def used_knobs(draft: Draft, family: Family) -> set[str]:
@@ -86,14 +124,18 @@ def templates_of(project: Project, family: Family) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _expected(project: Project, family: Family, knob: str, source: Variant) -> dict[str, Output]:
+def _expected(
+    project: Project, family: Family, knobs: list[str], source: Variant
+) -> dict[str, Output]:
     """All outputs, as they would be if every overlay had the value."""
-    agreed = family._replace(variants=[v.borrowing([knob], source) for v in family.variants])
+    agreed = family._replace(variants=[v.borrowing(knobs, source) for v in family.variants])
     outputs = {p: o for p, o in project.outputs.items() if o.family is not family}
     for entry in agreed.entries:
         for variant in [None] if entry.once else agreed.variants_of(entry):
             output = project.render(agreed, entry, variant)
             if output.path in outputs:
+                naming = structure_of(entry.output).names
+                knob = next((each for each in knobs if each in naming), knobs[0])
                 raise WfgenError(
                     f"with one value of '{knob}', two variants would both be {output.path}",
                     family.knobs[knob].location,
@@ -104,7 +146,7 @@ def _expected(project: Project, family: Family, knob: str, source: Variant) -> d
 
 
 def _prove(
-    draft: Draft, before: Project, family: Family, knob: str, expected: dict[str, str]
+    draft: Draft, before: Project, family: Family, knobs: list[str], expected: dict[str, str]
 ) -> None:
     try:
         if {path: output.body for path, output in draft.project.outputs.items()} == expected:
@@ -112,10 +154,12 @@ def _prove(
     except WfgenError:
         pass
     for path in templates_of(before, family):
-        if knob in structure_of(draft.text(path)).names:
+        names = structure_of(draft.text(path)).names
+        if knob := next((each for each in knobs if each in names), None):
             line = _line_left(knob, before.snapshot.text(path) or "", draft.text(path))
             location = Location(path, line)
             raise WfgenError(f"'{knob}' cannot be replaced by its value here", location, _BY_HAND)
+    knob = knobs[0]
     message = f"without '{knob}', another workflow would change: a template shadows or shares it"
     raise WfgenError(message, family.knobs[knob].location, "Take it out of the templates by hand.")
 

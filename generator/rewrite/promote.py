@@ -15,6 +15,14 @@ from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.draft import Draft
+from generator.rewrite.gate_checks import (
+    Override,
+    files_of,
+    overrides,
+    refuse_broken_calls,
+    refuse_idle_gate,
+    refuse_lost_triggers,
+)
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.repository import Workflows
@@ -34,8 +42,11 @@ class Promotion(NamedTuple):
     # The checks to stop requiring, and those to require.
     old_checks: list[str]
     new_checks: list[str]
-    # Callers that stay as they are: of both gates, and of the promoted variant alone.
-    calling_both: list[Location]
+    # Whether the checks to stop requiring will no longer be reported.
+    old_checks_end: bool
+    overrides: list[Override]
+    # Callers that stay as they are: of several variants, and of the promoted variant alone.
+    calling_several: list[Location]
     calling_promoted: list[Location]
     mentions: list[Mention]
 
@@ -50,26 +61,43 @@ def promote(project: Project, name: str, family_name: str | None) -> Promotion |
     refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
     _swap_roles(draft, old, new)
-    before, after = (
-        _files(each, family.name, variant)
-        for each, variant in ((project, old), (draft.project, new))
-    )
+    swapped = draft.project.family(family.name)
+    held = [
+        override
+        for variant in (new, old)
+        for override in overrides(swapped, swapped.variant(variant.name), variant.role)
+    ]
+    before = files_of(project, family.name, old.name)
+    after = files_of(draft.project, family.name, new.name)
+    refuse_lost_triggers(draft, family.name, new.name, held)
+    refuse_idle_gate(list(before.values()), list(after.values()), new)
     moves = {before[entry].path: after[entry].path for entry in before.keys() & after.keys()}
     # Where a role sets the file's name, the gate's name stays and nothing needs repointing.
-    both, promoted_only = _repoint(draft, {old: new for old, new in moves.items() if old != new})
+    moves = {old: new for old, new in moves.items() if old != new}
+    variant_of = {
+        path: output.variant.name
+        for path, output in project.outputs.items()
+        if output.family is family and output.variant
+    }
+    several, promoted_only = _repoint(draft, moves, variant_of)
+    refuse_broken_calls(project, draft.project)
     planned = plan(draft.project)
     old_checks, new_checks = (_required_checks(list(each.values())) for each in (before, after))
     names = [name for output in before.values() for name in _names(output)]
     kept = {name for output in after.values() for name in _names(output)}
     mentions = _mentions(draft.project, [name for name in names if name not in kept])
+    dropped = [check for check in old_checks if check not in new_checks]
+    reported = _required_checks(list(draft.project.outputs.values()))
     return Promotion(
         planned,
         old.name,
-        [check for check in old_checks if check not in new_checks],
+        dropped,
         [check for check in new_checks if check not in old_checks],
-        both,
+        any(check not in reported for check in dropped),
+        held,
+        several,
         promoted_only,
-        [mention for mention in mentions if mention.location not in both],
+        [mention for mention in mentions if mention.location not in several],
     )
 
 
@@ -97,37 +125,29 @@ def _swap_roles(draft: Draft, old: Variant, new: Variant) -> None:
             draft.change(variant.file.path, with_value, ("role",), role)
 
 
-def _files(project: Project, family: str, variant: Variant) -> dict[int, Output]:
-    outputs = project.outputs.values()
-    return {
-        o.entry.index_in_file: o
-        for o in outputs
-        if o.family.name == family and o.variant and o.variant.name == variant.name
-    }
-
-
-def _repoint(draft: Draft, moves: dict[str, str]) -> tuple[list[Location], list[Location]]:
+def _repoint(
+    draft: Draft, moves: dict[str, str], variant_of: dict[str, str]
+) -> tuple[list[Location], list[Location]]:
+    """A workflow that calls several variants means those variants, and not "the gate"."""
     workflows = Workflows(draft.project.snapshot)
-    both, promoted_only = [], []
-    for old, new in sorted(moves.items()):
-        of_old, of_new = (
-            [(w, j) for w, j in workflows.callers_of(path) if not header.is_generated(w.text)]
-            for path in (old, new)
-        )
-        for workflow, job in of_old:
+    several, promoted_only = [], []
+    for path in sorted({*moves, *moves.values()}):
+        for workflow, job in workflows.callers_of(path):
+            if header.is_generated(workflow.text):
+                continue
             node = locate(workflow.root, (*job.path, "uses"))[1]
             assert node
             line = line_at(workflow.text, len(workflow.text[: node.end].rstrip()))
-            if any(other is workflow for other, _ in of_new):
-                both.append(Location(workflow.path, line))
+            called = {variant_of.get(each.callee or "") for each in workflow.jobs.values()}
+            if len(called - {None}) > 1:
+                several += [Location(workflow.path, line)] if path in moves else []
+            elif path in moves:
+                draft.replace_in_line(
+                    workflow.path, line, rf"([.$]/){re.escape(path)}", moves[path]
+                )
             else:
-                draft.replace_in_line(workflow.path, line, rf"([.$]/){re.escape(old)}", new)
-        promoted_only += [
-            w.location((*j.path, "uses"))
-            for w, j in of_new
-            if all(other is not w for other, _ in of_old)
-        ]
-    return both, promoted_only
+                promoted_only.append(Location(workflow.path, line))
+    return several, promoted_only
 
 
 def _required_checks(outputs: list[Output]) -> list[str]:

@@ -1,12 +1,13 @@
-"""What `adopt` found, and what is left for a person to do after `promote`."""
+"""What `adopt` found, what `converge` changed, and what is left to do after `promote`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from generator.base.errors import counted
 from generator.base.text import shortened
 from generator.compare.show import shown
+from generator.family.project import Project
 from generator.output.blocks import (
     Block,
     Bullets,
@@ -18,6 +19,7 @@ from generator.output.blocks import (
     Table,
     codes,
 )
+from generator.output.text_diff import file_diffs
 from generator.rewrite.adopt import Adoption
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.promote import Promotion
@@ -66,18 +68,49 @@ def _values(knob: KnobDraft) -> str:
     return shortened(" | ".join(values), 70)
 
 
+def convergence_blocks(
+    before: Project, after: Project, knobs: Sequence[str], variant: str
+) -> Iterator[Block]:
+    old, new = ({path: o.body for path, o in each.outputs.items()} for each in (before, after))
+    yield from file_diffs({path: (old.get(path, ""), new.get(path, "")) for path in old | new})
+    named = list(dict.fromkeys(knobs))
+    unused = [
+        knob
+        for family in before.families
+        for knob in family.knobs
+        if knob not in named and knob not in after.family(family.name).knobs
+    ]
+    gone = f"{_quoted(named)} {'are' if named[1:] else 'is'} gone."
+    # Not "has what it had": other knobs may still keep the same lines apart.
+    sentences = [gone, f"Every variant takes {variant}'s {'values' if named[1:] else 'value'}."]
+    sentences += ["No workflow changed."] if old == new else []
+    sentences += [f"Nothing reads {_quoted(unused)} now, so that went too."] if unused else []
+    yield Heading([" ".join(sentences)])
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names)
+
+
 def promotion_blocks(promotion: Promotion, variant: str) -> Iterator[Block]:
     yield Paragraph([f"The gate moves from {promotion.old_gate} to {variant}."])
+    if not promotion.plan.drifts:
+        yield Paragraph(["No rendered workflow changes, so every trigger stays where it was."])
+    blocking = ", or every merge will block" if promotion.old_checks_end else ""
     checks = (("Stop requiring ", promotion.old_checks), ("Require ", promotion.new_checks))
     lists: dict[str, list[Spans]] = {
-        "Change the required checks in branch protection, or every merge will block": [
+        "These did not move, because an overlay overrides the role": [
+            [Code(str(location)), f": {name} keeps its ", Code(knob)]
+            for name, knob, location in promotion.overrides
+        ],
+        f"Change the required checks in branch protection{blocking}": [
             [verb, *codes(names, 50)] for verb, names in checks if names
         ],
         "These still name the old gate. Change those that mean whichever is the gate": [
             [Code(str(location)), f": {name}"] for location, name in promotion.mentions
         ],
-        "These workflows call both, and stay as they are": [
-            [Code(str(location))] for location in promotion.calling_both
+        "These workflows call several variants, and stay as they are": [
+            [Code(str(location))] for location in promotion.calling_several
         ],
         f"These called only {variant} already. Promoting back would repoint them too": [
             [Code(str(location))] for location in promotion.calling_promoted

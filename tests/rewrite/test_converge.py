@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from conftest import FLOWS
 from copies import TEMPLATE, adopt, knobs
@@ -58,3 +60,56 @@ def test_what_cannot_converge_is_refused(amd):
 )
 def test_inlining(tmp_path, source, value, result):
     assert inlined(source, "k", value, Engine(WorkTree(tmp_path), "templates")) == result
+
+
+def _workflow(jobs):
+    return "on: push\njobs:\n" + "".join(
+        f"  {name}:\n    runs-on: ubuntu-latest\n{rest}" for name, rest in jobs.items()
+    )
+
+
+def _steps(*scripts):
+    steps = ("      - run: |\n" + "".join(f"          {x}\n" for x in s.split()) for s in scripts)
+    return "    steps:\n" + "".join(steps)
+
+
+_ENV, _MAKE = "    env:\n      A: b\n", _steps("make")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"a": _steps("strict cd umask go")}, {"a": _steps("cd umask strict go")}),
+        ({"a": _steps("x strict y", "p q r")}, {"a": _steps("x y", "p q strict r")}),
+        ({"a": _steps("lint", "build", "test")}, {"a": _steps("build", "test", "lint")}),
+        ({"a": _ENV + _steps("p q r")}, {"a": _steps("p q r") + _ENV}),
+        ({"a": _MAKE, "b": _ENV + _MAKE, "c": _MAKE}, {"b": _ENV + _MAKE, "c": _MAKE, "a": _MAKE}),
+    ],
+)
+@pytest.mark.parametrize("to", ["red", "blue"])
+def test_text_that_moved_is_neither_lost_nor_repeated(repo, one, other, to):
+    repo.workflow("red.yml", _workflow(one))
+    repo.workflow("blue.yml", _workflow(other))
+    adopt(repo, "red.yml", "blue.yml")
+    repo.commit()
+    paths = [f"{FLOWS}/red.yml", f"{FLOWS}/blue.yml"]
+    lines = [sorted(repo.read(path).splitlines()) for path in paths]
+    ended = 0
+    for knob in knobs(repo):
+        result = repo.run("converge", knob, "--to", to, code=None)
+        if "would both be" in result.stderr:
+            continue
+        if result.exit_code:
+            repo.run(*re.search(r"`wfgen (converge [^`]*)`", result.stderr)[1].split())
+        assert [sorted(repo.read(path).splitlines()) for path in paths] == lines
+        ended += 1
+        repo.git("checkout", ".")
+    assert ended
+
+
+def test_unrelated_jobs_with_like_lines_converge_one_by_one(repo):
+    repo.workflow("red.yml", _workflow({"docs": _steps("sphinx"), "b": _ENV + _MAKE}))
+    repo.workflow("blue.yml", _workflow({"b": _ENV + _MAKE, "fuzz": _steps("afl")}))
+    adopt(repo, "red.yml", "blue.yml")
+    said = repo.out("converge", "docs_job", "--to", "blue")
+    assert re.search(r"- +sphinx", said) and "fuzz" not in repo.read(f"{FLOWS}/red.yml")

@@ -54,3 +54,86 @@ def test_nothing_is_written_if_the_result_would_not_render(called):
 
 def test_a_family_without_roles_has_no_gate(small):
     assert "no gate to move" in small.error("promote", "new")
+
+
+@pytest.fixture
+def three(repo):
+    repo.write(
+        "matrices/f/family.yml",
+        """\
+        version: 1
+        workflows: [{template: ci.j2, output: "ci-!{{ tag }}.yml"}]
+        knobs:
+          tag: {why: Names.}
+          on_pr: {why: Cost.}
+          minutes: {why: Patience.}
+          fast: {why: Only some can., default: false}
+        roles:
+          gate: {why: Blocks., set: {on_pr: true, minutes: 10}}
+          shadow: {why: Watches., set: {on_pr: false, minutes: 60}}
+        """,
+    )
+    repo.write(
+        "templates/ci.j2",
+        """\
+        on:
+          workflow_call:
+        {% if fast %}
+            inputs: {fast: {type: boolean}}
+        {% endif %}
+        {% if on_pr %}
+          pull_request:
+        {% endif %}
+        jobs:
+          test-!{{ tag }}:
+            runs-on: ubuntu-latest
+            timeout-minutes: !{{ minutes }}
+            steps: [{run: make}]
+        """,
+    )
+    repo.write("matrices/f/overlays/a.yml", "role: gate\ntag: a\nfast: true\n")
+    for tag in "bc":
+        repo.write(f"matrices/f/overlays/{tag}.yml", f"role: shadow\ntag: {tag}\n")
+    repo.run("render")
+    return repo
+
+
+def _caller(*tags):
+    jobs = (f"  j{n}:\n    uses: ./{FLOWS}/ci-{tag}.yml\n" for n, tag in enumerate(tags))
+    return "on: push\njobs:\n" + "".join(jobs)
+
+
+def test_an_override_that_keeps_a_trigger_from_the_new_gate_is_refused(three):
+    three.append("matrices/f/overlays/b.yml", "minutes: 60\non_pr: false\n")
+    said = three.error("promote", "b")
+    assert "b.yml:4" in said and "pull_request" in said and "b.yml:3" not in said
+
+
+def test_other_overrides_are_listed(three):
+    three.append("matrices/f/overlays/a.yml", "on_pr: true\nminutes: 60\n")
+    three.run("render")
+    said = three.out("promote", "b")
+    assert "a.yml:4: a keeps its on_pr" in said and "minutes" not in said
+    assert "will block" not in said
+
+
+def test_a_gate_that_would_not_run_on_pull_requests_is_refused(three):
+    three.edit("templates/ci.j2", "if on_pr", "if on_pr and fast")
+    assert "would not run on pull requests" in three.error("promote", "b")
+
+
+def test_a_caller_of_several_variants_stays_and_one_of_the_gate_alone_follows(three):
+    versions = three.workflow("versions.yml", _caller("a", "c"))
+    twice = three.workflow("twice.yml", _caller("a", "a"))
+    assert f"stay as they are:\n  • {versions}:4" in three.out("promote", "b")
+    assert (three.read(versions), three.read(twice)) == (_caller("a", "c"), _caller("b", "b"))
+
+
+@pytest.mark.parametrize("key", ["with", "secrets"])
+def test_a_call_that_the_new_gate_would_not_accept_is_refused(three, key):
+    if key == "secrets":
+        three.edit("templates/ci.j2", "inputs: {fast: {type: boolean}}", "secrets: {fast: {}}")
+        three.run("render")
+    three.workflow("release.yml", _caller("a") + f"    {key}: {{fast: true}}\n")
+    said = three.error("promote", "b")
+    assert "release.yml:5" in said and "ci-b.yml does not take" in said

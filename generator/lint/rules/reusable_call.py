@@ -44,16 +44,16 @@ def _faults(repository: Repository, workflow: Workflow, job: Job, path: str) -> 
             "Add one there.",
         )
     elif callee:
-        yield from _misfits(job, callee, "with", "input")
+        yield from misfits(job, callee, "with", "input")
         if job.data.get("secrets") != "inherit":
-            yield from _misfits(job, callee, "secrets", "secret")
+            yield from misfits(job, callee, "secrets", "secret")
         yield from _wrong_types(workflow, job, callee)
         if _too_deep(repository, callee):
             message = f"starts calls that run in a circle, or nest more than {MAX_CALL_DEPTH} deep"
             yield ("uses",), message, "Remove one of them."
 
 
-def _misfits(job: Job, callee: Workflow, key: str, noun: str) -> Iterator[_Fault]:
+def misfits(job: Job, callee: Workflow, key: str, noun: str) -> Iterator[_Fault]:
     declared, given = (
         as_mapping(dig(callee.events, "workflow_call", f"{noun}s")),
         as_mapping(job.data.get(key)),

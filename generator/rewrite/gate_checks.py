@@ -1,0 +1,122 @@
+"""Whether a promotion does what it says: the new gate has a gate's triggers, and fits its calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.base.errors import Location, Problem, WfgenError, listing
+from generator.family.model import Family, Variant, same_value
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.lint.rules.reusable_call import misfits
+from generator.rewrite.draft import Draft
+from generator.workflow.model import Job, Workflow, as_mapping, dig
+from generator.workflow.repository import Workflows
+from generator.workflow.situation import PULL_REQUEST_EVENTS, runs_on_pull_requests
+from generator.yamlfile.splice import without
+
+
+class Override(NamedTuple):
+    """A knob that would have changed with the role, but that the overlay sets."""
+
+    variant: str
+    knob: str
+    location: Location
+
+
+def files_of(project: Project, family: str, variant: str) -> dict[int, Output]:
+    """By their place in `workflows`."""
+    return {
+        o.entry.index_in_file: o
+        for o in project.outputs.values()
+        if o.family.name == family and o.variant and o.variant.name == variant
+    }
+
+
+def overrides(family: Family, variant: Variant, former_role: str | None) -> Iterator[Override]:
+    """`variant` has its new role already."""
+    data = family.file.data
+    former, given = (
+        as_mapping(dig(data, "roles", role or "", "set")) for role in (former_role, variant.role)
+    )
+    for knob in former | given:
+        spec, setting = as_mapping(dig(data, "knobs", knob)), variant.settings[knob]
+        due = given.get(knob, spec.get("default", setting.value))
+        if setting.origin == "overlay" and not same_value(due, setting.value):
+            yield Override(variant.name, knob, setting.location)
+
+
+def refuse_lost_triggers(draft: Draft, family: str, gate: str, held: list[Override]) -> None:
+    """Compares the new gate with what its role alone would make of it."""
+    own = [override for override in held if override.variant == gate]
+    lost = _triggers_lost_to(draft, family, gate, own) if own else []
+    if lost:
+        culprits = [each for each in own if _triggers_lost_to(draft, family, gate, [each])]
+        raise WfgenError.of(
+            [
+                Problem(
+                    f"'{each.knob}' overrides the role, so {gate} would not get the gate's "
+                    f"triggers: {listing(lost)}",
+                    each.location,
+                    "Delete this line, so that the role decides, and run the command again.",
+                )
+                for each in culprits or own
+            ]
+        )
+
+
+def _triggers_lost_to(draft: Draft, family: str, gate: str, held: list[Override]) -> list[str]:
+    trial = draft.copy()
+    for override in held:
+        trial.change(override.location.file, without, (override.knob,))
+    actual = files_of(draft.project, family, gate)
+    lost = set()
+    for index, due in files_of(trial.project, family, gate).items():
+        events = actual[index].workflow.events if index in actual else {}
+        for event, filters in due.workflow.events.items():
+            # Another hour for a schedule is harmless. Other filters leave a check unreported.
+            if event not in events or (event in PULL_REQUEST_EVENTS and events[event] != filters):
+                lost.add(event)
+    return sorted(lost)
+
+
+def refuse_idle_gate(before: list[Output], after: list[Output], gate: Variant) -> None:
+    ran, runs = (any(runs_on_pull_requests(o.workflow) for o in side) for side in (before, after))
+    if ran and not runs:
+        raise WfgenError(
+            f"as the gate, {gate.name} would not run on pull requests, as the present gate does",
+            gate.file.location(("role",)),
+            "Move the knob that decides this from the overlays to `set` of the roles.",
+        )
+
+
+def refuse_broken_calls(before: Project, after: Project) -> None:
+    """Calls that were broken before are for `lint` to report."""
+    known = _broken_calls(before)
+    if problems := [problem for key, problem in _broken_calls(after).items() if key not in known]:
+        raise WfgenError.of(problems)
+
+
+def _broken_calls(project: Project) -> dict[tuple[str, ...], Problem]:
+    workflows = Workflows(project.snapshot)
+    found: dict[tuple[str, ...], Problem] = {}
+    remedy = "Make the call and the template agree, and run the command again."
+    for output in project.outputs.values():
+        for caller, job in workflows.callers_of(output.path):
+            if caller.path in project.outputs:
+                continue
+            for keys, message in _call_faults(job, output.workflow):
+                place = caller.location((*job.path, *keys))
+                key = (caller.path, job.id, message.replace(output.workflow.file_name, ""))
+                found[key] = Problem(f"after the promotion, '{job.id}' {message}", place, remedy)
+    return found
+
+
+def _call_faults(job: Job, callee: Workflow) -> Iterator[tuple[tuple[str, ...], str]]:
+    if "workflow_call" not in callee.events:
+        yield ("uses",), f"calls {callee.file_name}, which has no `workflow_call` trigger"
+        return
+    yield from (fault[:2] for fault in misfits(job, callee, "with", "input"))
+    if job.data.get("secrets") != "inherit":
+        yield from (fault[:2] for fault in misfits(job, callee, "secrets", "secret"))

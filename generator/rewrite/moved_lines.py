@@ -1,0 +1,127 @@
+"""Finds text that two variants both have, in different places, and that one would lose or double.
+
+A template holds such text once per place, each under its own knob, so those knobs go together.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from generator.base.alignment import line_edits
+from generator.base.errors import WfgenError
+from generator.base.text import split_lines
+from generator.family.model import Family, Variant
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.yamlfile.scalars import to_text
+
+# Unrelated blocks share these lines, so they are no sign of a move.
+_FILLER = re.compile(r"\W*|fi|do|done|then|else|esac|EOF")
+
+
+class MovedLine(NamedTuple):
+    path: str
+    text: str
+    lost: bool
+
+
+def moved_lines(
+    project: Project, family: Family, knobs: list[str], source: Variant
+) -> Iterator[MovedLine]:
+    """What goes wrong if every variant takes the source's values of just these knobs."""
+    outputs = [output for output in project.outputs.values() if output.family is family]
+    switches = [knob for knob in family.knobs if family.is_switch(knob)]
+    for before in outputs:
+        entry, variant = before.entry, before.variant
+        goals = [o for o in outputs if o.entry == entry and o.variant is source]
+        if not variant or variant is source or not goals:
+            continue
+        after = project.render(family, entry, variant.borrowing(knobs, source))
+        if after.body == before.body:
+            continue
+        # The source's shape with this variant's names, unless the template forbids that mix.
+        with suppress(WfgenError):
+            goals.append(project.render(family, entry, variant.borrowing(switches + knobs, source)))
+        for goal in goals:
+            yield from _whole_blocks(before, after, goal)
+        for goal in goals:
+            yield from _within_parents(before, after, goal)
+
+
+def partners(project: Project, family: Family, knobs: list[str], source: Variant) -> list[str]:
+    """The knobs that have to converge together with these. Empty if none are found."""
+    chosen = list(knobs)
+    while fault := next(moved_lines(project, family, chosen, source), None):
+        others = (knob for knob in family.knobs if knob not in chosen)
+        mending = (k for k in others if _mends(project, family, [*chosen, k], source, fault))
+        if (partner := next(mending, None)) is None:
+            return []
+        chosen.append(partner)
+    return chosen[len(knobs) :]
+
+
+def _mends(
+    project: Project, family: Family, knobs: list[str], source: Variant, fault: MovedLine
+) -> bool:
+    if len({repr(variant.values[knobs[-1]]) for variant in family.variants}) == 1:
+        return False
+    # A knob that only renames hides the fault, and makes two variants write one file.
+    if any(knobs[-1] in re.findall(r"\w+", entry.output) for entry in family.entries):
+        return False
+    try:
+        return fault not in moved_lines(project, family, knobs, source)
+    except WfgenError:
+        return False
+
+
+def _whole_blocks(before: Output, after: Output, goal: Output) -> Iterator[MovedLine]:
+    """Lines that come or go as a block, though the goal has each of them as often as before."""
+    old, new, wanted = (_lines(output.body) for output in (before, after, goal))
+    had, has, wants = Counter(old), Counter(new), Counter(wanted)
+    for start, end, new_start, new_end in line_edits(old, new):
+        if start == end or new_start == new_end:
+            block = old[start:end] + new[new_start:new_end]
+            if all(0 < wants[line] == had[line] != has[line] for line in block):
+                yield MovedLine(before.path, block[0], start != end)
+
+
+def _within_parents(before: Output, after: Output, goal: Output) -> Iterator[MovedLine]:
+    """Parts of one job, step or script that would be rarer or commoner than on either side."""
+    had, has, wants = (Counter(_parts(o.workflow.data, ())) for o in (before, after, goal))
+    for part in had & wants:
+        fewest, most = sorted((had[part], wants[part]))
+        if not fewest <= has[part] <= most:
+            yield MovedLine(before.path, part[-1], has[part] < fewest)
+    for fault in after.workflow.yaml_faults:
+        yield MovedLine(before.path, str(fault.path[-1]), False)
+
+
+def _parts(value: Any, parents: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Each key, item and line of text, after the names of its parents and with no position."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            # A job or trigger counts by itself. A key such as `env` only holds what counts.
+            if parents in (("jobs",), ("on",)):
+                yield (*parents, key)
+            yield from _parts(child, (*parents, key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _parts(item, (*parents, _label(item)))
+    else:
+        yield from ((*parents, line) for line in _lines(to_text(value)))
+
+
+def _label(item: Any) -> str:
+    if not isinstance(item, dict):
+        return ""
+    names = (to_text(item[key]) for key in ("name", "id", "uses") if key in item)
+    return next(names, "" if "run" in item else repr(item))
+
+
+def _lines(text: str) -> list[str]:
+    stripped = (line.strip() for line in split_lines(text))
+    return [line for line in stripped if not _FILLER.fullmatch(line)]
