@@ -80,8 +80,8 @@ class Repo:
         paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
         return {p.relative_to(self.root).as_posix(): p.read_bytes() for p in paths if p.is_file()}
 
-    def git(self, *arguments):
-        done = subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True)
+    def git(self, *arguments, check=True):
+        done = subprocess.run(["git", *arguments], cwd=self.root, check=check, capture_output=True)
         return done.stdout.decode()
 
     def commit(self):

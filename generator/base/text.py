@@ -52,8 +52,12 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
+def has_conflict_markers(text: str) -> bool:
+    return "\n=======\n" in text and _CONFLICT.search(text) is not None
+
+
 def refuse_conflict_markers(text: str, file: str) -> None:
-    if "\n=======\n" in text and (found := _CONFLICT.search(text)):
+    if has_conflict_markers(text) and (found := _CONFLICT.search(text)):
         raise WfgenError(
             "the file has merge-conflict markers",
             Location(file, line_at(text, found.start())),

@@ -9,9 +9,8 @@ from generator.cli import console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.rewrite.absorb.absorber import absorb
-from generator.rewrite.absorb.baseline import has_only_absorbed_changes, note_absorbed
 from generator.rewrite.absorb.by_patch.place import Decision
-from generator.rewrite.absorb.show import spread_blocks, undecided_blocks
+from generator.rewrite.absorb.show import change_blocks, undecided_blocks
 
 
 @click.command("absorb")
@@ -43,13 +42,10 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
     if not result.plan.edits:
         console.say("Nothing to absorb: the workflows are what their sources render.")
         return
-    # Only then could taking the edit back again undo nothing but the edit.
-    is_reversible = not result.plan.drifts and has_only_absorbed_changes(project)
+    changes = list(change_blocks(project, result.plan))
     write(result.plan, dry_run)
-    if is_reversible and not dry_run:
-        note_absorbed(result.plan.project)
-    if all_variants and not dry_run:
-        show_document(spread_blocks(result.plan), "text")
+    if not dry_run:
+        show_document(changes, "text")
     if not result.plan.source_edits:
         console.say("No file was edited by hand. These changes come from the sources.")
     if result.added_knobs:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.base import git
 from generator.base.errors import Problem, counted
 from generator.cli import console
 from generator.cli.common import format_option, load_project
@@ -29,10 +28,9 @@ def command(strict: bool, output_format: str) -> None:
     project = load_project()
     verify(project.outputs.values())
     if drifts := find_drift(project):
-        from generator.family.history import with_causes
+        from generator.family.baseline import with_advice
 
-        with git.optional("So an edit cannot be told from a change of the sources."):
-            drifts = with_causes(project.snapshot, drifts)
+        drifts = with_advice(project, drifts)
     unexplained = _unexplained(project) if strict else []
     if output_format == "json":
         console.show_json(

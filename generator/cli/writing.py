@@ -42,6 +42,8 @@ def write(planned: Plan, dry_run: bool = False) -> None:
     for path, data in planned.edits.items():
         verb = "removed" if data is None else "updated" if existed[path] else "created"
         console.say(f"{verb} {path}")
+    for path in sorted(planned.spared):
+        console.say(f"note: {path} has drifted, and stays as it is. See `wfgen check`.", aside=True)
     for path, copy in rescued.items():
         console.say(f"note: {path} had uncommitted text. A copy is at {copy}", aside=True)
 

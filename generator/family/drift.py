@@ -27,8 +27,8 @@ class Drift(NamedTuple):
     path: str
     output: Output | None
     on_disk: str | None
-    # Whether the file was edited by hand. None if that is not known.
-    edited: bool | None = None
+    # What to do about it, if its history has been asked.
+    advice: str = ""
     # Why the file cannot be decoded. Then `on_disk` is None.
     unreadable: Problem | None = None
 

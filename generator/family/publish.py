@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.base import git
 from generator.base.errors import Location, Problem, WfgenError
-from generator.base.snapshot import Edited, Revision
+from generator.base.snapshot import WORKFLOWS, Edited
 from generator.base.text import decode_loosely
 from generator.base.writing.journal import write_journaled
-from generator.base.writing.state import State
+from generator.base.writing.state import LastOutput, State
 from generator.base.writing.transaction import Edits
 from generator.family import header
 from generator.family.drift import Drift, find_drift
@@ -25,6 +25,8 @@ class Plan(NamedTuple):
     drifts: list[Drift]
     # Changes to the sources, and to hand-written files, that land in the same step.
     source_edits: Edits
+    # Drifted files that are none of this command's business.
+    spared: Collection[str] = ()
 
     @property
     def edits(self) -> Edits:
@@ -32,13 +34,12 @@ class Plan(NamedTuple):
         return {**self.source_edits, **rendered}
 
 
-def plan(project: Project, force: bool = False) -> Plan:
+def plan(project: Project, force: bool = False, spared: Collection[str] = ()) -> Plan:
     """For a project read from an `Edited` snapshot, the plan includes those edits."""
     verify(project.outputs.values())
     snapshot = project.snapshot
-    planned = Plan(
-        project, find_drift(project), snapshot.edits if isinstance(snapshot, Edited) else {}
-    )
+    drifts = [drift for drift in find_drift(project) if drift.path not in spared]
+    planned = Plan(project, drifts, snapshot.edits if isinstance(snapshot, Edited) else {}, spared)
     if not force and (problems := list(_objections(planned))):
         raise WfgenError.of(problems)
     return planned
@@ -47,23 +48,31 @@ def plan(project: Project, force: bool = False) -> Plan:
 def publish(planned: Plan, command: str) -> dict[str, Path]:
     """Write the plan. Returns where a copy of each file went whose text was nowhere else."""
     root = planned.project.snapshot.root
-    state = State(root)
+    state, committed = State(root), _committed_blobs(root)
     rescued = {}
     # Their text cannot be compared with what is committed, so it may be the only copy.
     undecodable = [drift for drift in planned.drifts if drift.unreadable]
-    for drift in [*undecodable, *_only_copies(planned, state)]:
+    for drift in [*undecodable, *_only_copies(planned, state, committed)]:
         try:
             rescued[drift.path] = state.rescue(drift.path, (root / drift.path).read_bytes())
         except OSError as error:
             raise WfgenError(
-                f"cannot keep a copy of its uncommitted text in {state.folder}: {error.strerror}",
+                f"cannot save its uncommitted text in {state.rescue_folder}: {error.strerror}",
                 Location(drift.path),
                 "Make room there, or commit or delete the file. Nothing was changed.",
             ) from None
     write_journaled(root, planned.edits, command)
-    for path, output in planned.project.outputs.items():
-        state.remember_output(path, output.text)
+    _remember_outputs(planned, state, committed)
     return rescued
+
+
+def _remember_outputs(planned: Plan, state: State, committed: dict[str, str]) -> None:
+    written = {drift.path for drift in planned.drifts}
+    for path, output in planned.project.outputs.items():
+        last = state.last_output(path)
+        is_new = path in written or last is None or last.text != output.text
+        if is_new and path not in planned.spared:
+            state.remember_output(path, LastOutput(output.text, committed.get(path, "")))
 
 
 def _objections(planned: Plan) -> Iterator[Problem]:
@@ -83,21 +92,28 @@ def _objections(planned: Plan) -> Iterator[Problem]:
             )
 
 
-def _only_copies(planned: Plan, state: State) -> list[Drift]:
+def _committed_blobs(root: Path) -> dict[str, str]:
+    """The id of each workflow in HEAD. Without git there is none, and so more is rescued."""
+    try:
+        has_commit = git.commit_of(root, "HEAD")
+        rows = git.paths(root, "ls-tree", "HEAD", f"{WORKFLOWS}/") if has_commit else []
+    except git.GitError:
+        return {}
+    return {row.partition("\t")[2]: row.split()[2] for row in rows}
+
+
+def _only_copies(planned: Plan, state: State, committed: dict[str, str]) -> Iterator[Drift]:
     """The files about to change whose text is neither committed nor our own last output."""
-    unsaved = [
-        drift
-        for drift in planned.drifts
-        if drift.on_disk is not None
-        and drift.on_disk != state.last_output(drift.path)
-        and not (drift.output and _only_header_differs(drift.on_disk, drift.output.body))
-    ]
     root = planned.project.snapshot.root
-    with git.optional("So a copy is kept even of text that may be committed."):
-        if unsaved and (head := git.commit_of(root, "HEAD")):
-            then = Revision(root, head)
-            return [d for d in unsaved if decode_loosely(then.read(d.path) or b"") != d.on_disk]
-    return unsaved
+    for drift in planned.drifts:
+        last, text = state.last_output(drift.path), drift.on_disk
+        if text is None or (last and text == last.text):
+            continue
+        if drift.output and _only_header_differs(text, drift.output.body):
+            continue
+        blobs = git.read_blobs(root, [committed[drift.path]]) if drift.path in committed else []
+        if text not in map(decode_loosely, blobs):
+            yield drift
 
 
 def _only_header_differs(on_disk: str, body: str) -> bool:

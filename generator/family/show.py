@@ -12,11 +12,6 @@ from generator.output.problems import location_json
 _MOST_HUNKS = 5
 _MOST_LINES = 8
 _RENDER = "Run `wfgen render`."
-_STALE = {
-    False: "The sources changed. Run `wfgen render`.",
-    True: "The file was edited. Keep the edit with `wfgen absorb`, or drop it with `wfgen render`.",
-    None: "Run `wfgen render`, or `wfgen absorb` to keep an edit of this file.",
-}
 _MESSAGES = {
     "missing": ("the file is missing", _RENDER),
     "orphaned": (
@@ -44,7 +39,7 @@ def drift_problems(drift: Drift) -> Iterator[Problem]:
             else []
         )
         location = Location(drift.path, None if drift.kind == "missing" else 1)
-        yield Problem(message, location, remedy, tuple(notes))
+        yield Problem(message, location, drift.advice or remedy, tuple(notes))
         return
     hunks = list(drift.hunks())
     shown = hunks[:_MOST_HUNKS]
@@ -55,7 +50,7 @@ def drift_problems(drift: Drift) -> Iterator[Problem]:
                 f"… and {counted(len(hunks) - len(shown), 'more difference')} in this file"
             )
         message = f"differs from what {hunk.source} renders"
-        yield Problem(message, Location(drift.path, hunk.line), _STALE[drift.edited], tuple(notes))
+        yield Problem(message, Location(drift.path, hunk.line), drift.advice, tuple(notes))
 
 
 def drift_json(drift: Drift) -> dict[str, Any]:

@@ -14,8 +14,8 @@ from generator.compare.changes import Change, Comparison
 from generator.compare.differ import Differ
 from generator.compare.normalise import normalised
 from generator.compare.substitutions import fold
+from generator.family.baseline import with_advice
 from generator.family.drift import Drift, find_drift
-from generator.family.history import with_causes
 from generator.family.layout import layout_of
 from generator.family.output import Output
 from generator.family.project import Project
@@ -43,7 +43,7 @@ class Side:
             verify(project.outputs.values())
             self.drift = find_drift(project)
             if not isinstance(snapshot, Revision):
-                self.drift = with_causes(snapshot, self.drift)
+                self.drift = with_advice(project, self.drift)
             self.project = project if project.families else None
         except GitError:
             raise

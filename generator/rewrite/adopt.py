@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import Snapshot
 from generator.base.text import join_lines, split_lines
+from generator.family.drift import find_drift
 from generator.family.loader import NAME
 from generator.family.model import FORMAT_VERSION, TODO, Family
 from generator.family.project import Project
@@ -200,6 +201,5 @@ class _Adopter:
             if path not in project.outputs or project.outputs[path].text != text:
                 remedy = "Adopt the files as a family of their own. Nothing was written."
                 raise WfgenError("a new variant would change this file", Location(path), remedy)
-        planned = plan(project, force=True)
         adopted = {copy.workflow.path for copy in self.copies}
-        return planned._replace(drifts=[d for d in planned.drifts if d.path in adopted])
+        return plan(project, True, {drift.path for drift in find_drift(project)} - adopted)

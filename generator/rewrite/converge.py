@@ -12,12 +12,12 @@ from collections.abc import Sequence
 
 from generator.base.errors import Location, WfgenError, suggest
 from generator.base.text import shortened
-from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.family.publish import Plan, plan
+from generator.family.publish import Plan
 from generator.rewrite.draft import Draft
+from generator.rewrite.in_passing import plan_rewrite
 from generator.rewrite.inlining import inlined
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.moved_lines import moved_lines, partners
@@ -39,10 +39,9 @@ def converge(
         if not having:
             raise WfgenError(f"there is no knob '{name}'", remedy=suggest(name, known))
     family = the_only(having, knobs[0])
-    refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
     remove_knobs(draft, family.name, knobs, variant)
-    return plan(draft.project)
+    return plan_rewrite(project, draft.project, family.name)
 
 
 def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:

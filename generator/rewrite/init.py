@@ -9,7 +9,8 @@ from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import WORKFLOWS, Edited, Snapshot, WorkTree
 from generator.family.layout import layout_of
 from generator.family.project import Project
-from generator.family.publish import Plan, plan
+from generator.family.publish import Plan
+from generator.rewrite.in_passing import plan_rewrite
 
 _PACKAGE = Path(__file__).parent.parent
 _HOST_GATE = f"{WORKFLOWS}/pr-gate.yml"
@@ -33,7 +34,8 @@ def plan_starter(snapshot: Snapshot, name: str, force: bool) -> Plan:
             )
     if (stand_in := shipped.read(_HOST_GATE)) and not snapshot.exists(_HOST_GATE):
         edits[_HOST_GATE] = stand_in
-    return plan(Project(Edited(snapshot, edits)), force)
+    project = Project(Edited(snapshot, edits))
+    return plan_rewrite(project, project, name, force)
 
 
 def _shipped(name: str) -> WorkTree:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from generator.base.errors import Location, WfgenError
 from generator.base.text import line_at, split_lines
 from generator.family import header
-from generator.family.history import refuse_unabsorbed_edits
 from generator.family.model import GATE, Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.family.publish import Plan, plan
+from generator.family.publish import Plan
 from generator.rewrite.draft import Draft
 from generator.rewrite.gate_checks import (
     Override,
@@ -23,6 +22,7 @@ from generator.rewrite.gate_checks import (
     refuse_idle_gate,
     refuse_lost_triggers,
 )
+from generator.rewrite.in_passing import plan_rewrite
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.repository import Workflows
@@ -58,7 +58,6 @@ def promote(project: Project, name: str, family_name: str | None) -> Promotion |
     assert old
     if new is old:
         return None
-    refuse_unabsorbed_edits(project)
     draft = Draft(project.snapshot, project)
     _swap_roles(draft, old, new)
     swapped = draft.project.family(family.name)
@@ -81,7 +80,7 @@ def promote(project: Project, name: str, family_name: str | None) -> Promotion |
     }
     several, promoted_only = _repoint(draft, moves, variant_of)
     refuse_broken_calls(project, draft.project)
-    planned = plan(draft.project)
+    planned = plan_rewrite(project, draft.project, family.name)
     old_checks, new_checks = (_required_checks(list(each.values())) for each in (before, after))
     names = [name for output in before.values() for name in _names(output)]
     kept = {name for output in after.values() for name in _names(output)}

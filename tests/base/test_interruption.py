@@ -117,7 +117,7 @@ def test_damaged_or_missing_state_changes_no_result(work, damage):
     command, fresh, after = work
     repo = fresh()
     state = repo.root / ".git/wfgen"
-    for path in (state / "journal", state / "absorbed", state / "rendered/example.yml"):
+    for path in (state / "journal", state / "output/example.yml"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(damage or b"")
     if damage is None:

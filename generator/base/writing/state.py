@@ -6,28 +6,34 @@ import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.base import git
 from generator.base.text import decode_loosely
 
 
+class LastOutput(NamedTuple):
+    text: str
+    # The id of the blob that HEAD had for the file at the time, which dates the output.
+    written_over: str
+
+
 class State:
-    """A folder in the git directory, or outside git in the user's cache."""
+    """A folder in the git directory, or without one in the user's cache."""
 
     def __init__(self, root: Path) -> None:
-        home = None
-        # The cache serves as well, and a rescued copy is always named by its full path.
-        with suppress(git.GitError):
-            home = git.directory(root)
-        home = home or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        inside_own_git = home == root / ".git"
-        self.folder = home / "wfgen" / ("" if inside_own_git else digest(os.fsencode(root)))
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        own, common = _git_directories(root) or (cache, cache)
+        self.folder = own / "wfgen" / ("" if own == root / ".git" else digest(os.fsencode(root)))
+        # A linked worktree's own git directory is deleted with it.
+        self.rescue_folder = common / "wfgen" / "rescued"
 
-    def last_output(self, path: str) -> str | None:
-        return self.recall(f"rendered/{Path(path).name}")
+    def last_output(self, path: str) -> LastOutput | None:
+        written_over, _, text = (self.recall(f"output/{Path(path).name}") or "").partition("\n")
+        return LastOutput(text, written_over) if text else None
 
-    def remember_output(self, path: str, text: str) -> None:
-        self.remember(f"rendered/{Path(path).name}", text)
+    def remember_output(self, path: str, output: LastOutput) -> None:
+        self.remember(f"output/{Path(path).name}", f"{output.written_over}\n{output.text}")
 
     def recall(self, name: str) -> str | None:
         """None if it is missing or damaged."""
@@ -42,22 +48,33 @@ class State:
         with suppress(OSError):
             if self.recall(name) != text:
                 data = text.encode(errors="replace")
-                self.store(name, f"{digest(data)}\n".encode() + data)
+                _store(self.folder / name, f"{digest(data)}\n".encode() + data)
 
     def forget(self, name: str) -> None:
         with suppress(OSError):
             (self.folder / name).unlink()
 
     def rescue(self, path: str, data: bytes) -> Path:
-        return self.store(f"rescued/{digest(data)}/{Path(path).name}", data)
+        return _store(self.rescue_folder / digest(data) / Path(path).name, data)
 
-    def store(self, name: str, data: bytes) -> Path:
-        target = self.folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        staged = target.with_name(f"{target.name}.tmp")
-        write_durably(staged, data)
-        staged.replace(target)
-        return target
+
+def _git_directories(root: Path) -> tuple[Path, Path] | None:
+    """This worktree's own, and the one that all worktrees share."""
+    try:
+        own = git.directory(root)
+        common = own and git.ask(root, "rev-parse", "--git-common-dir")
+    except git.GitError:
+        # Rendering needs no git. A command that does need it shows this error.
+        return None
+    return (own, (root / str(common)).resolve()) if own else None
+
+
+def _store(target: Path, data: bytes) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    staged = target.with_name(f"{target.name}.tmp")
+    write_durably(staged, data)
+    staged.replace(target)
+    return target
 
 
 def digest(data: bytes) -> str:

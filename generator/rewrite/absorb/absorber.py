@@ -6,15 +6,16 @@ from collections import Counter
 from typing import NamedTuple
 
 from generator.base.errors import Location, WfgenError
+from generator.base.merge import merged
 from generator.base.text import split_lines
 from generator.family.model import Family, same_value
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
-from generator.rewrite.absorb.baseline import Targets, merged, targets_of
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
 from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
 from generator.rewrite.absorb.edits import Edit, edits_of
+from generator.rewrite.absorb.targets import Targets, targets_of
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
 from generator.rewrite.knobs import add_reason, set_values

@@ -12,13 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from generator.base.alignment import line_edits
 from generator.base.errors import Location, WfgenError
+from generator.base.merge import diff_size, distance
 from generator.base.text import split_lines
 from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import SourceFile, typed
-from generator.rewrite.absorb.baseline import distance
 from generator.rewrite.absorb.edits import Edit, recut, word_edits
 from generator.rewrite.infer.holes import WORDS
 from generator.template.data import DataMapping
@@ -115,7 +114,7 @@ def _effect(project: Project, family: Family, variant: Variant | None, edit: Edi
 
 def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
     """No line came, went or moved, and each that changed has come closer to its edited text."""
-    if len(lines) != len(edit.old) or distance(edit.old, lines) != _size(edit.old, lines):
+    if len(lines) != len(edit.old) or distance(edit.old, lines) != diff_size(edit.old, lines):
         return False
     for index, (old, line) in enumerate(zip(edit.old, lines, strict=True)):
         if line == old:
@@ -129,19 +128,15 @@ def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
 
 def _makes_wanted_lines(edit: Edit, lines: list[str]) -> bool:
     """Each line that came or went is one of the edit's, and in its place."""
-    in_place = _size(lines, edit.new) <= _size(edit.old, edit.new) - _size(edit.old, lines)
+    in_place = diff_size(lines, edit.new) <= diff_size(edit.old, edit.new) - diff_size(
+        edit.old, lines
+    )
     return in_place and _on_the_way(edit.old, lines, edit.new)
 
 
 def _on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -> bool:
     """Whether going through `between` is no detour."""
     return old != new and distance(old, between) + distance(between, new) == distance(old, new)
-
-
-def _size(old: list[str], new: list[str]) -> int:
-    """How many lines a diff removes and adds. Unlike `distance`, it counts those that move."""
-    edits = line_edits(old, new)
-    return sum(end - start + new_end - new_start for start, end, new_start, new_end in edits)
 
 
 def _knob_guesses(

@@ -13,7 +13,7 @@ from generator.base.text import split_lines
 from generator.family import header
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.rewrite.absorb.baseline import Targets
+from generator.rewrite.absorb.targets import Targets
 from generator.rewrite.infer.align import counterparts
 from generator.rewrite.infer.holes import WORDS
 

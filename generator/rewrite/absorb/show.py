@@ -1,13 +1,14 @@
-"""The edits that only some variants have, and the two things that can be done with them."""
+"""What `absorb` changed, or the edits for which it needs a decision."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from generator.base.text import split_lines
+from generator.base.text import decode_loosely
+from generator.family.project import Project
 from generator.family.publish import Plan
 from generator.output.blocks import Block, Bullets, Heading
-from generator.output.text_diff import edit_diff
+from generator.output.text_diff import edit_diff, file_diffs
 from generator.rewrite.absorb.edits import Edit
 
 _MOST_LINES = 40
@@ -26,9 +27,11 @@ def undecided_blocks(edits: list[Edit]) -> Iterator[Block]:
     )
 
 
-def spread_blocks(planned: Plan) -> Iterator[Block]:
-    """Knobs in the new text were guessed, so the user should see what the others got."""
-    for drift in planned.drifts:
-        if drift.output and drift.on_disk:
-            yield Heading([f"{drift.path} gets:"])
-            yield edit_diff(split_lines(drift.on_disk), split_lines(drift.output.text), _MOST_LINES)
+def change_blocks(before: Project, planned: Plan) -> Iterator[Block]:
+    """Where an edit went is partly guessed, so the user should see it. Call it before writing."""
+    return file_diffs(
+        {
+            path: (decode_loosely(before.snapshot.read(path) or b""), decode_loosely(data or b""))
+            for path, data in planned.edits.items()
+        }
+    )

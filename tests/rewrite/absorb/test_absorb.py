@@ -245,7 +245,9 @@ def test_an_absorbed_edit_can_be_taken_back_before_it_is_committed(adopted):
     adopted.edit(NEW, "echo done", "echo ok")
     absorb(adopted, "--why", "Meant.")
     adopted.edit(NEW, "echo ok", "echo done")
-    assert absorb(adopted) == []
+    # `git checkout` of the file would leave the same bytes, and mean no edit.
+    assert "--assume-rendered" in adopted.error("absorb")
+    assert absorb(adopted, "--assume-rendered") == []
 
 
 def test_a_copy_of_a_rendered_file_is_not_removed(adopted):

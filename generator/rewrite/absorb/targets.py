@@ -1,0 +1,48 @@
+"""What each workflow should read after `absorb`: its edits, on top of what the sources now give."""
+
+from __future__ import annotations
+
+from generator.base.errors import Location, WfgenError
+from generator.base.merge import Collision, Lines, merged
+from generator.base.text import split_lines
+from generator.family import header
+from generator.family.baseline import Baseline, Doubt
+from generator.family.drift import find_readable_drift
+from generator.family.history import body_lines
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.workflow.model import Workflow
+from generator.workflow.validity import refuse_invalid
+
+Targets = dict[str, Lines]
+
+
+def targets_of(project: Project, assume_rendered: bool) -> Targets:
+    """The lines below the header, for every workflow that the sources render."""
+    targets = {path: split_lines(output.body) for path, output in project.outputs.items()}
+    drifts = [d for d in find_readable_drift(project) if d.kind in ("stale", "orphaned")]
+    baseline = Baseline(project, drifts, assume_rendered)
+    for drift in drifts:
+        if drift.output:
+            targets[drift.path] = _target(drift.output, drift.on_disk or "", baseline.of(drift))
+        elif objection := baseline.objection(drift):
+            raise WfgenError.of([objection])
+    return targets
+
+
+def _target(output: Output, on_disk: str, base: Lines | Doubt) -> Lines:
+    if isinstance(base, Doubt):
+        raise WfgenError.of([base.problem(output.path)])
+    edited, rendered = body_lines(on_disk), body_lines(output.text)
+    if edited != base:
+        refuse_invalid(Workflow(output.path, on_disk))
+    merge = merged(base, edited, rendered)
+    if isinstance(merge, Collision):
+        line, rendered_line = (index + header.LINES + 1 for index in merge)
+        raise WfgenError(
+            "this line was edited, and its source was changed too",
+            Location(output.path, line),
+            f"Make {output.source_of(rendered_line)} say what you want, and run `wfgen render`.",
+        )
+    blank_end = split_lines(output.body)[len(rendered) :]
+    return merge + blank_end

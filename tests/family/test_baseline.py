@@ -1,0 +1,289 @@
+"""Each row of the order of evidence, as the histories that it decides."""
+
+import shutil
+
+import pytest
+from conftest import FLOWS, Repo
+
+from generator.base.snapshot import WorkTree
+from generator.family import baseline
+from generator.family.drift import find_drift
+from generator.family.project import Project
+
+TEMPLATE = "templates/ci.yml.j2"
+OLD, NEW = f"{FLOWS}/ci.yml", f"{FLOWS}/ci-new.yml"
+EXPERIMENT = "      - run: ./experiment\n"
+BUMP = ("checkout@v4", "checkout@v5")
+RENDER, ABSORB, DOUBT = "The sources changed", "The file was edited", "If the sources are right"
+
+
+@pytest.fixture
+def ci(small):
+    small.commit()
+    return small
+
+
+def edit_outputs(repo, old, new):
+    for path in (OLD, NEW):
+        repo.edit(path, old, new)
+
+
+def change(repo, old, new):
+    repo.edit(TEMPLATE, old, new)
+    repo.run("render")
+
+
+def forget(repo):
+    shutil.rmtree(repo.root / ".git/wfgen", ignore_errors=True)
+
+
+def clone(repo, *options):
+    target = repo.root.with_name("clone")
+    repo.git("clone", "-q", *options, repo.root.as_uri(), str(target))
+    return Repo(target)
+
+
+def conflict(repo, command, side):
+    """Both branches change the timeout, and main the runner too. The template keeps 20."""
+    repo.git("checkout", "-qb", "topic")
+    change(repo, ": 10", ": 20")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.edit(TEMPLATE, "on: push", "on: pull_request")
+    change(repo, ": 10", ": 30")
+    repo.commit()
+    resolved = repo.read(TEMPLATE).replace(": 30", ": 20")
+    if command[0] == "rebase":
+        repo.git("checkout", "-q", "topic")
+    repo.git(*command, check=False)
+    repo.write(TEMPLATE, resolved)
+    if side:
+        repo.git("checkout", side, FLOWS)
+    return repo
+
+
+def copied(repo):
+    repo.workflow("ci-arm.yml", repo.read(NEW).replace("-new", "-arm"))
+    repo.commit()
+
+
+def retired(repo):
+    repo.remove("matrices/f/overlays/new.yml")
+    forget(repo)
+
+
+def header_edited(repo):
+    repo.edit(OLD, "from templates/", "from elsewhere/")
+
+
+def never_committed(repo):
+    repo.git("update-ref", "-d", "HEAD")
+    change(repo, ": 10", ": 20")
+    edit_outputs(repo, *BUMP)
+
+
+def never_committed_nor_remembered(repo):
+    never_committed(repo)
+    forget(repo)
+
+
+def bumped(repo):
+    edit_outputs(repo, *BUMP)
+    repo.commit()
+
+
+def shallow(repo):
+    bumped(repo)
+    return clone(repo, "--depth=1")
+
+
+def rendered_then_edited(repo):
+    change(repo, ": 10", ": 20")
+    edit_outputs(repo, ": 20", ": 30")
+
+
+def half_taken_back_in_the_sources(repo):
+    repo.append(TEMPLATE, EXPERIMENT)
+    change(repo, ": 10", ": 20")
+    repo.edit(TEMPLATE, EXPERIMENT, "")
+
+
+def taken_back_in_the_sources(repo):
+    repo.append(TEMPLATE, EXPERIMENT)
+    repo.run("render")
+    repo.edit(TEMPLATE, EXPERIMENT, "")
+
+
+def taken_back_and_committed(repo):
+    taken_back_in_the_sources(repo)
+    bumped(repo)
+
+
+def taken_back_in_the_file(repo):
+    change(repo, ": 10", ": 20")
+    edit_outputs(repo, ": 20", ": 10")
+
+
+def resolved_in_two_ways(repo):
+    conflict(repo, ["merge", "topic"], "--ours")
+    repo.edit(TEMPLATE, ": 20", ": 30")
+    edit_outputs(repo, ": 30", ": 20")
+
+
+def squashed(repo):
+    conflict(repo, ["merge", "--squash", "topic"], "--theirs")
+
+
+def rebased(repo):
+    conflict(repo, ["rebase", "main"], "--theirs").git("add", "-A")
+    repo.git("-c", "core.editor=true", "rebase", "--continue")
+
+
+def rebased_and_cloned(repo):
+    rebased(repo)
+    return clone(repo)
+
+
+def merging(side):
+    return lambda repo: conflict(repo, ["merge", "topic"], side)
+
+
+def merged(side):
+    def history(repo):
+        merging(side)(repo).commit()
+        return clone(repo)
+
+    return history
+
+
+def rebasing(side):
+    return lambda repo: conflict(repo, ["rebase", "main"], side)
+
+
+def picking(repo):
+    conflict(repo, ["cherry-pick", "topic"], "--theirs")
+
+
+def not_rendered(repo):
+    repo.edit(TEMPLATE, ": 10", ": 20")
+
+
+def edited_back_to_an_older_commit(repo):
+    change(repo, ": 10", ": 20")
+    repo.commit()
+    edit_outputs(repo, ": 20", ": 10")
+
+
+def bumped_here_and_on_another_branch(repo):
+    repo.git("checkout", "-qb", "topic")
+    change(repo, *BUMP)
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    forget(repo)
+    edit_outputs(repo, *BUMP)
+
+
+HISTORIES = [
+    ("_conflict_markers", merging(None), "Resolve the conflict in the sources"),
+    ("_orphan", copied, "delete its header or give it an overlay"),
+    ("_orphan", retired, "Run `wfgen render` to remove it"),
+    ("_present_sources", header_edited, RENDER),
+    ("_last_output_alone", never_committed, ABSORB),
+    ("_no_rendering", never_committed_nor_remembered, DOUBT),
+    ("_no_rendering", shallow, "fetch-depth: 0"),
+    ("_uncommitted_rendering", rendered_then_edited, ABSORB),
+    ("_uncommitted_rendering", half_taken_back_in_the_sources, RENDER),
+    ("_uncommitted_rendering", taken_back_in_the_sources, DOUBT),
+    ("_uncommitted_rendering", taken_back_and_committed, DOUBT),
+    ("_uncommitted_rendering", taken_back_in_the_file, DOUBT),
+    ("_sides_disagree", resolved_in_two_ways, DOUBT),
+    ("_taken_from_another_branch", squashed, DOUBT),
+    ("_taken_from_another_branch", rebased, DOUBT),
+    ("_rendered_from_older_sources", rebased_and_cloned, DOUBT),
+    *[
+        ("_last_commit_in_sync", history(side), RENDER)
+        for history in (merging, merged, rebasing)
+        for side in ("--ours", "--theirs")
+    ],
+    ("_last_commit_in_sync", picking, RENDER),
+    ("_last_commit_in_sync", not_rendered, RENDER),
+    ("_last_commit_in_sync", bumped, ABSORB),
+    ("_last_commit_in_sync", edited_back_to_an_older_commit, ABSORB),
+    ("_last_commit_in_sync", bumped_here_and_on_another_branch, ABSORB),
+]
+
+
+def test_every_row_has_a_history():
+    rows = list(dict.fromkeys(row for row, _, _ in HISTORIES))
+    assert rows == [rule.__name__ for rule in baseline.EVIDENCE]
+
+
+@pytest.mark.parametrize(("row", "history", "advice"), HISTORIES)
+def test_the_row_decides_and_check_and_absorb_follow_it(ci, row, history, advice):
+    repo = history(ci) or ci
+    project = Project(WorkTree(repo.root))
+    drifts = find_drift(project)
+    file = baseline._File(baseline.Baseline(project, drifts), drifts[0])
+    assert next(rule for rule in baseline.EVIDENCE if rule(file) is not None).__name__ == row
+    assert advice in repo.out("check", code=1)
+
+    template, output = repo.read(TEMPLATE), repo.read(OLD)
+    if advice == ABSORB:
+        repo.run("absorb")
+        assert repo.read(OLD) == output and repo.read(TEMPLATE) != template
+    elif advice == RENDER or history is retired:
+        repo.run("absorb")
+        assert repo.read(TEMPLATE) == template
+        repo.run("check")
+    else:
+        assert advice in repo.error("absorb")
+
+
+def test_a_bump_on_one_side_of_a_merge_is_absorbed_beside_the_others_change(ci):
+    ci.git("checkout", "-qb", "bot")
+    bumped(ci)
+    ci.git("checkout", "-q", "main")
+    change(ci, "on: push", "on: pull_request")
+    ci.commit()
+    ci.git("merge", "-q", "--no-edit", "bot")
+    ci.run("absorb")
+    assert "checkout@v5" in ci.read(TEMPLATE) and "on: pull_request" in ci.read(TEMPLATE)
+
+
+def test_a_command_that_writes_looks_further_back_than_advice(ci, monkeypatch):
+    monkeypatch.setattr(baseline, "_MOST_COMMITS_FOR_ADVICE", 2)
+    bumped(ci)
+    for number in range(3):
+        ci.append("matrices/f/family.yml", f"# {number}\n")
+        ci.commit()
+    forget(ci)
+    assert "out of sync for over 2 commits" in ci.out("check", code=1)
+    assert "has an edit" in ci.error("converge", "python", "--to", "new")
+
+
+def test_a_shallow_clone_stops_a_command_that_renders_in_passing(ci):
+    assert "fetch-depth: 0" in shallow(ci).error("converge", "python", "--to", "new")
+
+
+@pytest.mark.parametrize("command", [["init"], ["converge", "python", "--to", "new"]])
+def test_a_copy_of_a_rendered_file_is_left_alone(ci, command):
+    copied(ci)
+    assert "ci-arm.yml has drifted, and stays" in ci.run(*command).stderr
+    assert ci.exists(f"{FLOWS}/ci-arm.yml")
+
+
+def test_init_leaves_the_edit_of_another_family_and_refuses_its_own(ci):
+    bumped(ci)
+    ci.run("init")
+    assert "checkout@v5" in ci.read(OLD)
+    ci.edit(f"{FLOWS}/example.yml", "--version", "--help")
+    assert "has an edit" in ci.error("init")
+
+
+def test_a_rescued_copy_outlives_its_worktree(ci):
+    linked = Repo(ci.root.with_name("linked"))
+    ci.git("worktree", "add", "-q", str(linked.root))
+    linked.edit(OLD, "tox", "precious")
+    copy = linked.run("render").stderr.split("A copy is at ")[1].strip()
+    ci.git("worktree", "remove", "--force", str(linked.root))
+    assert "precious" in ci.read(copy)
