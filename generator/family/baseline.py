@@ -157,7 +157,7 @@ def _present_sources(file: _File) -> Lines | None:
 
 def _last_output_alone(file: _File) -> Lines | None:
     """Git has no rendering of the file. In a shallow clone ours may be of another commit."""
-    if file.descent.bases:
+    if file.descent.bases or file.git_failure:
         return None
     is_current = not file.descent.is_cut_short or file.last_output in (file.on_disk, file.rendered)
     return file.last_output if is_current else None
@@ -191,9 +191,11 @@ def _uncommitted_rendering(file: _File) -> Lines | Doubt | None:
     in_file, in_sources = (
         share_a_change(start, last, now) for now in (file.on_disk, file.rendered)
     )
-    if (in_file and in_sources) or by_git is None:
+    # What both have lost was most likely thrown away, by `git reset` or `git stash`.
+    was_discarded = share_a_change(last, file.on_disk, file.rendered)
+    if not was_discarded and ((in_file and in_sources) or by_git is None):
         return last
-    if file.outcome(last) == by_git:
+    if by_git in (None, file.outcome(last)):
         return None
     if in_file:
         return Doubt("the file has a change that the sources had too, and have lost since")

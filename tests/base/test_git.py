@@ -29,7 +29,7 @@ def test_other_commands_go_on_and_say_what_it_costs(small, failure):
     small.run("lint")
     assert failure in small.run("simulate", "--event", "push").stderr
     small.edit(f"{FLOWS}/ci.yml", "10", "20")
-    assert failure in small.run("check", code=1).stderr
+    assert failure in small.out("check", code=1)
     assert "A copy is at" in small.run("render").stderr
 
 
