@@ -15,6 +15,7 @@ from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import Snapshot
 from generator.base.text import join_lines, split_lines
 from generator.family.drift import find_drift
+from generator.family.layout import source_files
 from generator.family.loader import NAME
 from generator.family.model import FORMAT_VERSION, TODO, Family
 from generator.family.project import Project
@@ -78,7 +79,7 @@ class _Adopter:
         self.known: list[KnobDraft] = []
         if self.family and not self.once:
             self.known = knobs.known_knobs(self.family, project.engine.sources)
-        elif not self.family and project.snapshot.yaml_files(f"{folder}/overlays"):
+        elif not self.family and source_files(project.snapshot, f"{folder}/overlays"):
             remedy = "Move it away, or choose another --family."
             raise WfgenError("the folder has overlays, and no family.yml", Location(folder), remedy)
 

@@ -171,3 +171,17 @@ def test_a_document_start_changes_no_knob(pair):
         pair.workflow(name, "---\n" + text)
     adopt(pair)
     assert set(knobs(pair)) == {"suffix", "cuda", "comments", "deepseek_job", "max_parallel"}
+
+
+@pytest.mark.parametrize("holds_crlf", [False, True])
+def test_line_endings_are_those_that_git_holds_not_those_of_the_checkout(repo, holds_crlf):
+    for name, text in (("test.yml", OLD), ("test-next.yml", NEW)):
+        repo.workflow(name, (text.replace("\n", "\r\n") if holds_crlf else text).encode())
+    repo.commit()
+    repo.git("config", "core.autocrlf", "true")
+    for name in ("test.yml", "test-next.yml"):
+        repo.remove(f"{FLOWS}/{name}")
+    repo.git("checkout", ".")
+    assert b"\r\n" in repo.files()[f"{FLOWS}/test.yml"]
+    adopt(repo)
+    assert ("crlf" in repo.read(f"{SOURCES}/family.yml")) == holds_crlf

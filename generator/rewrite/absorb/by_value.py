@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from generator.base.errors import Location, WfgenError
 from generator.base.merge import diff_size, distance
 from generator.base.text import split_lines
+from generator.family.layout import source_files
 from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import SourceFile, typed
@@ -75,7 +76,7 @@ def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Itera
 def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMove | None:
     files = {
         stem: SourceFile.read(project.snapshot, path, family.layout.matrices)
-        for path in project.snapshot.yaml_files(family.folder)
+        for path in source_files(project.snapshot, family.folder)
         if (stem := path.rpartition("/")[2].rpartition(".")[0]) in family.data
     }
     guesses = (
