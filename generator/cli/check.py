@@ -10,6 +10,7 @@ from generator.cli import console
 from generator.cli.common import format_option, load_project
 from generator.family.drift import find_drift
 from generator.family.show import drift_json, drift_problems
+from generator.family.unread import unread_knobs
 from generator.family.verify import verify
 from generator.output.problems import annotation, location_json, problem_text
 
@@ -31,7 +32,12 @@ def command(strict: bool, output_format: str) -> None:
         from generator.family.baseline import with_advice
 
         drifts = with_advice(project, drifts)
-    unexplained = _unexplained(project) if strict else []
+    unexplained = _unexplained(project, advise=output_format != "json") if strict else []
+    for warning in unread_knobs(project):
+        if output_format == "github":
+            console.show(annotation(warning, "wfgen: unread knob", "warning"))
+        else:
+            console.show(problem_text(warning, "warning"), aside=True)
     if output_format == "json":
         console.show_json(
             in_sync=not drifts,
@@ -52,12 +58,14 @@ def command(strict: bool, output_format: str) -> None:
     sys.exit(1 if drifts or unexplained else 0)
 
 
-def _unexplained(project: Project) -> list[Problem]:
+def _unexplained(project: Project, advise: bool) -> list[Problem]:
     # Only --strict pays for importing DeepDiff.
-    from generator.compare.delta.groups import whole_delta
+    from generator.cli.advice import with_converge_advice
     from generator.compare.delta.show import unexplained_problems
+    from generator.compare.delta.strict import unexplained_pairs
 
-    return unexplained_problems(whole_delta(project))
+    pairs = unexplained_pairs(project)
+    return unexplained_problems(with_converge_advice(project, pairs) if advise else pairs)
 
 
 def _verdict(workflows: int, drifted: int, unexplained: int, strict: bool) -> str:

@@ -3,6 +3,7 @@ from __future__ import annotations
 import click
 
 from generator.cli import completers, console
+from generator.cli.advice import with_converge_advice
 from generator.cli.common import format_option, load_project, show_document
 from generator.compare.delta.groups import delta
 from generator.compare.delta.show import delta_blocks, delta_json
@@ -31,5 +32,6 @@ def command(names: tuple[str, ...], family_name: str | None, output_format: str)
     if output_format == "json":
         console.show_json(pairs=delta_json(pairs))
         return
+    pairs = with_converge_advice(project, pairs)
     blocks = list(delta_blocks(pairs)) or [Paragraph(["No workflow has two variants to compare."])]
     show_document(blocks, output_format)

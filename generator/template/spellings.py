@@ -12,8 +12,6 @@ class Spelling(NamedTuple):
     apply: Callable[[str], str]
     # What inference writes after a knob's name to print it so. None if it never does.
     filter: str | None
-    # Whether comparisons try it. They ignore case, and change dots along with `-` and `_`.
-    is_compared: bool = True
 
 
 # A value in any of these spellings is still that value: 3.10 and 310 are one knob.
@@ -24,13 +22,12 @@ SPELLINGS = [
     Spelling(lambda text: text.replace(".", ""), ' | replace(".", "")'),
     Spelling(lambda text: text.replace(".", "_").replace("-", "_"), None),
     Spelling(lambda text: text.replace(".", "-").replace("_", "-"), None),
-    Spelling(lambda text: text.replace("_", "-"), ' | replace("_", "-")', is_compared=False),
-    Spelling(lambda text: text.replace("-", "_"), ' | replace("-", "_")', is_compared=False),
-    Spelling(str.upper, " | upper", is_compared=False),
-    Spelling(str.lower, " | lower", is_compared=False),
-    Spelling(str.capitalize, " | capitalize", is_compared=False),
+    Spelling(lambda text: text.replace("_", "-"), ' | replace("_", "-")'),
+    Spelling(lambda text: text.replace("-", "_"), ' | replace("-", "_")'),
+    Spelling(str.upper, " | upper"),
+    Spelling(str.lower, " | lower"),
+    Spelling(str.capitalize, " | capitalize"),
 ]
-_COMPARED = [spelling.apply for spelling in SPELLINGS if spelling.is_compared]
 
 
 class Spellings:
@@ -38,7 +35,11 @@ class Spellings:
 
     def __init__(self, values: Iterable[tuple[Any, Any]] = ()) -> None:
         squashed = [(_squash(old), _squash(new)) for old, new in values]
-        spelled = ((spell(old), spell(new)) for old, new in squashed for spell in _COMPARED)
+        spelled = (
+            (way.apply(old).lower(), way.apply(new).lower())
+            for old, new in squashed
+            for way in SPELLINGS
+        )
         self.pairs = list(dict.fromkeys(spelled))
 
     def shows_in(self, old: Any, new: Any) -> bool:

@@ -1,3 +1,6 @@
+import itertools
+import random
+
 import pytest
 
 TEMPLATE, FAMILY = "templates/ci.yml.j2", "matrices/f/family.yml"
@@ -100,3 +103,77 @@ def test_a_workflow_that_only_one_variant_has(small):
 
 def test_an_unknown_variant_gets_the_nearest(small):
     assert "Did you mean 'new'?" in small.error("delta", "old", "nwe")
+
+
+def random_steps(rng, depth):
+    conditions = ["a", "b", "not a", "c", "not c", "a or b", "d", "python == '3.9'", "a and d"]
+    steps = ""
+    for _ in range(rng.randint(1, 2)):
+        steps += f"      - run: step{rng.randrange(10**6)} {rng.choice(['', '!{{ python }}'])}\n"
+        if depth and rng.random() < 0.7:
+            inner = rng.choice(["        shell: sh\n", "", ""]) or random_steps(rng, depth - 1)
+            condition = rng.choice(conditions[: 6 if depth > 2 else None])
+            steps += f"{{% if {condition} %}}\n{inner}{{% endif %}}\n"
+    return steps
+
+
+@pytest.mark.seeds(12)
+def test_strict_fails_exactly_when_some_pair_is_unexplained(small, seed):
+    rng = random.Random(seed)
+    for name in "abcd":
+        why = "TODO" if name == "d" else "Reason."
+        small.append(FAMILY, f"  {name}: {{default: false, why: {why}}}\n")
+    if rng.random() < 0.3:
+        small.edit(FAMILY, "    output:", "    when: b\n    output:")
+    names = ["old", "new", "x", "y", "z"][: rng.randint(3, 5)]
+    for name in names:
+        switches = "".join(f"{knob}: {rng.choice(['true', 'false'])}\n" for knob in "abcd")
+        python = rng.choice(["3.9", "3.10", "3.11"])
+        overlay = f"suffix: -{name}\npython: {python}\n{switches}"
+        small.write(f"matrices/f/overlays/{name}.yml", overlay)
+    small.append(TEMPLATE, random_steps(rng, 3))
+    small.run("render")
+    deltas = (small.json("delta", *two)["pairs"] for two in itertools.permutations(names, 2))
+    expected = any(pair["unexplained"] for pairs in deltas for pair in pairs)
+    assert bool(small.json("check", "--strict")["unexplained"]) == expected
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        "{% if lint != (python == '3.10') %}!{{ fail('no') }}{% endif %}",
+        "{% set _ = {'3.9': {false: 1}, '3.10': {true: 1}}[python][lint] + 1 %}",
+    ],
+)
+def test_a_failed_experiment_credits_no_switch(small, guard):
+    add_switches(small, "lint")
+    small.edit(TEMPLATE, ": 10", f": {guard}!{{{{ 10 if python == '3.9' else 99 }}}}")
+    found, unexplained = groups(small)
+    assert "lint" not in found
+    assert [change["path"][-1] for change in unexplained] == ["timeout-minutes"]
+
+
+def test_a_value_with_a_dot_may_change_its_underscores_alone(small):
+    small.edit("matrices/f/overlays/new.yml", "3.10", "3.10_rc")
+    small.edit(TEMPLATE, "!{{ python }}", "!{{ python | replace('_', '-') }}")
+    assert groups(small)[1] == []
+
+
+def test_a_knob_that_nothing_reads_gets_a_warning(small):
+    add_switches(small, "unread", "read")
+    small.append(TEMPLATE, "!{# !{{ unread }} #}{% if '}}' and read %}{% endif %}\n")
+    small.run("render")
+    warnings = small.run("check").stderr
+    assert "overlays/new.yml:3: the knob 'unread' is set here" in warnings
+    assert "'read'" not in warnings
+    assert small.json("check")["in_sync"]
+
+
+def test_converge_is_advised_only_where_it_works(small):
+    small.edit(FAMILY, "Names must be unique.", "TODO")
+    small.edit(FAMILY, "One version each.", "TODO")
+    small.commit()
+    for shown in (small.out("check", "--strict", code=1), small.out("delta")):
+        assert "converge suffix" not in shown
+        assert "wfgen converge python --to old" in " ".join(shown.split())
+    small.run("converge", "python", "--to", "old")

@@ -17,7 +17,7 @@ from generator.compare.changes import Change
 from generator.compare.differ import Differ
 from generator.compare.normalise import normalised
 from generator.family import header
-from generator.family.model import Variant, same_value
+from generator.family.model import Setting, Variant, same_value
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.template.spellings import Spellings
@@ -45,6 +45,22 @@ def cause_of(knob: str, old: Variant, new: Variant) -> str:
     return knob if overridden else ROLE
 
 
+def render_hybrid(
+    project: Project, real: Output, knobs: list[str], other: Variant
+) -> Output | None:
+    """A variant's workflow with another's values for some knobs. None if the template fails."""
+    assert real.variant
+    mix = real.variant.borrowing(knobs, other)
+    # Guards are for real variants. One that refused the mix would hide what the knobs do.
+    no_guards = {"fail": Setting(lambda *_, **__: "", real.family.file.location(()), "default")}
+    try:
+        return project.render(
+            real.family, real.entry, mix._replace(settings={**mix.settings, **no_guards})
+        )
+    except WfgenError:
+        return None
+
+
 def _lines_meet(left: range | None, right: range | None) -> bool:
     """None is the whole of a value, and an empty range is the place between two lines."""
     if left is None or right is None:
@@ -60,15 +76,9 @@ class _Experiment:
     def __init__(self, pair: Attribution, knobs: list[str], forward: bool) -> None:
         self.pair, self.forward = pair, forward
         self.real = pair.old if forward else pair.new
-        own, other = pair.variants if forward else pair.variants[::-1]
+        other = pair.variants[1 if forward else 0]
         self.spellings = Spellings(pair.text_values[k] for k in knobs if k in pair.text_values)
-        self.hybrid: Output | None
-        try:
-            family, entry = self.real.family, self.real.entry
-            self.hybrid = pair.project.render(family, entry, own.borrowing(knobs, other))
-        except WfgenError:
-            # Not every mix of two variants makes sense to the template.
-            self.hybrid = None
+        self.hybrid = render_hybrid(pair.project, self.real, knobs, other)
 
     @cached_property
     def _line_edits(self) -> list[tuple[range, str, str]]:
@@ -180,11 +190,7 @@ class Attribution:
 
     def credits(self) -> Iterator[Credit]:
         for change in self.differ.changes:
-            steering = [
-                knob
-                for knob in self.text_values
-                if any(self._experiment((knob,), way).steers(change) for way in (False, True))
-            ]
+            steering = self._steering(change)
             printed = [knob for knob in self.text_values if self._prints(knob, change)]
             switches = self._switches_behind(change, forward=change.kind == "removed")
             whole = self._wholly_printed(change, printed + switches)
@@ -196,6 +202,18 @@ class Attribution:
                 printed = []
             causes = {cause_of(knob, *self.variants) for knob in steering + printed}.union(switches)
             yield Credit(change, tuple(sorted(causes)), tuple(steering), whole)
+
+    def _steering(self, change: Change) -> list[str]:
+        def trials(*knobs: str) -> list[_Experiment]:
+            return [self._experiment(knobs, way) for way in (False, True)]
+
+        knobs = self.text_values
+        steering = [knob for knob in knobs if any(t.steers(change) for t in trials(knob))]
+        # Knobs that cannot be tried apart, such as two keys of one lookup, are tried together.
+        untried = [knob for knob in knobs if any(t.hybrid is None for t in trials(knob))]
+        if not steering and untried and any(t.steers(change) for t in trials(*untried)):
+            return untried
+        return steering
 
     def _wholly_printed(self, change: Change, knobs: list[str]) -> str | None:
         printable = (knob for knob in knobs if knob in self._spellings)
@@ -213,11 +231,13 @@ class Attribution:
         """For a difference that no single switch makes or unmakes."""
         everything = tuple(knob for knobs in self._switches.values() for knob in knobs)
         trials = [self._experiment(everything, way) for way in (False, True)] if everything else []
-        shown = any(trial.hybrid is None or trial.causes(change) for trial in trials)
+        shown = any(trial.causes(change) for trial in trials)
         return list(self._switches) if shown else []
 
     def _prints(self, knob: str, change: Change) -> bool:
         trial = self._experiment((knob,), change.kind == "removed" or change.new is None)
+        if trial.hybrid is None:
+            return trial.spellings.explains(change.old, change.new)
         if not trial.prints_in(change):
             return False
         # Values share a line in flow style, so the line alone does not tell. A number may have

@@ -32,6 +32,15 @@ class Group(NamedTuple):
     objection: str
     # Where to mend that.
     location: Location
+    # The text knobs that do more here than print themselves.
+    steering: tuple[str, ...] = ()
+    # A `converge` command that was tried and would end the difference.
+    converge: str = ""
+
+    @property
+    def blamed(self) -> tuple[str, ...]:
+        """The knobs, or the role, that the objection names."""
+        return self.steering or tuple(cause.name for cause in self.causes if cause.todo)[:1]
 
     @property
     def knobs(self) -> list[str]:
@@ -69,26 +78,33 @@ def delta(
     pairs = []
     for entry in (entry for entry in family.entries if not entry.once):
         outputs = {o.variant.name: o for o in project.outputs_of(family, entry) if o.variant}
-        for old, new in [only] if only else _default_pairs(family, entry):
-            sides = outputs.get(old.name), outputs.get(new.name)
-            if sides[0] and sides[1]:
-                groups = _groups(Attribution(project, sides[0], sides[1]))
-            elif present := sides[0] or sides[1]:
-                groups = [_presence(present, old, new)]
-            else:
-                continue
-            old_path, new_path = (side.path if side else None for side in sides)
-            pairs.append(
-                Pair(family.name, old.name, new.name, entry.template, old_path, new_path, groups)
-            )
+        for old, new in [only] if only else default_pairs(family, entry):
+            if pair := compare(project, outputs, old, new):
+                pairs.append(pair)
     return pairs
+
+
+def compare(
+    project: Project, outputs: dict[str, Output], old: Variant, new: Variant
+) -> Pair | None:
+    """`outputs` is one workflow, by variant. None if neither variant has it."""
+    before, after = outputs.get(old.name), outputs.get(new.name)
+    if not (present := before or after):
+        return None
+    if before and after:
+        groups = _groups(Attribution(project, before, after))
+    else:
+        groups = [_presence(present, old, new)]
+    old_path, new_path = (side.path if side else None for side in (before, after))
+    family, template = present.family.name, present.entry.template
+    return Pair(family, old.name, new.name, template, old_path, new_path, groups)
 
 
 def whole_delta(project: Project) -> list[Pair]:
     return [pair for family in project.families for pair in delta(project, family)]
 
 
-def _default_pairs(family: Family, entry: Entry) -> Iterator[tuple[Variant, Variant]]:
+def default_pairs(family: Family, entry: Entry) -> Iterator[tuple[Variant, Variant]]:
     having = family.variants_of(entry) or family.variants
     reference = next((variant for variant in having if variant is family.gate), having[0])
     for variant in family.variants:
@@ -126,7 +142,9 @@ def _presence(present: Output, old: Variant, new: Variant) -> Group:
     if family.is_switch(knob):
         return group
     location = family.file.location(("workflows", present.entry.index_in_file, "when"))
-    return group._replace(objection=_steering_objection((knob,)), location=location)
+    return group._replace(
+        objection=_steering_objection((knob,)), location=location, steering=(knob,)
+    )
 
 
 def _groups(pair: Attribution) -> list[Group]:
@@ -147,7 +165,7 @@ def _groups(pair: Attribution) -> list[Group]:
         )
         location = side.source_of(side.workflow.location(path).line)
         objection = _steering_objection(steering) if steering else "no single knob accounts for it"
-        groups.append(Group(causes, comparison, objection, location))
+        groups.append(Group(causes, comparison, objection, location, steering))
     order = [*family.knobs, ROLE]
     return sorted(groups, key=lambda g: (bool(g.objection), [order.index(k) for k in g.knobs]))
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from generator.base.errors import Problem, counted
 from generator.base.text import shortened
-from generator.compare.delta.attribution import ROLE
 from generator.compare.delta.groups import Group, Pair
 from generator.compare.show import change_json, diff_lines, shown
 from generator.family.model import TODO
@@ -53,8 +52,8 @@ def unexplained_problem(pair: Pair, group: Group) -> Problem:
         return Problem(group.objection, group.location, remedy)
     name = next(cause.name for cause in group.causes if cause.todo)
     remedy = "Write one"
-    if name != ROLE:
-        remedy += f", or end the difference with `wfgen converge {name} --to {pair.new}`"
+    if group.converge:
+        remedy += f", or end the difference with `{group.converge}`"
     return Problem(f"the reason for '{name}' is still TODO", group.location, f"{remedy}.")
 
 

@@ -1,0 +1,144 @@
+"""Finds the pairs of variants with an unexplained difference, without comparing every pair.
+
+Comparing is slow and rendering is quick. So each variant is rendered with other variants' values
+for the knobs that could be at fault, and compared only with those whose value matters in it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from generator.base.text import split_lines
+from generator.compare.delta.attribution import ROLE, cause_of, differing_knobs, render_hybrid
+from generator.compare.delta.groups import Pair, compare, default_pairs
+from generator.family.model import Entry, Family, Variant, is_todo
+from generator.family.project import Project
+from generator.template.spellings import Spellings
+
+# The values that are tried, and the variants that are compared, for each variant and knob. It keeps
+# the cost linear. The likeliest come first, so more would only repeat what these show.
+MOST_PARTNERS = 5
+
+
+def unexplained_pairs(project: Project) -> list[Pair]:
+    """At least one pair for each knob or role that is at fault in a workflow."""
+    return [
+        pair
+        for family in project.families
+        for entry in family.entries
+        if not entry.once
+        for pair in _Search(project, family, entry).pairs()
+    ]
+
+
+class _Search:
+    def __init__(self, project: Project, family: Family, entry: Entry) -> None:
+        self.project, self.family, self.entry = project, family, entry
+        self.outputs = {o.variant.name: o for o in project.outputs_of(family, entry) if o.variant}
+        self.values = {
+            variant.name: {knob: repr(value) for knob, value in variant.values.items()}
+            for variant in family.variants
+        }
+        self.switches = [knob for knob in family.knobs if family.is_switch(knob)]
+        self.compared: dict[tuple[str, str], Pair | None] = {}
+        self.blamed: set[str] = set()
+        self._is_quoted = cache(self._quoted)
+
+    def pairs(self) -> list[Pair]:
+        distinct = list(self._distinct_variants())
+        names = {variant.name for variant in distinct}
+        for old, new in default_pairs(self.family, self.entry):
+            if {old.name, new.name} <= names:
+                self._compare(old, new)
+        for knob in self.family.knobs:
+            self._follow(knob, distinct)
+        pairs = (pair for pair in self.compared.values() if pair)
+        return [pair for pair in pairs if any(group.objection for group in pair.groups)]
+
+    def _compare(self, old: Variant, new: Variant) -> None:
+        if (old.name, new.name) not in self.compared:
+            pair = compare(self.project, self.outputs, old, new)
+            self.compared[old.name, new.name] = pair
+            for group in pair.groups if pair else []:
+                self.blamed.update(group.blamed)
+
+    def _distinct_variants(self) -> Iterator[Variant]:
+        """Leaves out a variant that is an earlier one with other text printed in it."""
+        family = self.family
+        decisive = self.switches + [k for k, knob in family.knobs.items() if is_todo(knob.why)]
+        firsts: dict[object, Variant] = {}
+        for variant in sorted(family.variants, key=lambda variant: variant is not family.gate):
+            values = tuple(self.values[variant.name][knob] for knob in decisive)
+            first = firsts.setdefault((variant.role, variant.name in self.outputs, values), variant)
+            if first is variant:
+                yield variant
+            elif variant.name in self.outputs:
+                bodies = self.outputs[first.name].body, self.outputs[variant.name].body
+                if not _only_prints(differing_knobs(first, variant), first, variant, *bodies):
+                    self._compare(first, variant)
+                    yield variant
+
+    def _follow(self, knob: str, distinct: list[Variant]) -> None:
+        """Compares the variants in which the knob matters with those that have another value."""
+        if knob in self.blamed:
+            return
+        partners = {v.name: self._partners(knob, v) for v in distinct if v.name in self.outputs}
+        for variant in distinct:
+            # Where the knob matters in both, both have the block that it stands in.
+            ranked = sorted(partners.get(variant.name, []), key=lambda v: not partners.get(v.name))
+            for other in ranked[:MOST_PARTNERS]:
+                for old, new in ((variant, other), (other, variant)):
+                    if not self.blamed & {knob, cause_of(knob, old, new)}:
+                        self._compare(old, new)
+
+    def _partners(self, knob: str, variant: Variant) -> list[Variant]:
+        """The variants whose value would change this one for no stated reason, nearest first."""
+        own = self.values[variant.name]
+
+        def rank(other: Variant) -> tuple[bool, int]:
+            distance = sum(own[k] != self.values[other.name][k] for k in self.switches)
+            return not self._is_quoted(str(other.settings[knob].value)), distance
+
+        others = (v for v in self.family.variants if self.values[v.name][knob] != own[knob])
+        matters: dict[tuple[str, bool], bool] = {}
+        found = []
+        for other in sorted(others, key=rank):
+            todo = self._is_todo(knob, variant, other)
+            if knob in self.switches and not todo:
+                continue
+            trial = self.values[other.name][knob], todo
+            if trial not in matters and len(matters) < MOST_PARTNERS:
+                matters[trial] = self._matters(knob, variant, other, todo)
+            if matters.get(trial):
+                found.append(other)
+        return found
+
+    def _quoted(self, value: str) -> bool:
+        """Whether a template may single the value out: `python == "3.9"`, or `if suffix`."""
+        sources = self.project.engine.sources.values()
+        return not value or any(f"{q}{value}{q}" in text for text in sources for q in "'\"")
+
+    def _is_todo(self, knob: str, variant: Variant, other: Variant) -> bool:
+        if cause_of(knob, variant, other) != ROLE:
+            return is_todo(self.family.knobs[knob].why)
+        return any(is_todo(self.family.roles[v.role]) for v in (variant, other) if v.role)
+
+    def _matters(self, knob: str, variant: Variant, other: Variant, todo: bool) -> bool:
+        if knob == self.entry.when and other.name not in self.outputs:
+            return True
+        real = self.outputs[variant.name]
+        hybrid = render_hybrid(self.project, real, [knob], other)
+        if hybrid is None:
+            return True
+        return not _only_prints([] if todo else [knob], variant, other, real.body, hybrid.body)
+
+
+def _only_prints(knobs: list[str], old: Variant, new: Variant, before: str, after: str) -> bool:
+    """Whether two texts differ by nothing but these knobs' own values."""
+    spellings = Spellings((old.settings[k].value, new.settings[k].value) for k in knobs)
+    lines = split_lines(before), split_lines(after)
+    return len(lines[0]) == len(lines[1]) and all(
+        left == right or spellings.explains(left, right)
+        for left, right in set(zip(*lines, strict=True))
+    )
