@@ -7,13 +7,16 @@ import re
 from typing import Any
 
 from generator.base.errors import Location, WfgenError, suggest
-from generator.base.snapshot import Snapshot
+from generator.base.snapshot import Snapshot, WorkTree
 from generator.family import spec
+from generator.family.computed import formulas_in, with_results
 from generator.family.layout import Layout, layout_of, source_files, warn_of_skipped_files
 from generator.family.model import GATE, Entry, Family, Knob, Setting, Variant
 from generator.family.scenarios import load_scenarios
 from generator.family.source_file import SourceFile
+from generator.family.unique import check_unique
 from generator.template.data import DataMapping
+from generator.template.engine import Engine
 from generator.template.source_map import Value
 from generator.template.truth import FalseText, tested
 from generator.yamlfile.reader import KeyPath
@@ -57,9 +60,12 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
         data=data,
         scenarios=load_scenarios(file, declared["scenarios"]),
     )
+    family = _with_results(family, Engine(snapshot, layout.templates))
     _check_gate(family)
     _check_conditions(family)
     _check_switch_values(family, defaults)
+    # Past revisions cannot be mended, and planned edits would only repeat a warning.
+    check_unique(family, declared["unique"], show_warnings=isinstance(snapshot, WorkTree))
     return family
 
 
@@ -87,7 +93,7 @@ def _knob(file: SourceFile, name: str, keys: dict[str, Any], data: dict[str, Any
     choices = keys.get("choices")
     if isinstance(choices, str):
         choices = _choices_in_data(file, (*path, "choices"), choices, data)
-    return Knob(str(name), keys["why"], file.location(path), choices, keys["raw"])
+    return Knob(str(name), keys["why"], file.location(path), choices, keys["raw"], keys["computed"])
 
 
 def _choices_in_data(
@@ -104,6 +110,8 @@ def _choices_in_data(
 
 
 def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: str) -> Setting:
+    if knob.computed and any(formulas_in(value)):
+        return Setting(value, file.location(path), origin, formula=value)
     if knob.choices is not None and str(value) not in map(str, knob.choices):
         message = f"'{value}' is not a choice of the knob '{knob.name}'"
         raise file.error(path, message, suggest(str(value), map(str, knob.choices)))
@@ -148,6 +156,17 @@ def _variant(
     return Variant(name, role or None, {knob: settings[knob] for knob in knobs}, overlay)
 
 
+def _with_results(family: Family, engine: Engine) -> Family:
+    """Works out the computed knobs, and checks each result as if it were written there."""
+    variants = [with_results(variant, engine) for variant in family.variants]
+    for variant in variants:
+        for name, (value, _, origin, formula) in variant.settings.items():
+            if formula is not None:
+                file, path = family.place_of(variant, name)
+                _setting(file, path, value, family.knobs[name]._replace(computed=False), origin)
+    return family._replace(variants=variants)
+
+
 def _entry(file: SourceFile, index: int, keys: dict[str, Any], knobs: dict[str, Knob]) -> Entry:
     path = ("workflows", index)
     once, when = keys["once"], keys.get("when")
@@ -184,7 +203,7 @@ def _check_switch_values(family: Family, defaults: dict[str, Setting]) -> None:
         settings = [variant.settings[name] for variant in family.variants]
         settings += [defaults[name]] if name in defaults else []
         if knob.choices is None and any(isinstance(each.value, bool) for each in settings):
-            for value, location, _ in settings:
+            for value, location, *_ in settings:
                 if isinstance(value, str) and re.fullmatch("(?i)true|false|yes|no|on|off", value):
                     message = f"the knob '{name}' is a switch, and '{value}' is text"
                     raise WfgenError(message, location, "Write `true` or `false`, with no quotes.")

@@ -10,6 +10,7 @@ from generator.base.errors import Location, WfgenError, listing, suggest
 from generator.family.layout import Layout
 from generator.family.source_file import SourceFile
 from generator.workflow.situation import Situation
+from generator.yamlfile.reader import KeyPath
 
 FORMAT_VERSION = 1
 GATE = "gate"
@@ -41,6 +42,7 @@ class Knob(NamedTuple):
     location: Location
     choices: list[Any] | None = None
     raw: bool = False
+    computed: bool = False
 
 
 class Setting(NamedTuple):
@@ -50,6 +52,16 @@ class Setting(NamedTuple):
     location: Location
     # "overlay", "role" or "default".
     origin: str
+    # The value as it is written, if it prints other knobs. `value` is then the result.
+    formula: Any = None
+
+    @property
+    def written(self) -> Any:
+        return self.value if self.formula is None else self.formula
+
+    def fixed_at(self, value: Any) -> Setting:
+        """With a value that no longer follows other knobs."""
+        return self._replace(value=value, formula=None)
 
 
 class Variant(NamedTuple):
@@ -64,7 +76,8 @@ class Variant(NamedTuple):
 
     def borrowing(self, knobs: list[str], other: Variant) -> Variant:
         """This variant with another one's values for some knobs."""
-        return self._replace(settings={**self.settings, **{k: other.settings[k] for k in knobs}})
+        borrowed = {k: other.settings[k].fixed_at(other.settings[k].value) for k in knobs}
+        return self._replace(settings={**self.settings, **borrowed})
 
 
 class Entry(NamedTuple):
@@ -105,6 +118,15 @@ class Family(NamedTuple):
             message = f"the family '{self.name}' has no variant '{name}'"
             raise WfgenError(message, remedy=suggest(name, by_name))
         return by_name[name]
+
+    def place_of(self, variant: Variant, knob: str) -> tuple[SourceFile, KeyPath]:
+        """Where the variant's value is written."""
+        origin = variant.settings[knob].origin
+        if origin == "overlay":
+            return variant.file, (knob,)
+        if origin == "role" and variant.role:
+            return self.file, ("roles", variant.role, "set", knob)
+        return self.file, ("knobs", knob, "default")
 
     def variants_of(self, entry: Entry) -> list[Variant]:
         return [v for v in self.variants if not entry.when or v.settings[entry.when].value]

@@ -9,6 +9,7 @@ from typing import Any
 
 from generator.base.errors import Location, WfgenError, suggest
 from generator.base.snapshot import WORKFLOWS, Snapshot
+from generator.family.computed import with_results
 from generator.family.layout import layout_of
 from generator.family.loader import load_families
 from generator.family.model import Entry, Family, Variant
@@ -102,7 +103,13 @@ class Project:
         def place(key: str) -> Location:
             return family.file.location(("workflows", entry.index_in_file, key))
 
-        context = {**(variant.values if variant else _family_view(family)), "data": family.data}
+        # An experiment may have changed a knob that a computed one prints.
+        if variant:
+            values = with_results(variant, self.engine).values
+        else:
+            variants = [with_results(each, self.engine) for each in family.variants]
+            values = _family_view(family._replace(variants=variants))
+        context = {**values, "data": family.data}
         name = self.engine.render_inline(entry.output, context, place("output"))
         if not _FILE_NAME.fullmatch(name):
             remedy = f"Give a plain name that ends in .yml or .yaml. It is written to {WORKFLOWS}/."
@@ -133,7 +140,7 @@ class Project:
         variants = {variant.name: variant for variant in output.family.variants}
         for variant, name in suspects:
             settings = dict(variants[variant.name].settings)
-            settings[name] = settings[name]._replace(value=mask(settings[name].value))
+            settings[name] = settings[name].fixed_at(mask(settings[name].value))
             variants[variant.name] = variant._replace(settings=settings)
         family = output.family._replace(variants=list(variants.values()))
         try:

@@ -61,11 +61,18 @@ KNOB = Record(
         "The allowed values, or a data mapping whose keys they are, as in data.runners.",
     ),
     raw=Flag("Let the text hold YAML syntax of its own.", default=False),
+    computed=Flag("Let its values print other knobs.", default=False),
 )
 
 ROLE = Record(
     why=_why("What a variant in this role is for."),
     set=MappingOf(_ANY, "Knob values. An overlay overrides them.", default={}),
+)
+
+UNIQUE = Record(
+    knobs=ListOf(_TEXT, "Two variants must differ in at least one of these.", required=True),
+    why=Reason("What goes wrong otherwise.", "this entry has no reason", "Add `why:`."),
+    warn=Flag("Only warn.", default=False),
 )
 
 SCENARIO = Record(
@@ -89,6 +96,7 @@ FAMILY = Document(
     roles=MappingOf(
         ROLE, "Sets of knob values. Exactly one variant has the role gate.", default={}
     ),
+    unique=ListOf(UNIQUE, "Values that no two variants may share.", default=[]),
     scenarios=MappingOf(
         SCENARIO, "Situations in which the review report compares what runs, by name.", default={}
     ),

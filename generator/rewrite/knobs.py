@@ -99,7 +99,7 @@ def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any
     _widen_choices(draft, family, knob, values.values())
     for name, value in values.items():
         variant = family.variant(name)
-        _, location, origin = variant.settings[knob]
+        _, location, origin, _ = variant.settings[knob]
         sharing = (v.name for v in family.variants if v.settings[knob].location == location)
         together = all(same_value(values.get(other), value) for other in sharing)
         is_default = "default" in spec and same_value(spec["default"], value)

@@ -37,7 +37,13 @@ class Credit(NamedTuple):
 
 
 def differing_knobs(old: Variant, new: Variant) -> list[str]:
-    return [k for k in old.settings if not same_value(old.values[k], new.values[k])]
+    """One formula with two results is no difference of its own: the knobs that it prints are."""
+    pairs = ((knob, setting, new.settings[knob]) for knob, setting in old.settings.items())
+    return [
+        knob
+        for knob, a, b in pairs
+        if not same_value(a.value, b.value) and not same_value(a.written, b.written)
+    ]
 
 
 def cause_of(knob: str, old: Variant, new: Variant) -> str:

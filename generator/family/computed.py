@@ -1,0 +1,95 @@
+"""Computed knobs, whose values print other knobs.
+
+Such a value is a *formula*. Its setting keeps it beside the result, so that a variant with which a
+command experiments gets the results that its sources would give.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from jinja2 import BaseLoader, TemplateSyntaxError, nodes
+
+from generator.base.errors import WfgenError
+from generator.family.model import Setting, Variant
+from generator.template.data import DataList, DataMapping
+from generator.template.engine import Engine
+from generator.template.sandbox import Sandbox
+from generator.template.source_map import Site, Value
+from generator.yamlfile.reader import KeyPath
+
+_TAG = re.compile(r"!\{[{#]|\{%")
+
+
+def formulas_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Value]]:
+    """The texts with a tag, each with its place in the value, which may be a list or a mapping."""
+    if isinstance(value, Value) and _TAG.search(value):
+        yield path, value
+    elif isinstance(value, list | dict):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from formulas_in(item, (*path, key))
+
+
+def names_read(formula: Any) -> set[str]:
+    return {name for _, text in formulas_in(formula) for name in _variables(str(text))}
+
+
+def with_results(variant: Variant, engine: Engine) -> Variant:
+    """The variant with each formula worked out from the values that it has now."""
+    formulas = {k: s.formula for k, s in variant.settings.items() if s.formula is not None}
+    if not formulas:
+        return variant
+    settings, values = dict(variant.settings), variant.values
+    try:
+        for knob in _in_order(formulas, settings):
+            values[knob] = _result(
+                knob,
+                formulas[knob],
+                lambda text: engine.render_inline(text, values, text.site.location),
+            )
+            settings[knob] = settings[knob]._replace(value=values[knob])
+    except WfgenError as error:
+        message, location, remedy, notes = error.problem
+        raise WfgenError(
+            message, location, remedy, [f"in variant {variant.name}", *notes]
+        ) from None
+    return variant._replace(settings=settings)
+
+
+def _in_order(formulas: dict[str, Any], settings: Mapping[str, Setting]) -> list[str]:
+    """Each knob after those that it prints."""
+    needs = {k: sorted(names_read(formula) & formulas.keys()) for k, formula in formulas.items()}
+    try:
+        return list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        raise WfgenError(
+            f"the knob '{cycle[0]}' is computed from itself: {' -> '.join(cycle)}",
+            settings[cycle[0]].location,
+            "Give one of these a value that does not print the next.",
+        ) from None
+
+
+def _result(knob: str, value: Any, render: Callable[[Value], str]) -> Any:
+    if isinstance(value, dict):
+        return DataMapping({key: _result(knob, item, render) for key, item in value.items()})
+    if isinstance(value, list):
+        return DataList(_result(knob, item, render) for item in value)
+    if isinstance(value, Value) and _TAG.search(value):
+        # With no offset, since the result does not stand in the file.
+        return Value.at(render(value), Site(value.site.file, value.site.line), knob)
+    return value
+
+
+@cache
+def _variables(text: str) -> frozenset[str]:
+    try:
+        tree = Sandbox(BaseLoader()).parse(text)
+    except (TemplateSyntaxError, RecursionError):
+        # Rendering it reports the fault, at its line.
+        return frozenset()
+    return frozenset(node.name for node in tree.find_all(nodes.Name) if node.ctx == "load")

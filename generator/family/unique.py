@@ -1,0 +1,70 @@
+"""The `unique` list of family.yml: values that no two variants may share."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from generator.base.errors import Problem, WfgenError, WfgenWarning, suggest
+from generator.base.text import shortened
+from generator.family.model import Family, Variant
+from generator.yamlfile.inline import to_yaml
+from generator.yamlfile.reader import KeyPath
+
+
+def check_unique(family: Family, rules: list[dict[str, Any]], show_warnings: bool) -> None:
+    errors: list[Problem] = []
+    for index, rule in enumerate(rules):
+        _check_names(family, ("unique", index, "knobs"), rule["knobs"])
+        for problem in _clashes(family, rule["knobs"], rule["why"]):
+            if not rule["warn"]:
+                errors.append(problem)
+            elif show_warnings:
+                warnings.warn(WfgenWarning(problem), stacklevel=1)
+    if errors:
+        raise WfgenError.of(errors)
+
+
+def _check_names(family: Family, path: KeyPath, knobs: list[str]) -> None:
+    if not knobs:
+        raise family.file.error(path, "this names no knob", "List the knobs that must differ.")
+    for index, knob in enumerate(knobs):
+        if knob not in family.knobs:
+            remedy = suggest(knob, family.knobs)
+            raise family.file.error((*path, index), f"unknown knob '{knob}'", remedy)
+
+
+def _clashes(family: Family, knobs: list[str], why: str) -> Iterator[Problem]:
+    firsts: dict[tuple[str, ...], Variant] = {}
+    for variant in sorted(family.variants, key=_by_version):
+        # As they are printed, so that `10` and `"10"` are the same.
+        values = tuple(_printed(variant.settings[knob].value) for knob in knobs)
+        first = firsts.setdefault(values, variant)
+        if first is not variant:
+            yield _clash(first, variant, dict(zip(knobs, values, strict=True)), why)
+
+
+def _by_version(variant: Variant) -> list[str | int]:
+    """rocm1000 after rocm720: the later one is likelier to be the copy that needs the edit."""
+    parts = re.split(r"([0-9]+)", variant.name)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _printed(value: Any) -> str:
+    return str(value) if isinstance(value, str) else to_yaml(value)
+
+
+def _clash(first: Variant, second: Variant, values: dict[str, str], why: str) -> Problem:
+    shared = " and ".join(f"{knob} '{shortened(value, 40)}'" for knob, value in values.items())
+    message = f"{second.name} has the same {shared} as {first.name}"
+    own = [knob for knob in values if second.settings[knob].origin == "overlay"]
+    if own:
+        location = second.settings[own[0]].location
+        remedy = f"Give `{own[0]}:` another value here, or in {first.file.path}."
+    else:
+        location = second.file.location(("role",) if second.role else ())
+        lines = " or ".join(f"`{knob}:`" for knob in values)
+        remedy = f"Add a line {lines} to this overlay, with a value of its own."
+    return Problem(message, location, remedy, (why,))

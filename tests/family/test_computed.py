@@ -1,0 +1,79 @@
+import pytest
+from conftest import FLOWS
+
+FAMILY = "matrices/f/family.yml"
+OLD, NEW = "matrices/f/overlays/old.yml", "matrices/f/overlays/new.yml"
+TEMPLATE = "templates/ci.yml.j2"
+
+
+@pytest.fixture
+def computed(small):
+    """`python` reaches the template only through `env`."""
+    small.append(FAMILY, "  env: {computed: true, default: 'py!{{ python }}', why: Names it.}\n")
+    small.edit(TEMPLATE, "py!{{ python }}", "!{{ env }}")
+    small.run("render")
+    small.commit()
+    return small
+
+
+def test_a_value_prints_other_knobs_whatever_their_order(computed):
+    computed.edit(FAMILY, 'suffix: {default: ""', 'suffix: {computed: true, default: ""')
+    computed.edit(NEW, "suffix: -new", "suffix: -!{{ env | replace('.', '') }}")
+    computed.run("render")
+    assert "test-py310:" in computed.read(f"{FLOWS}/ci-py310.yml")
+    computed.run("check", "--strict")
+
+
+def test_items_of_lists_and_mappings_are_computed(computed):
+    computed.edit(FAMILY, "'py!{{ python }}'", "{all: ['py!{{ python }}', lint]}")
+    computed.edit(TEMPLATE, "!{{ env }}", "!{{ env.all | join(',') }}")
+    computed.run("render")
+    assert "tox -e py3.9,lint\n" in computed.read(f"{FLOWS}/ci.yml")
+
+
+def test_without_computed_a_value_is_text(computed):
+    computed.edit(FAMILY, "computed: true, ", "")
+    computed.run("render")
+    assert "tox -e py!{{ python }}\n" in computed.read(f"{FLOWS}/ci.yml")
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("!{{ pyton }}", "Did you mean 'python'?"),
+        ("!{{ env }}", "computed from itself: env -> env"),
+        ("!{{ python", "template syntax"),
+        ("!{{ python + 1 }}", "the template fails"),
+    ],
+)
+def test_a_fault_is_shown_at_the_value(computed, formula, message):
+    computed.append(OLD, f"env: '{formula}'\n")
+    error = computed.error("render")
+    assert f"{OLD}:2" in error and message in error and "in variant old" in error
+
+
+def test_choices_hold_for_the_result(computed):
+    computed.edit(FAMILY, "computed: true", "computed: true, choices: [py3.9, py3.10]")
+    computed.run("check")
+    computed.edit(OLD, "3.9", "3.8")
+    assert f"{FAMILY}:8: 'py3.8' is not a choice" in computed.error("render")
+
+
+def test_a_difference_is_credited_to_the_knob_that_is_printed(computed):
+    computed.run("check", "--strict")
+    said = computed.out("delta")
+    assert "One version each." in said and "Names it." not in said
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (FAMILY, "py!{{ python }}", 'py{% if python == "3.9" %} --slow{% endif %}'),
+        (TEMPLATE, "!{{ env }}", "!{{ env }}{% if env == 'py3.9' %} --slow{% endif %}"),
+    ],
+)
+def test_a_computed_value_cannot_hide_steering(computed, path, old, new):
+    computed.edit(path, old, new)
+    computed.run("render")
+    said = computed.run("check", "--strict", code=1).output
+    assert "the text knob 'python' does more than print itself" in said
