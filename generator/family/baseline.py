@@ -156,11 +156,15 @@ def _present_sources(file: _File) -> Lines | None:
 
 
 def _last_output_alone(file: _File) -> Lines | None:
-    """Git has no rendering of the file. In a shallow clone ours may be of another commit."""
-    if file.descent.bases or file.git_failure:
+    """Git has no rendering of the file. Ours counts unless git may have replaced it since."""
+    last, descent = file.last_output, file.descent
+    if descent.bases or file.git_failure or last is None:
         return None
-    is_current = not file.descent.is_cut_short or file.last_output in (file.on_disk, file.rendered)
-    return file.last_output if is_current else None
+    if (replaced := descent.drifted.get(file.last_output_over)) is not None:
+        return (
+            last if last == file.on_disk or share_a_change(replaced, last, file.on_disk) else None
+        )
+    return None if file.last_output_over or descent.is_cut_short else last
 
 
 def _no_rendering(file: _File) -> Doubt | None:

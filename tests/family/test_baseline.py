@@ -97,6 +97,17 @@ def shallow(repo):
     return clone(repo, "--depth=1")
 
 
+def shallow_and_rendered_on_another_branch(repo):
+    not_rendered(repo)
+    repo.commit()
+    cloned = clone(repo, "--depth=1")
+    cloned.git("checkout", "-qb", "topic")
+    cloned.run("render")
+    cloned.commit()
+    cloned.git("checkout", "-q", "main")
+    return cloned
+
+
 def rendered_then_edited(repo):
     change(repo, ": 10", ": 20")
     edit_outputs(repo, ": 20", ": 30")
@@ -191,6 +202,7 @@ HISTORIES = [
     ("_last_output_alone", never_committed, ABSORB),
     ("_no_rendering", never_committed_nor_remembered, DOUBT),
     ("_no_rendering", shallow, "fetch-depth: 0"),
+    ("_no_rendering", shallow_and_rendered_on_another_branch, "fetch-depth: 0"),
     ("_uncommitted_rendering", rendered_then_edited, ABSORB),
     ("_uncommitted_rendering", half_taken_back_in_the_sources, RENDER),
     ("_uncommitted_rendering", taken_back_in_the_sources, DOUBT),
