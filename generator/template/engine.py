@@ -15,7 +15,8 @@ from generator.base.errors import Location, WfgenError, suggest
 from generator.base.snapshot import Snapshot
 from generator.base.text import refuse_conflict_markers
 from generator.template.budget import OverBudget, TimeBudget
-from generator.template.sandbox import Sandbox, TemplateFault, UnknownName
+from generator.template.fault import TemplateFault
+from generator.template.sandbox import Sandbox, UnknownName
 from generator.template.truth import FalseText
 
 _RUNAWAY = "Look for a loop or a macro that runs away."

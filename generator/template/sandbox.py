@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from jinja2 import BaseLoader, StrictUndefined, TemplateRuntimeError, Undefined, nodes
+from jinja2 import BaseLoader, StrictUndefined, Undefined, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.exceptions import SecurityError
 from jinja2.filters import do_indent, do_trim
@@ -19,17 +19,13 @@ from generator.base import limits
 from generator.base.errors import WfgenError, suggest
 from generator.template import syntax, truth
 from generator.template.data import DataList, DataMapping
+from generator.template.fault import TemplateFault
+from generator.template.filters import FILTERS
 from generator.template.masking import unmask
 from generator.template.source_map import Joined, Printed, Respaced, Site, Traced, Value
 from generator.yamlfile.inline import to_yaml
 
 _LARGEST_POWER = 10_000
-
-
-class TemplateFault(TemplateRuntimeError):
-    def __init__(self, message: str, remedy: str = "") -> None:
-        super().__init__(message)
-        self.remedy = remedy
 
 
 class UnknownName(TemplateFault):
@@ -114,6 +110,7 @@ class Sandbox(SandboxedEnvironment):
         truth.install(self)
         self.globals["fail"] = _fail
         self.filters.update(
+            {name: _on_plain_data(apply) for name, apply in FILTERS.items()},
             yaml=lambda value: to_yaml(unmask(_defined(value))),
             # Jinja's own escapes `<`, `&` and `'` for HTML, which only obscures a workflow.
             tojson=lambda value, indent=None: json.dumps(
@@ -191,6 +188,10 @@ def _defined(value: Any) -> Any:
         message = f"a {type(value).__name__.lower()} cannot be printed"
         raise TemplateFault(message, "A macro is called with `()`, and a set needs `| sort`.")
     return [_defined(item) for item in value]
+
+
+def _on_plain_data(apply: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda value, *arguments, **keywords: apply(_defined(value), *arguments, **keywords)
 
 
 def _respacing(change: Callable[..., str]) -> Callable[..., str]:

@@ -1,0 +1,11 @@
+"""The error of a template's own making. The engine adds the template line."""
+
+from __future__ import annotations
+
+from jinja2 import TemplateRuntimeError
+
+
+class TemplateFault(TemplateRuntimeError):
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__(message)
+        self.remedy = remedy

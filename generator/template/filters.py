@@ -1,0 +1,119 @@
+"""Filters that print data as a GitHub expression, as shell words and as block YAML.
+
+Each joins its result from the values that it was given, so that they keep their origins.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from generator.template.fault import TemplateFault
+from generator.template.masking import unmask
+from generator.template.source_map import Joined, Respaced
+from generator.yamlfile.inline import to_block_scalar, to_yaml
+
+
+def choose(
+    values: Any, expression: str, among: Iterable[Any] | None = None, default: Any = None
+) -> Any:
+    """The value under the key that `expression` gives when the workflow runs."""
+    if not isinstance(values, dict) or not values:
+        raise TemplateFault("`choose` needs a mapping that is not empty", "Test for that first.")
+    usual = values.get(default, next(iter(values.values())))
+    parts = []
+    for key in values if among is None else among:
+        value = values.get(key, usual)
+        if value == usual:
+            continue
+        if not value:
+            raise TemplateFault(
+                f"`choose` cannot give {to_yaml(value)} for '{key}': GitHub's `||` would skip it",
+                "Make that key the `default`, or write the value as text that is not empty.",
+            )
+        parts += [expression, " == ", _literal(key), " && ", _literal(value), " || "]
+    return Joined.of(["${{ ", *parts, _literal(usual), " }}"]) if parts else usual
+
+
+def at_least(values: Any, size: int) -> Any:
+    """The value under the smallest key that is `size` or more, or None."""
+    if not isinstance(values, dict) or not all(str(key).isdecimal() for key in values):
+        message = "`at_least` needs a mapping whose keys are whole numbers"
+        raise TemplateFault(message, "Write it like `{1: small, 8: large}`.")
+    fitting = [key for key in values if int(key) >= size]
+    return values[min(fitting, key=int)] if fitting else None
+
+
+def shell(value: Any) -> str:
+    """One word for the shell, or one for each item of a list."""
+    if isinstance(value, list):
+        return Joined.of([part for item in value for part in (" ", shell(item))][1:])
+    if value is None or isinstance(value, dict):
+        raise TemplateFault(f"{to_yaml(value)} is not a word for the shell", "Give text or a list.")
+    text = value if isinstance(value, str) else to_yaml(value)
+    return _keeping_origin(shlex.quote(text), text)
+
+
+def block_yaml(value: Any) -> str:
+    """A mapping or a list, an entry a line, with no line end after the last."""
+    return Joined.of(_block(unmask(value), ""))
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise TemplateFault(f"an expression cannot hold {to_yaml(value)}", "Give text or a number.")
+    if not isinstance(value, str):
+        return to_yaml(value)
+    return _keeping_origin("'" + value.replace("'", "''") + "'", value)
+
+
+def _keeping_origin(quoted: str, text: str) -> str:
+    """Text that had to be escaped no longer stands in its source, and so has no origin."""
+    if quoted == text:
+        return text
+    return Joined.of([quoted[0], text, quoted[-1]]) if quoted[1:-1] == text else quoted
+
+
+def _block(value: Any, margin: str) -> Iterator[str]:
+    """`margin` starts each line but the first."""
+    inner = margin + "  "
+    if not _has_entries(value):
+        yield _scalar(value, margin or inner)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield f"\n{margin}- " if index else "- "
+            yield from _block(item, inner)
+    else:
+        for index, (key, item) in enumerate(value.items()):
+            yield f"\n{margin}" if index else ""
+            yield _keeping_origin(to_yaml(key), key)
+            yield f":\n{inner}" if _has_entries(item) else ": "
+            yield from _block(item, inner)
+
+
+def _has_entries(value: Any) -> bool:
+    return isinstance(value, list | dict) and bool(value)
+
+
+def _scalar(value: Any, margin: str) -> str:
+    if not isinstance(value, str):
+        return to_yaml(value)
+    if not _fits_a_literal_block(value):
+        return _keeping_origin(to_block_scalar(value), value)
+    lines = "\n".join(line and margin + line for line in value.splitlines())
+    return Joined.of(["|\n" if value.endswith("\n") else "|-\n", Respaced.of(lines, value)])
+
+
+def _fits_a_literal_block(text: str) -> bool:
+    """Other text needs escapes or indicators to read back the same, so it is put in quotes."""
+    printable = text.replace("\n", "").replace("\t", "").isprintable()
+    return "\n" in text and printable and not text[0].isspace() and not text.endswith("\n\n")
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "choose": choose,
+    "at_least": at_least,
+    "shell": shell,
+    "block_yaml": block_yaml,
+}
