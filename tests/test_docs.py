@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 from conftest import PROJECT
@@ -27,9 +28,10 @@ def examples(body):
 def run(repo, command):
     """wfgen runs in this process, which is faster, and all else in a shell."""
     program, *arguments = shlex.split(command, comments=True)
-    if program == "wfgen":
+    if program == "wfgen" and not {">", "|", "&&"} & set(arguments):
         result = repo.run(*arguments, code=None)
         return result.exit_code, result.output
+    command = re.sub(r"\bwfgen\b(?= )", f"{shlex.quote(sys.executable)} -m generator", command)
     done = subprocess.run(
         ["bash", "-c", command], cwd=repo.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     )

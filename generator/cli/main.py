@@ -23,7 +23,7 @@ _GROUPS = {
     "Keep in step": ("render", "check", "absorb", "converge", "promote"),
     "Understand": ("delta", "diff", "simulate", "lanes", "suites"),
     "Review": ("lint", "report", "comment"),
-    "Set up": ("completion",),
+    "Set up": ("completion", "schema"),
 }
 COMMANDS = [name for names in _GROUPS.values() for name in names]
 _MOST_PROBLEMS = 5

@@ -14,8 +14,12 @@ from generator.family.layout import Layout, layout_of, source_files, warn_of_ski
 from generator.family.model import GATE, Entry, Family, Knob, Setting, Variant
 from generator.family.scenarios import load_scenarios
 from generator.family.source_file import SourceFile
+from generator.family.tables.declarations import read_tables
+from generator.family.tables.filling import Tables
+from generator.family.tables.model import Place
+from generator.family.tables.rows import check_conditions
+from generator.family.tables.shapes import check_value, read_choices, read_shape
 from generator.family.unique import check_unique
-from generator.template.data import DataMapping
 from generator.template.engine import Engine
 from generator.template.source_map import Value
 from generator.template.truth import FalseText, tested
@@ -35,7 +39,7 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
     file = SourceFile.read(snapshot, path, layout.matrices)
     declared = spec.FAMILY.read(file)
     beside = _read_folder(snapshot, layout, folder, file)
-    data = DataMapping({stem: found.data for stem, found in beside.items() if found is not file})
+    data = {stem: found for stem, found in beside.items() if found is not file}
     knobs = {name: _knob(file, name, keys, data) for name, keys in declared["knobs"].items()}
     defaults = {
         name: _setting(file, ("knobs", name, "default"), keys["default"], knobs[name], "default")
@@ -57,13 +61,14 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
         knobs=knobs,
         roles={name: keys["why"] for name, keys in declared["roles"].items()},
         variants=[_variant(n, overlays[n], knobs, defaults, roles) for n in sorted(overlays)],
-        data=data,
+        tables=Tables(read_tables(file, declared["tables"], data), data),
         scenarios=load_scenarios(file, declared["scenarios"]),
     )
     family = _with_results(family, Engine(snapshot, layout.templates))
     _check_gate(family)
     _check_conditions(family)
     _check_switch_values(family, defaults)
+    check_conditions(family.tables.conditions, knobs, family.flags)
     # Past revisions cannot be mended, and planned edits would only repeat a warning.
     check_unique(family, declared["unique"], show_warnings=isinstance(snapshot, WorkTree))
     return family
@@ -88,25 +93,14 @@ def _read_folder(
     return files
 
 
-def _knob(file: SourceFile, name: str, keys: dict[str, Any], data: dict[str, Any]) -> Knob:
-    path = ("knobs", name)
-    choices = keys.get("choices")
-    if isinstance(choices, str):
-        choices = _choices_in_data(file, (*path, "choices"), choices, data)
-    return Knob(str(name), keys["why"], file.location(path), choices, keys["raw"], keys["computed"])
-
-
-def _choices_in_data(
-    file: SourceFile, path: KeyPath, reference: str, data: dict[str, Any]
-) -> list[Any]:
-    root, *keys = reference.split(".")
-    table: Any = data if root == "data" and keys else None
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    if not isinstance(table, dict | list):
-        remedy = suggest(reference, (f"data.{stem}" for stem in data))
-        raise file.error(path, f"'{reference}' is not a data mapping", remedy)
-    return list(table)
+def _knob(file: SourceFile, name: str, keys: dict[str, Any], data: dict[str, SourceFile]) -> Knob:
+    place = Place(file, ("knobs", name))
+    choices = read_choices(place.below("choices"), keys.get("choices"), data)
+    has_shape = any(key in keys for key in spec.SHAPE)
+    shape = read_shape(place, keys, data)._replace(choices=None) if has_shape else None
+    return Knob(
+        str(name), keys["why"], place.location, choices, keys["raw"], keys["computed"], shape
+    )
 
 
 def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: str) -> Setting:
@@ -115,6 +109,8 @@ def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: st
     if knob.choices is not None and str(value) not in map(str, knob.choices):
         message = f"'{value}' is not a choice of the knob '{knob.name}'"
         raise file.error(path, message, suggest(str(value), map(str, knob.choices)))
+    if knob.shape and value is not None and not knob.computed:
+        check_value(knob.shape, value, knob.name, Place(file, path))
     if isinstance(value, Value):
         value = Value.at(value, value.site, knob.name)
     return Setting(value, file.location(path), origin)

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from generator.base.errors import Location, WfgenError, listing, suggest
 from generator.family.layout import Layout
 from generator.family.source_file import SourceFile
+from generator.family.tables.filling import Tables
+from generator.family.tables.model import Shape
+from generator.family.tables.rows import check_conditions
 from generator.workflow.situation import Situation
 from generator.yamlfile.reader import KeyPath
 
@@ -43,6 +46,8 @@ class Knob(NamedTuple):
     choices: list[Any] | None = None
     raw: bool = False
     computed: bool = False
+    # What its values must look like, if family.yml says.
+    shape: Shape | None = None
 
 
 class Setting(NamedTuple):
@@ -100,9 +105,26 @@ class Family(NamedTuple):
     # Each role's reason.
     roles: dict[str, str]
     variants: list[Variant]
-    data: dict[str, Any]
+    tables: Tables
     # Their `repository` is not rendered yet.
     scenarios: dict[str, Situation]
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """As it is written. `Project.data_of` has the tables filled in."""
+        return self.tables.data
+
+    @property
+    def flags(self) -> list[str]:
+        """The knobs that are true or false in every variant."""
+        settings = [variant.settings for variant in self.variants]
+        return [k for k in self.knobs if all(isinstance(each[k].value, bool) for each in settings)]
+
+    def with_data_file(self, stem: str, file: SourceFile) -> Family:
+        """Raises if a table refuses the file."""
+        tables = Tables(self.tables.declared, {**self.tables.files, stem: file})
+        check_conditions(tables.conditions, self.knobs, self.flags)
+        return self._replace(tables=tables)
 
     @property
     def folder(self) -> str:

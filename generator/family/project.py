@@ -78,6 +78,9 @@ class Project:
             found[name] = situation._replace(repository=repository)
         return found
 
+    def data_of(self, family: Family, variant: Variant | None) -> DataMapping:
+        return family.tables.seen_by(self.engine, variant.values if variant else None)
+
     def outputs_of(self, family: Family, entry: Entry) -> list[Output]:
         return [o for o in self.outputs.values() if o.family is family and o.entry is entry]
 
@@ -108,8 +111,8 @@ class Project:
             values = with_results(variant, self.engine).values
         else:
             variants = [with_results(each, self.engine) for each in family.variants]
-            values = _family_view(family._replace(variants=variants))
-        context = {**values, "data": family.data}
+            values = self._family_view(family._replace(variants=variants))
+        context = {**values, "data": self.data_of(family, variant)}
         name = self.engine.render_inline(entry.output, context, place("output"))
         if not _FILE_NAME.fullmatch(name):
             remedy = f"Give a plain name that ends in .yml or .yaml. It is written to {WORKFLOWS}/."
@@ -161,12 +164,12 @@ class Project:
                 [f"in variant {variant.name}, rendering {output.template}"],
             )
 
-
-def _family_view(family: Family) -> dict[str, Any]:
-    """What a `once` template sees of the variants."""
-    views = {
-        variant.name: DataMapping({**variant.values, "name": variant.name, "role": variant.role})
-        for variant in family.variants
-    }
-    gate = {"gate": views[family.gate.name]} if family.gate else {}
-    return {"variants": DataList(views.values()), **gate}
+    def _family_view(self, family: Family) -> dict[str, Any]:
+        """What a `once` template sees of the variants."""
+        views = {}
+        for variant in family.variants:
+            own = {"name": variant.name, "role": variant.role}
+            data = {"data": self.data_of(family, variant)} if family.tables.declared else {}
+            views[variant.name] = DataMapping({**variant.values, **own, **data})
+        gate = {"gate": views[family.gate.name]} if family.gate else {}
+        return {"variants": DataList(views.values()), **gate}

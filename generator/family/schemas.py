@@ -1,16 +1,42 @@
-"""Writes the spec as JSON Schema files, for editors. `make schemas` runs this."""
+"""The JSON Schema of each source file, for editors. `make schemas` runs this module."""
 
 from __future__ import annotations
 
 import json
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from generator.base.errors import Location, WfgenError
 from generator.family import spec
+from generator.family.model import Family
+from generator.family.spec_types import Schema
+from generator.family.tables.schema import data_schema, overlay_schema
+
+_DOCUMENTS = {"family": spec.FAMILY, "settings": spec.SETTINGS}
+
+
+def fixed_schema(path: str) -> Schema | None:
+    """That of family.yml or settings.yml, which is the same in every repository."""
+    file = PurePosixPath(path)
+    is_settings = file.stem.lower() == "settings" and file.parent.name == "matrices"
+    is_family = file.stem.lower() == "family" and file.parent.name != "overlays"
+    return _DOCUMENTS[file.stem.lower()].schema() if is_settings or is_family else None
+
+
+def own_schema(families: list[Family], path: str) -> Schema:
+    """That of a data file or an overlay. The overlay need not exist yet."""
+    file = PurePosixPath(path)
+    for family in families:
+        if str(file.parent) == f"{family.folder}/overlays":
+            return overlay_schema(family)
+        if str(file.parent) == family.folder and file.stem in family.data:
+            return data_schema(family, file.stem)
+    remedy = "Give the path of family.yml, settings.yml, an overlay or a data file."
+    raise WfgenError("this is not one of the sources", Location(path), remedy)
 
 
 def write_schemas(folder: Path) -> None:
-    for name, document in (("family", spec.FAMILY), ("settings", spec.SETTINGS)):
+    for name, document in _DOCUMENTS.items():
         text = json.dumps(document.schema(), indent=2) + "\n"
         (folder / f"{name}.schema.json").write_bytes(text.encode())
 

@@ -14,6 +14,7 @@ from generator.family.spec_types import (
     MappingOf,
     Matching,
     Null,
+    Number,
     OneOf,
     Pattern,
     Reason,
@@ -22,12 +23,12 @@ from generator.family.spec_types import (
     Text,
     Version,
 )
+from generator.family.tables.shapes import TYPES
 
 BACKEND = "{backend}"
 
 _ANY = Spec()
 _TEXT = Text(required=True)
-_GLOBS = [_TEXT, ListOf(_TEXT)]
 _KNOB_NAME = Pattern(
     f"(?!({'|'.join(sorted(RESERVED_NAMES))})$)[A-Za-z_][A-Za-z0-9_]*",
     "'{text}' cannot be a knob's name",
@@ -53,15 +54,62 @@ WORKFLOW = Record(
     line_endings=Text("lf or crlf. It may print a knob.", default="lf"),
 )
 
+_TYPE_NAMES = ", ".join(TYPES)
+# What a knob's value or a cell may hold.
+SHAPE = {
+    "type": Text(f"One of {_TYPE_NAMES}. By default that of the default or the choices, or text."),
+    "of": Text("The type of a list's items, or of a mapping's values. By default text."),
+    "keys": Text("A regular expression that each key of a mapping must match."),
+    "pattern": Text("A regular expression that the value, or each item, must match."),
+    "min": Number("The least that a number may be."),
+}
+_CHOICES = OneOf(
+    [Null(), _TEXT, ListOf(_ANY)],
+    "The allowed values, or a data mapping whose keys they are, as in data.runners.",
+)
+
 KNOB = Record(
     why=_why("Why variants differ in this, or TODO."),
     default=Spec("The value where neither the overlay nor its role gives one."),
-    choices=OneOf(
-        [Null(), _TEXT, ListOf(_ANY)],
-        "The allowed values, or a data mapping whose keys they are, as in data.runners.",
-    ),
+    choices=_CHOICES,
     raw=Flag("Let the text hold YAML syntax of its own.", default=False),
     computed=Flag("Let its values print other knobs.", default=False),
+    **SHAPE,
+)
+
+_ONE_OR_MORE = [_TEXT, ListOf(_TEXT)]
+_DERIVED = Record(
+    value=Text("An expression of row, data and, in a smaller row, parent.", required=True),
+    per=Text("A data mapping. The result has a value for each key, which sees key and it."),
+    if_empty=Text("Refuses a row whose result is empty. A second sentence is the remedy."),
+)
+_COLUMN = {
+    "about": Text("What the column is for, shown by editors and in errors."),
+    "default": Spec("The value in a row that does not set it."),
+    "choices": _CHOICES,
+    **SHAPE,
+    "required": Flag("Every row that may set it must give it a value that is not empty."),
+    "only_with": OneOf(
+        [MappingOf(_ANY), *_ONE_OR_MORE],
+        "Columns that must be set too, or a mapping from columns to the values they must have.",
+    ),
+    "only_in": OneOf(_ONE_OR_MORE, "Those of the table's rows that may set it."),
+    "when": Text("KNOB or `not KNOB`. Where that is false, every cell is the default."),
+}
+
+
+def _rows_of(column: Record, required: bool) -> dict[str, Spec]:
+    return {
+        "key": Text("The column that every row sets, and in which no two are equal."),
+        "columns": MappingOf(column, "What a row may set.", required=required),
+        "derived": MappingOf(OneOf([_TEXT, _DERIVED]), "Columns that follow from the others."),
+    }
+
+
+TABLE = Record(
+    rows=OneOf(_ONE_OR_MORE, "Where the rows are, as in data.jobs.main.", required=True),
+    # A column that has columns of its own holds a list of smaller rows.
+    **_rows_of(Record(**_COLUMN, **_rows_of(Record(**_COLUMN), False)), True),
 )
 
 ROLE = Record(
@@ -97,6 +145,7 @@ FAMILY = Document(
         ROLE, "Sets of knob values. Exactly one variant has the role gate.", default={}
     ),
     unique=ListOf(UNIQUE, "Values that no two variants may share.", default=[]),
+    tables=MappingOf(TABLE, "Rows in data files, checked and filled in.", default={}),
     scenarios=MappingOf(
         SCENARIO, "Situations in which the review report compares what runs, by name.", default={}
     ),
@@ -105,10 +154,10 @@ FAMILY = Document(
 IGNORE = Record(
     why=Reason("Why these findings are fine.", "this exception has no reason", "Add `why:`."),
     rule=Text("The rule's name, such as missing-file.", required=True),
-    files=OneOf(_GLOBS, "Only findings in these files, by name or path.", default=[]),
-    jobs=OneOf(_GLOBS, "Only findings in these jobs.", default=[]),
+    files=OneOf(_ONE_OR_MORE, "Only findings in these files, by name or path.", default=[]),
+    jobs=OneOf(_ONE_OR_MORE, "Only findings in these jobs.", default=[]),
     about=OneOf(
-        _GLOBS,
+        _ONE_OR_MORE,
         "Only findings about these: the missing path, the suite, the job that is not needed.",
         default=[],
     ),

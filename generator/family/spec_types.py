@@ -10,6 +10,7 @@ from generator.family.source_file import SourceFile
 from generator.yamlfile.reader import KeyPath
 
 Schema = dict[str, Any]
+DRAFT: Schema = {"$schema": "http://json-schema.org/draft-07/schema#"}
 _JSON_TYPES = {
     str: "string",
     bool: "boolean",
@@ -69,6 +70,10 @@ class Text(Spec):
 
 class Flag(Spec):
     kind = bool
+
+
+class Number(Spec):
+    kind = int
 
 
 class Null(Spec):
@@ -219,4 +224,4 @@ class Document(Record):
         return super().read(file, path)
 
     def schema(self) -> Schema:
-        return {"$schema": "http://json-schema.org/draft-07/schema#"} | super().schema()
+        return DRAFT | super().schema()

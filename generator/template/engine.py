@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, TemplateSyntaxError
@@ -16,7 +17,7 @@ from generator.base.snapshot import Snapshot
 from generator.base.text import refuse_conflict_markers
 from generator.template.budget import OverBudget, TimeBudget
 from generator.template.fault import TemplateFault
-from generator.template.sandbox import Sandbox, UnknownName
+from generator.template.sandbox import Sandbox, UnknownName, as_data
 from generator.template.truth import FalseText
 
 _RUNAWAY = "Look for a loop or a macro that runs away."
@@ -53,20 +54,30 @@ class Engine:
         return self._loader.sources
 
     def render(self, name: str, context: dict[str, Any], named_at: Location) -> str:
-        return self._run(lambda: self._sandbox.get_template(name), context, named_at)
+        with self._running(context, named_at):
+            return self._sandbox.get_template(name).render(context)
 
     def render_inline(self, source: str, context: dict[str, Any], written_at: Location) -> str:
-        def compiled() -> Template:
-            if source not in self._inline:
-                self._inline[source] = self._sandbox.from_string(source)
-            return self._inline[source]
+        if "{" not in source:
+            return str(source)
+        with self._running(context, written_at):
+            return str(self._compiled(source).render(context))
 
-        return str(self._run(compiled, context, written_at)) if "{" in source else str(source)
+    def evaluate(self, expression: str, context: dict[str, Any], written_at: Location) -> Any:
+        with self._running(context, written_at):
+            module = self._compiled(f"{{% set result = {expression} %}}").make_module(context)
+            return as_data(vars(module)["result"])
 
-    def _run(self, load: Callable[[], Template], context: dict[str, Any], start: Location) -> str:
+    def _compiled(self, source: str) -> Template:
+        if source not in self._inline:
+            self._inline[source] = self._sandbox.from_string(source)
+        return self._inline[source]
+
+    @contextmanager
+    def _running(self, context: dict[str, Any], start: Location) -> Iterator[None]:
         try:
             with self.budget.spending():
-                return load().render(context)
+                yield
         except WfgenError:
             raise
         except FalseText as found:

@@ -111,10 +111,10 @@ class Sandbox(SandboxedEnvironment):
         self.globals["fail"] = _fail
         self.filters.update(
             {name: _on_plain_data(apply) for name, apply in FILTERS.items()},
-            yaml=lambda value: to_yaml(unmask(_defined(value))),
+            yaml=lambda value: to_yaml(unmask(as_data(value))),
             # Jinja's own escapes `<`, `&` and `'` for HTML, which only obscures a workflow.
             tojson=lambda value, indent=None: json.dumps(
-                unmask(_defined(value)), indent=indent, sort_keys=True
+                unmask(as_data(value)), indent=indent, sort_keys=True
             ),
             indent=_respacing(do_indent),
             trim=_respacing(do_trim),
@@ -173,25 +173,25 @@ def _as_text(value: Any) -> str:
         return value
     if isinstance(value, Undefined):
         return str(value)
-    return to_yaml(_defined(value))
+    return to_yaml(as_data(value))
 
 
-def _defined(value: Any) -> Any:
+def as_data(value: Any) -> Any:
     """The value as plain data. Anything else would print its address, which changes every run."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
     if isinstance(value, dict):
-        return {key: _defined(item) for key, item in value.items()}
+        return DataMapping((key, as_data(item)) for key, item in value.items())
     if isinstance(value, set | frozenset) or not isinstance(value, Iterable):
         message = f"a {type(value).__name__.lower()} cannot be printed"
         raise TemplateFault(message, "A macro is called with `()`, and a set needs `| sort`.")
-    return [_defined(item) for item in value]
+    return DataList(map(as_data, value))
 
 
 def _on_plain_data(apply: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda value, *arguments, **keywords: apply(_defined(value), *arguments, **keywords)
+    return lambda value, *arguments, **keywords: apply(as_data(value), *arguments, **keywords)
 
 
 def _respacing(change: Callable[..., str]) -> Callable[..., str]:

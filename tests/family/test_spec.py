@@ -35,10 +35,12 @@ def test_defaults_are_filled_in_and_other_absent_keys_left_out():
         "workflows": [{"template": "t", "output": "7", "once": False, "line_endings": "lf"}],
         "knobs": {
             "a": {"why": "x y", "raw": False, "computed": False},
-            "b": {"why": "z", "raw": False, "default": None, "choices": None},
+            "b": {"why": "z", "raw": False, "computed": False, "default": None, "choices": None},
         },
         "roles": {},
         "scenarios": {},
+        "tables": {},
+        "unique": [],
     }
 
 

@@ -15,13 +15,11 @@ from typing import Any, NamedTuple
 from generator.base.errors import Location, WfgenError
 from generator.base.merge import diff_size, distance
 from generator.base.text import split_lines
-from generator.family.layout import source_files
 from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import SourceFile, typed
 from generator.rewrite.absorb.edits import Edit, recut, word_edits
 from generator.rewrite.infer.holes import WORDS
-from generator.template.data import DataMapping
 from generator.template.structure import names_in, structure_of
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar
 from generator.yamlfile.splice import with_item, with_value, without
@@ -74,11 +72,7 @@ def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Itera
 
 
 def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMove | None:
-    files = {
-        stem: SourceFile.read(project.snapshot, path, family.layout.matrices)
-        for path in source_files(project.snapshot, family.folder)
-        if (stem := path.rpartition("/")[2].rpartition(".")[0]) in family.data
-    }
+    files = family.tables.files
     guesses = (
         (stem, guess)
         for edit in edits
@@ -89,8 +83,11 @@ def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMo
     found = []
     for stem, (splice, path, arguments) in list(dict.fromkeys(guesses))[:_MOST_TRIALS]:
         text = splice(files[stem].text, path, *arguments)
-        data = DataMapping({**family.data, stem: SourceFile(files[stem].path, text).data})
-        trial = family._replace(data=data)
+        try:
+            trial = family.with_data_file(stem, SourceFile(files[stem].path, text))
+        except WfgenError:
+            # A guess that the table refuses is no way to make the edit.
+            continue
         effects = {_effect(project, trial, edit.output.variant, edit) for edit in edits}
         if _Effect.WANTED in effects:
             found.append(DataMove(files[stem].location(path), text, _Effect.UNWANTED in effects))

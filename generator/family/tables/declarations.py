@@ -1,0 +1,116 @@
+"""Reads the `tables` of family.yml."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from generator.base.errors import suggest
+from generator.family.source_file import SourceFile
+from generator.family.tables.model import Column, Condition, Derived, Place, Table
+from generator.family.tables.shapes import check_value, data_place, read_shape
+from generator.template.data import DataList, DataMapping
+
+_EMPTY = {"list": DataList(), "rows": DataList(), "mapping": DataMapping()}
+
+
+def read_tables(
+    file: SourceFile, declared: dict[str, Any], files: Mapping[str, SourceFile]
+) -> list[Table]:
+    """`declared` has been checked against the spec, and `files` are the data files by stem."""
+    tables, owners = [], dict[str, str]()
+    for name, keys in declared.items():
+        place, rows = Place(file, ("tables", name)), _listed(keys["rows"])
+        for reference in rows:
+            data_place(place.below("rows"), reference, files)
+            if reference in owners:
+                message = f"the table '{owners[reference]}' has {reference} already"
+                raise place.below("rows").error(message, "Name it once.")
+            owners[reference] = name
+        tables.append(_table(place, keys, rows, files)._replace(rows=rows))
+    return tables
+
+
+def read_condition(text: str, place: Place) -> Condition:
+    words = text.split()
+    is_negated = words[:1] == ["not"]
+    return Condition(" ".join(words[is_negated:]), not is_negated, place)
+
+
+def _table(
+    place: Place, keys: dict[str, Any], rows: list[str], files: Mapping[str, SourceFile]
+) -> Table:
+    declared, key = keys["columns"], keys.get("key")
+    if key and key not in declared:
+        declared = {key: {}, **declared}
+    columns = {
+        name: _column(place.below("columns", name), column, rows, files)
+        for name, column in declared.items()
+    }
+    if key:
+        columns[key] = columns[key]._replace(required=True)
+    for name, column in columns.items():
+        _check_only_with(place.below("columns", name, "only_with"), column, columns)
+    derived = [
+        _derived(place.below("derived", name), each, columns, files)
+        for name, each in keys.get("derived", {}).items()
+    ]
+    return Table(str(place.path[-1]), key, columns, derived, [], place)
+
+
+def _column(
+    place: Place, keys: dict[str, Any], rows: list[str], files: Mapping[str, SourceFile]
+) -> Column:
+    name, shape = str(place.path[-1]), read_shape(place, keys, files)
+    if shape.type == "rows" and ("columns" not in keys or keys.get("default")):
+        raise place.error(f"'{name}' holds smaller rows", "Give it `columns`, and no default.")
+    default = keys.get("default")
+    if default is not None:
+        check_value(shape, default, name, place.below("default"))
+    only_in = _listed(keys.get("only_in", []))
+    _refuse_unknown(place.below("only_in"), only_in, rows, "is none of the table's `rows`")
+    only_with = keys.get("only_with", {})
+    return Column(
+        name,
+        shape,
+        _EMPTY.get(shape.type) if default is None else default,
+        " ".join(keys.get("about", "").split()),
+        keys.get("required", False),
+        {other: _listed(values) for other, values in only_with.items()}
+        if isinstance(only_with, dict)
+        else dict.fromkeys(_listed(only_with)),
+        only_in,
+        read_condition(keys["when"], place.below("when")) if "when" in keys else None,
+        _table(place, keys, rows, files) if shape.type == "rows" else None,
+    )
+
+
+def _check_only_with(place: Place, column: Column, columns: dict[str, Column]) -> None:
+    _refuse_unknown(place, column.only_with, columns, "is not a column")
+    for other, values in column.only_with.items():
+        for value in (value for value in values or [] if value is not None):
+            check_value(columns[other].shape, value, other, place)
+
+
+def _derived(
+    place: Place, keys: Any, columns: Collection[str], files: Mapping[str, SourceFile]
+) -> Derived:
+    name = str(place.path[-1])
+    if name in columns:
+        raise place.error(f"'{name}' is a column already", "Give the derived one another name.")
+    keys = {"value": keys} if isinstance(keys, str) else keys
+    if "per" in keys:
+        data_place(place.below("per"), keys["per"], files)
+    location = place.below("value").location
+    return Derived(name, keys["value"], keys.get("per"), keys.get("if_empty"), location)
+
+
+def _refuse_unknown(
+    place: Place, names: Collection[str], known: Collection[str], fault: str
+) -> None:
+    for name in (name for name in names if name not in known):
+        raise place.error(f"'{name}' {fault}", suggest(name, known))
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list) else [value]

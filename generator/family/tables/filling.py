@@ -1,0 +1,106 @@
+"""The data as a variant sees it: switches applied, defaults and derived columns filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from generator.base.errors import WfgenError
+from generator.family.source_file import SourceFile
+from generator.family.tables.model import Derived, Row, Table, conditions_of
+from generator.family.tables.rows import read_rows
+from generator.template.data import DataList, DataMapping
+from generator.template.engine import Engine
+
+# None for a `once` workflow, which has no variant to ask.
+Knobs = Mapping[str, Any] | None
+
+
+class Tables:
+    """A family's tables, with their rows read and checked."""
+
+    def __init__(self, declared: list[Table], files: Mapping[str, SourceFile]) -> None:
+        """`files` are all data files, by stem."""
+        self.declared, self.files = declared, files
+        self.data = DataMapping({stem: file.data for stem, file in files.items()})
+        self.row_sets = read_rows(declared, files)
+        self.conditions = conditions_of(self.row_sets)
+        self.switches = sorted({condition.knob for condition in self.conditions})
+        # Most variants agree on the switches, and then share one result.
+        self._results: dict[tuple[bool, ...] | None, DataMapping] = {}
+
+    def seen_by(self, engine: Engine, knobs: Knobs) -> DataMapping:
+        """What a template gets as `data`."""
+        key = None if knobs is None else tuple(bool(knobs[name]) for name in self.switches)
+        if key not in self._results:
+            data = self.data
+            for table, reference, rows, is_keyed in self.row_sets:
+                filled = _Filler(engine, data, knobs).rows(table, rows)
+                value = DataMapping((row[table.key], row) for row in filled) if is_keyed else filled
+                data = _with(data, _keys(reference), value)
+            self._results[key] = data
+        return self._results[key]
+
+
+class _Filler:
+    def __init__(self, engine: Engine, data: DataMapping, knobs: Knobs) -> None:
+        self._engine, self._data, self._knobs = engine, data, knobs
+
+    def rows(self, table: Table, rows: list[Row], parent: DataMapping | None = None) -> DataList:
+        knobs = self._knobs
+        kept = (row for row in rows if knobs is None or all(c.holds(knobs) for c in row.requires))
+        return DataList(self._row(table, row, parent) for row in kept)
+
+    def _row(self, table: Table, row: Row, parent: DataMapping | None) -> DataMapping:
+        cells = self._switched_cells(table, row)
+        filled = DataMapping(
+            (name, column.default if cells.get(name) is None else cells[name])
+            for name, column in table.columns.items()
+        )
+        for name, column in table.columns.items():
+            if column.table:
+                filled[name] = self.rows(column.table, filled[name], filled)
+        context = {"row": filled, "data": self._data} | ({"parent": parent} if parent else {})
+        for derived in table.derived:
+            filled[derived.name] = value = self._derived(derived, context, row)
+            if derived.if_empty and not value:
+                message, _, remedy = derived.if_empty.partition(". ")
+                notes = [f"in the row '{filled[table.key]}'"] if table.key else []
+                raise WfgenError(message, row.place.location, remedy or "Change the row.", notes)
+        return filled
+
+    def _switched_cells(self, table: Table, row: Row) -> dict[str, Any]:
+        knobs, cells = self._knobs, dict(row.cells)
+        if knobs is None:
+            return cells
+        for condition, override in row.overrides:
+            cells.update(override.cells if condition.holds(knobs) else {})
+        off = {name for name, c in table.columns.items() if c.when and not c.when.holds(knobs)}
+        return {name: cell for name, cell in cells.items() if name not in off}
+
+    def _derived(self, derived: Derived, context: dict[str, Any], row: Row) -> Any:
+        def value(**more: Any) -> Any:
+            return self._engine.evaluate(derived.value, context | more, derived.location)
+
+        try:
+            if derived.per is None:
+                return value()
+            source: Any = self._data
+            for key in _keys(derived.per):
+                source = source[key]
+            items = source.items() if isinstance(source, dict) else enumerate(source)
+            values = ((key, value(key=key, it=item)) for key, item in items)
+            return DataMapping((key, each) for key, each in values if each is not None)
+        except WfgenError as error:
+            message, location, remedy, notes = error.problem
+            note = f"deriving '{derived.name}' for the row at {row.place.location}"
+            raise WfgenError(message, location, remedy, [*notes, note]) from None
+
+
+def _keys(reference: str) -> list[str]:
+    return reference.split(".")[1:]
+
+
+def _with(mapping: DataMapping, keys: list[str], value: Any) -> DataMapping:
+    first, *rest = keys
+    return DataMapping({**mapping, first: _with(mapping[first], rest, value) if rest else value})

@@ -1,0 +1,161 @@
+"""Reads a table's rows from the data files, and refuses each mistake at its row."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from generator.base.errors import WfgenError, listing, nearest, suggest
+from generator.family.source_file import SourceFile
+from generator.family.tables.declarations import read_condition
+from generator.family.tables.model import OVERRIDE, Column, Condition, Place, Row, RowSet, Table
+from generator.family.tables.shapes import check_value, data_place
+from generator.yamlfile.inline import to_yaml
+
+
+def read_rows(tables: list[Table], files: Mapping[str, SourceFile]) -> list[RowSet]:
+    row_sets = []
+    for table in tables:
+        declared_at = table.place.below("rows")
+        own = [_row_set(table, each, data_place(declared_at, each, files)) for each in table.rows]
+        _check_unique(table, [row for row_set in own for row in row_set.rows])
+        row_sets += own
+    return row_sets
+
+
+def check_conditions(
+    conditions: list[Condition], knobs: Collection[str], flags: Collection[str]
+) -> None:
+    """`flags` are the knobs that are true or false in every variant."""
+    for knob, _, place in conditions:
+        if knob not in knobs:
+            remedy = f"{suggest(knob, flags)} Knobs are declared in family.yml."
+            raise place.error(f"unknown knob '{knob}'", remedy)
+        if knob not in flags:
+            remedy = "Declare a knob that is true or false, with the reason, and name that."
+            raise place.error(f"the knob '{knob}' is not true or false in every variant", remedy)
+
+
+def _row_set(table: Table, reference: str, place: Place) -> RowSet:
+    written, reader = place.file.at(place.path), _RowReader(table, reference)
+    if not isinstance(written, dict):
+        rows = [reader.row(row, place.below(index)) for index, row in enumerate(written)]
+        return RowSet(table, reference, rows, False)
+    if not table.key:
+        raise place.error(f"{reference} is not a list of rows", "Start each row with `- `.")
+    rows = [reader.row(row or {}, place.below(str(key)), key) for key, row in written.items()]
+    return RowSet(table, reference, rows, True)
+
+
+class _RowReader:
+    def __init__(self, table: Table, reference: str) -> None:
+        self.table, self.reference = table, reference
+
+    def row(self, written: Any, place: Place, key: Any = None) -> Row:
+        """`key` is given for a row of a mapping."""
+        if key is not None and isinstance(written, dict):
+            written = {**written, self.table.key: key}
+        try:
+            row = self._as_written(written, place)
+            self._check_together(row.cells, row)
+            for _, override in row.overrides:
+                self._check_override(override)
+                self._check_together(row.cells | override.cells, override)
+        except WfgenError as error:
+            name = written.get(self.table.key) if isinstance(written, dict) else None
+            message, location, remedy, notes = error.problem
+            row_note = [f"in the row '{name}'"] if isinstance(name, str) else []
+            raise WfgenError(message, location, remedy, [*notes, *row_note]) from None
+        return row
+
+    def _as_written(self, written: Any, place: Place) -> Row:
+        if not isinstance(written, dict):
+            example = self.table.key or next(iter(self.table.columns), "column")
+            message = f"a row of '{self.table.name}' must be a mapping of columns"
+            raise place.error(message, f"Write it as `{{{example}: …}}`.")
+        row = Row(place, {}, [], [])
+        for name, value in written.items():
+            cell = place.below(str(name))
+            if str(name).startswith(OVERRIDE):
+                condition = read_condition(name.removeprefix(OVERRIDE), cell)
+                row.overrides.append((condition, self._as_written(value, cell)))
+                continue
+            column = self._column(str(name), cell)
+            row.cells[column.name] = self._cell(column, value, cell)
+            if column.shape.type == "switch" and value is not None:
+                row.requires.append(read_condition(value, cell))
+        return row
+
+    def _column(self, name: str, cell: Place) -> Column:
+        columns = self.table.columns
+        if name in columns:
+            return columns[name]
+        if any(name == derived.name for derived in self.table.derived):
+            raise cell.error(f"'{name}' is derived from the other columns", "Delete it.")
+        remedy = suggest(name, columns)
+        owners = [c.name for c in columns.values() if c.table and name in c.table.columns]
+        if owners:
+            remedy = f"It belongs in a row of '{owners[0]}'."
+        elif name.partition(":")[0] in columns:
+            remedy = "Put a space after the colon."
+        elif cell.file.at(cell.path) == "" and not nearest(name, columns):
+            remedy = "If it is part of the value before it, put that value in quotes or in `[ ]`."
+        raise cell.error(f"'{self.table.name}' has no column '{name}'", remedy)
+
+    def _cell(self, column: Column, value: Any, cell: Place) -> Any:
+        # Null takes back what `<<` or the row itself gave.
+        if value is None:
+            return None
+        if value == "" and column.default != "":
+            raise cell.error(f"'{column.name}' is empty", "Give it a value, or delete it.")
+        check_value(column.shape, value, column.name, cell, column.about)
+        if column.table is None:
+            return value
+        reader = _RowReader(column.table, self.reference)
+        rows = [reader.row(row, cell.below(index)) for index, row in enumerate(value)]
+        _check_unique(column.table, rows)
+        return rows
+
+    def _check_override(self, override: Row) -> None:
+        if override.requires or override.overrides or self.table.key in override.cells:
+            message = "a row's key and its switches cannot hang on a switch"
+            raise override.place.error(message, "Write a second row, with a key of its own.")
+
+    def _check_together(self, cells: dict[str, Any], row: Row) -> None:
+        columns = self.table.columns.values()
+        values = {
+            c.name: c.default if cells.get(c.name) is None else cells[c.name] for c in columns
+        }
+        for column in columns:
+            name, obstacle = column.name, self._obstacle(column, values)
+            if obstacle and cells.get(name) is not None:
+                remedy = f"Delete it: it would do nothing here. {column.about}".strip()
+                raise row.place.below(name).error(f"'{name}' {obstacle}", remedy)
+            if column.required and not obstacle and values[name] in (None, "", [], {}):
+                reason = " and ".join(f"`{o}: {to_yaml(values[o])}`" for o in column.only_with)
+                message = f"a row {f'with {reason} ' if reason else ''}needs '{name}'"
+                raise row.place.error(message, f"Add `{name}:`. {column.about}".strip())
+
+    def _obstacle(self, column: Column, values: dict[str, Any]) -> str:
+        """Why a row with these values may not set the column, if it may not."""
+        if column.only_in and self.reference not in column.only_in:
+            return f"is only for the rows of {listing(column.only_in)}"
+        for other, allowed in column.only_with.items():
+            value = values[other]
+            if allowed is None and not value:
+                return f"goes only with '{other}', which this row does not set"
+            if allowed == [None] and value is not None:
+                return f"does not go with '{other}'"
+            if allowed is not None and value not in allowed:
+                kinds = " or ".join(map(to_yaml, allowed))
+                return f"goes only with `{other}: {kinds}`, and this row has {to_yaml(value)}"
+        return ""
+
+
+def _check_unique(table: Table, rows: list[Row]) -> None:
+    first: dict[str, Row] = {}
+    for row in rows if table.key else []:
+        key = str(row.cells.get(table.key or ""))
+        if (earlier := first.setdefault(key, row)) is not row:
+            message = f"the row at {earlier.place.location} has the {table.key} '{key}' too"
+            raise row.place.error(message, f"Give each row its own {table.key}.")

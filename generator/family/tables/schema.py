@@ -1,0 +1,93 @@
+"""A family's own data files and overlays as JSON Schema, for completion in an editor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from generator.family.model import Family, Knob
+from generator.family.spec_types import DRAFT, Schema
+from generator.family.tables.model import OVERRIDE, Column, RowSet, Shape, Table
+
+# An editor reads `3.10` and `true` as a number and a boolean, where wfgen takes them as text.
+_JSON_TYPES: dict[str, Any] = {
+    "text": ["string", "number", "boolean"],
+    "number": "integer",
+    "flag": "boolean",
+    "list": "array",
+    "mapping": "object",
+}
+
+
+def overlay_schema(family: Family) -> Schema:
+    properties = {name: _knob(family, knob) for name, knob in family.knobs.items()}
+    if family.roles:
+        reasons = " ".join(f"{role}: {why}" for role, why in family.roles.items())
+        properties["role"] = {"description": reasons, "enum": list(family.roles)}
+    return DRAFT | {"type": ["object", "null"], **_only(properties)}
+
+
+def data_schema(family: Family, stem: str) -> Schema:
+    """What no table claims of the file may be anything."""
+    schema: Schema = {}
+    for row_set in family.tables.row_sets:
+        _, own_stem, *keys = row_set.reference.split(".")
+        if own_stem == stem:
+            owner = schema
+            for key in keys:
+                owner = owner.setdefault("properties", {}).setdefault(key, {})
+            owner.update(_row_set(family, row_set))
+    return DRAFT | schema
+
+
+def _knob(family: Family, knob: Knob) -> Schema:
+    shape = knob.shape or Shape("flag" if knob.name in family.flags else "any")
+    return {"description": knob.why} | _shape(shape._replace(choices=knob.choices))
+
+
+def _row_set(family: Family, row_set: RowSet) -> Schema:
+    row = _row(family, row_set.table, row_set.reference)
+    if not row_set.is_keyed:
+        return {"type": ["array", "null"], "items": row}
+    row["required"] = [name for name in row["required"] if name != row_set.table.key]
+    return {"type": "object", "additionalProperties": row | {"type": ["object", "null"]}}
+
+
+def _row(family: Family, table: Table, reference: str) -> Schema:
+    columns = [c for c in table.columns.values() if not c.only_in or reference in c.only_in]
+    cells = {column.name: _column(family, column, reference) for column in columns}
+    return {
+        "type": "object",
+        "required": [c.name for c in columns if c.required and not c.only_with and not c.default],
+        "patternProperties": {f"^{OVERRIDE}": _only(cells), "^<<$": {}},
+        **_only(cells),
+    }
+
+
+def _column(family: Family, column: Column, reference: str) -> Schema:
+    schema = _shape(column.shape)
+    if column.table:
+        schema = {"type": "array", "items": _row(family, column.table, reference)}
+    elif column.shape.type == "switch":
+        schema = {"enum": [f"{no}{knob}" for no in ("", "not ") for knob in family.flags]}
+    facts = {"description": column.about, "default": column.default}
+    return {"anyOf": [schema, {"type": "null"}]} | {key: v for key, v in facts.items() if v}
+
+
+def _shape(shape: Shape) -> Schema:
+    pattern = shape.pattern and f"^(?:{shape.pattern})$"
+    limits = {"enum": shape.choices, "minimum": shape.min, "pattern": pattern}
+    item = {key: limit for key, limit in limits.items() if limit is not None}
+    if shape.type == "list":
+        return _typed("list") | {"items": _typed(shape.of) | item}
+    if shape.type == "mapping":
+        names = {"propertyNames": {"pattern": f"^(?:{shape.keys})$"}} if shape.keys else {}
+        return _typed("mapping") | names | {"additionalProperties": _typed(shape.of) | item}
+    return _typed(shape.type) | item
+
+
+def _typed(kind: str) -> Schema:
+    return {"type": _JSON_TYPES[kind]} if kind in _JSON_TYPES else {}
+
+
+def _only(properties: Schema) -> Schema:
+    return {"properties": properties, "additionalProperties": False}
