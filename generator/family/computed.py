@@ -15,11 +15,13 @@ from typing import Any
 from jinja2 import BaseLoader, TemplateSyntaxError, nodes
 
 from generator.base.errors import WfgenError
-from generator.family.model import Setting, Variant
+from generator.family.model import Family, Setting, Variant
+from generator.family.source_file import SourceFile
 from generator.template.data import DataList, DataMapping
 from generator.template.engine import Engine
 from generator.template.sandbox import Sandbox
 from generator.template.source_map import Site, Value
+from generator.workflow.model import dig
 from generator.yamlfile.reader import KeyPath
 
 _TAG = re.compile(r"!\{[{#]|\{%")
@@ -36,6 +38,26 @@ def formulas_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Value
 
 def names_read(formula: Any) -> set[str]:
     return {name for _, text in formulas_in(formula) for name in _variables(str(text))}
+
+
+def written_formulas(family: Family) -> Iterator[tuple[SourceFile, KeyPath, Value]]:
+    """All that the sources hold, also those that every overlay overrides."""
+    for name in (name for name, knob in family.knobs.items() if knob.computed):
+        places: list[tuple[SourceFile, tuple[str, ...]]] = [
+            (family.file, ("knobs", name, "default"))
+        ]
+        places += [(family.file, ("roles", role, "set", name)) for role in family.roles]
+        places += [(variant.file, (name,)) for variant in family.variants]
+        for file, place in places:
+            for path, text in formulas_in(dig(file.data, *place), place):
+                yield file, path, text
+
+
+def with_inputs(variant: Variant, knobs: set[str]) -> set[str]:
+    """These knobs, and those that the variant computes them from."""
+    formulas = (variant.settings[knob].formula for knob in knobs & variant.settings.keys())
+    found = knobs.union(*map(names_read, formulas))
+    return knobs if found == knobs else with_inputs(variant, found)
 
 
 def with_results(variant: Variant, engine: Engine) -> Variant:

@@ -18,13 +18,18 @@ def check_unique(family: Family, rules: list[dict[str, Any]], show_warnings: boo
     errors: list[Problem] = []
     for index, rule in enumerate(rules):
         _check_names(family, ("unique", index, "knobs"), rule["knobs"])
-        for problem in _clashes(family, rule["knobs"], rule["why"]):
+        for problem in clashes(family, rule["knobs"], rule["why"]):
             if not rule["warn"]:
                 errors.append(problem)
             elif show_warnings:
                 warnings.warn(WfgenWarning(problem), stacklevel=1)
     if errors:
         raise WfgenError.of(errors)
+
+
+def unique_entries(family: Family) -> list[dict[str, Any]]:
+    """As they are written."""
+    return family.file.at(("unique",)) or []
 
 
 def _check_names(family: Family, path: KeyPath, knobs: list[str]) -> None:
@@ -36,7 +41,7 @@ def _check_names(family: Family, path: KeyPath, knobs: list[str]) -> None:
             raise family.file.error((*path, index), f"unknown knob '{knob}'", remedy)
 
 
-def _clashes(family: Family, knobs: list[str], why: str) -> Iterator[Problem]:
+def clashes(family: Family, knobs: list[str], why: str) -> Iterator[Problem]:
     firsts: dict[tuple[str, ...], Variant] = {}
     for variant in sorted(family.variants, key=_by_version):
         # As they are printed, so that `10` and `"10"` are the same.

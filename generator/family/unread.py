@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from generator.base.errors import Problem, WfgenError
-from generator.family.computed import names_read
+from generator.family.computed import names_read, written_formulas
 from generator.family.model import Family
 from generator.family.project import Project
 
@@ -52,7 +52,7 @@ def _named_templates(project: Project, family: Family) -> dict[str, str]:
 def _unread(project: Project, family: Family, templates: list[str]) -> list[str]:
     texts = templates + [text for e in family.entries for text in (e.output, e.line_endings)]
     read = {*(entry.when for entry in family.entries), *family.tables.switches}
-    read.update(*(names_read(s.formula) for v in family.variants for s in v.settings.values()))
+    read.update(*(names_read(text) for _, _, text in written_formulas(family)))
     read.update(re.findall(r"\w+", " ".join(tag for text in texts for tag in _TAG.findall(text))))
     if read >= set(family.knobs):
         return []

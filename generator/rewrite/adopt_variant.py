@@ -12,7 +12,8 @@ from typing import Any
 from generator.base.alignment import overlap
 from generator.base.errors import Location, WfgenError
 from generator.base.text import split_lines
-from generator.family.model import GATE, TODO, Family
+from generator.family.computed import with_results
+from generator.family.model import GATE, TODO, Family, Variant
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.rewrite.absorb.absorber import absorb_into
@@ -61,15 +62,18 @@ def _overlays(project: Project, model: Output, copy: Copy) -> Iterator[dict[str,
         if not roles:
             return
         settings["role"] = roles[0]
-    texts = {knob: value for knob, value in variant.values.items() if isinstance(value, str)}
-    for knob, old in texts.items():
-        for value in new_values(old, model.workflow.file_name, name):
-            if _file_name(project, model, {**variant.values, knob: value}) == name:
+    for knob, old in variant.settings.items():
+        if old.formula or not isinstance(old.value, str):
+            continue
+        for value in new_values(old.value, model.workflow.file_name, name):
+            trial = variant._replace(settings={**variant.settings, knob: old.fixed_at(value)})
+            if _file_name(project, model, trial) == name:
                 yield settings | {knob: value}
 
 
-def _file_name(project: Project, model: Output, values: dict[str, Any]) -> str | None:
+def _file_name(project: Project, model: Output, variant: Variant) -> str | None:
     try:
+        values = with_results(variant, project.engine).values
         return project.engine.render_inline(model.entry.output, values, Location(""))
     except WfgenError:
         return None

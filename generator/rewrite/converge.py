@@ -9,20 +9,25 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
+from typing import Any
 
 from generator.base.errors import Location, WfgenError, suggest
 from generator.base.text import shortened
+from generator.family.computed import names_read, written_formulas
 from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan
+from generator.family.unique import unique_entries
 from generator.rewrite.draft import Draft
 from generator.rewrite.in_passing import plan_rewrite
 from generator.rewrite.inlining import inlined
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.moved_lines import moved_lines, partners
 from generator.rewrite.pruning import prune
+from generator.rewrite.unique import drop_from_unique
 from generator.template.structure import names_in, structure_of
+from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.splice import with_value, without
 
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
@@ -52,31 +57,41 @@ def remove_knobs(draft: Draft, family_name: str, knobs: list[str], to: str) -> N
     project = draft.project
     family = project.family(family_name)
     source = family.variant(to)
+    drop_from_unique(draft, family, knobs)
     expected = _expected(project, family, knobs, source)
     _refuse_half_a_move(project, family, knobs, source)
     used = used_knobs(draft, family)
     prune(draft, project.outputs.values(), expected.values())
-    values = {knob: source.values[knob] for knob in knobs}
+    _inline(draft, project, family, {knob: source.values[knob] for knob in knobs})
+    for knob in knobs:
+        undeclare(draft, family, knob)
+    _prove(draft, project, family, knobs, {path: each.body for path, each in expected.items()})
+    drop_unused(draft, family_name, used)
+
+
+def _inline(draft: Draft, project: Project, family: Family, values: dict[str, Any]) -> None:
+    """Puts these values wherever the sources read their knobs."""
 
     def plain(text: str) -> str:
         for knob, value in values.items():
             text = inlined(text, knob, value, project.engine)
         return text
 
+    def inline_at(path: str, keys: KeyPath, text: str) -> None:
+        if plain(text) != text:
+            draft.change(path, with_value, keys, plain(text))
+
     for path in templates_of(project, family):
         draft.change(path, plain)
+    for file, keys, formula in written_formulas(family):
+        inline_at(file.path, keys, formula)
     for entry in reversed(family.entries):
         place = ("workflows", entry.index_in_file)
         for key, text in (("output", entry.output), ("line_endings", entry.line_endings)):
-            if plain(text) != text:
-                draft.change(family.file.path, with_value, (*place, key), plain(text))
+            inline_at(family.file.path, (*place, key), text)
         if entry.when and entry.when in values:
             gone = (*place, "when") if values[entry.when] else place
             draft.change(family.file.path, without, gone)
-    for knob in knobs:
-        undeclare(draft, family, knob)
-    _prove(draft, project, family, knobs, {path: each.body for path, each in expected.items()})
-    drop_unused(draft, family_name, used)
 
 
 def _refuse_half_a_move(
@@ -100,6 +115,8 @@ def used_knobs(draft: Draft, family: Family) -> set[str]:
     texts = [draft.text(path) for path in templates_of(draft.project, family)]
     texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
     names = {name for text in texts for name in structure_of(text).names}
+    names.update(*(names_read(text) for _, _, text in written_formulas(family)))
+    names.update(*(entry["knobs"] for entry in unique_entries(family)))
     return (names | {entry.when or "" for entry in family.entries}) & set(family.knobs)
 
 

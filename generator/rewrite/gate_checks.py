@@ -42,8 +42,8 @@ def overrides(family: Family, variant: Variant, former_role: str | None) -> Iter
     )
     for knob in former | given:
         spec, setting = as_mapping(dig(data, "knobs", knob)), variant.settings[knob]
-        due = given.get(knob, spec.get("default", setting.value))
-        if setting.origin == "overlay" and not same_value(due, setting.value):
+        due = given.get(knob, spec.get("default", setting.written))
+        if setting.origin == "overlay" and not same_value(due, setting.written):
             yield Override(variant.name, knob, setting.location)
 
 
@@ -94,8 +94,25 @@ def refuse_idle_gate(before: list[Output], after: list[Output], gate: Variant) -
 def refuse_broken_calls(before: Project, after: Project) -> None:
     """Calls that were broken before are for `lint` to report."""
     known = _broken_calls(before)
-    if problems := [problem for key, problem in _broken_calls(after).items() if key not in known]:
+    problems = [problem for key, problem in _broken_calls(after).items() if key not in known]
+    if problems := [*_calls_of_removed_files(before, after), *problems]:
         raise WfgenError.of(problems)
+
+
+def _calls_of_removed_files(before: Project, after: Project) -> Iterator[Problem]:
+    removed = before.outputs.keys() - after.outputs.keys()
+    on_disk = Workflows(after.snapshot)
+    callers = {each.path: each for path in removed for each, _ in on_disk.callers_of(path)}
+    callers = {path: each for path, each in callers.items() if path not in before.outputs}
+    callers |= {path: output.workflow for path, output in after.outputs.items()}
+    for path, caller in sorted(callers.items()):
+        for job in (job for job in caller.jobs.values() if job.callee in removed):
+            place = caller.location((*job.path, "uses"))
+            yield Problem(
+                f"after the promotion, '{job.id}' calls {job.callee}, which is no longer rendered",
+                after.outputs[path].source_of(place.line) if path in after.outputs else place,
+                "Remove the call or point it at a file that stays, and run the command again.",
+            )
 
 
 def _broken_calls(project: Project) -> dict[tuple[str, ...], Problem]:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from generator.base.errors import WfgenError
 from generator.family.model import Family, is_todo, same_value
 from generator.family.source_file import typed
 from generator.rewrite.draft import Draft
@@ -99,7 +100,10 @@ def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any
     _widen_choices(draft, family, knob, values.values())
     for name, value in values.items():
         variant = family.variant(name)
-        _, location, origin, _ = variant.settings[knob]
+        _, location, origin, formula = variant.settings[knob]
+        if formula is not None:
+            message = f"the edit would replace this computed value of '{knob}' with plain text"
+            raise WfgenError(message, location, "Make the change here, and run `wfgen render`.")
         sharing = (v.name for v in family.variants if v.settings[knob].location == location)
         together = all(same_value(values.get(other), value) for other in sharing)
         is_default = "default" in spec and same_value(spec["default"], value)

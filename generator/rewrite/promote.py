@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from generator.base.errors import Location, WfgenError
-from generator.base.text import line_at, split_lines
-from generator.family import header
+from generator.base.text import split_lines
 from generator.family.model import GATE, Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan
+from generator.rewrite.callers import Callers, repoint
 from generator.rewrite.draft import Draft
 from generator.rewrite.gate_checks import (
     Override,
@@ -25,9 +25,8 @@ from generator.rewrite.gate_checks import (
 from generator.rewrite.in_passing import plan_rewrite
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
-from generator.workflow.repository import Workflows
+from generator.workflow.model import Job, dig
 from generator.workflow.situation import runs_on_pull_requests
-from generator.yamlfile.reader import locate
 from generator.yamlfile.splice import with_value
 
 
@@ -44,11 +43,15 @@ class Promotion(NamedTuple):
     new_checks: list[str]
     # Whether the checks to stop requiring will no longer be reported.
     old_checks_end: bool
+    # The required checks, if all of them keep their names.
+    kept_checks: list[str]
+    # The gate's files, if all of them keep their names.
+    kept_files: list[str]
     overrides: list[Override]
-    # Callers that stay as they are: of several variants, and of the promoted variant alone.
-    calling_several: list[Location]
-    calling_promoted: list[Location]
+    callers: Callers
+    # Of the old gate, and of the names that the promoted variant loses.
     mentions: list[Mention]
+    dead_mentions: list[Mention]
 
 
 def promote(project: Project, name: str, family_name: str | None) -> Promotion | None:
@@ -70,33 +73,32 @@ def promote(project: Project, name: str, family_name: str | None) -> Promotion |
     after = files_of(draft.project, family.name, new.name)
     refuse_lost_triggers(draft, family.name, new.name, held)
     refuse_idle_gate(list(before.values()), list(after.values()), new)
-    moves = {before[entry].path: after[entry].path for entry in before.keys() & after.keys()}
-    # Where a role sets the file's name, the gate's name stays and nothing needs repointing.
-    moves = {old: new for old, new in moves.items() if old != new}
-    variant_of = {
-        path: output.variant.name
-        for path, output in project.outputs.items()
-        if output.family is family and output.variant
-    }
-    several, promoted_only = _repoint(draft, moves, variant_of)
+    callers = repoint(draft, project, family, new.name)
     refuse_broken_calls(project, draft.project)
     planned = plan_rewrite(project, draft.project, family.name)
-    old_checks, new_checks = (_required_checks(list(each.values())) for each in (before, after))
-    names = [name for output in before.values() for name in _names(output)]
-    kept = {name for output in after.values() for name in _names(output)}
-    mentions = _mentions(draft.project, [name for name in names if name not in kept])
+    old_jobs = _required_jobs(before.values() or _shared(project, family.name))
+    new_jobs = _required_jobs(after.values() or _shared(draft.project, family.name))
+    old_checks, new_checks = ([base_name(job) for job in jobs] for jobs in (old_jobs, new_jobs))
+    gate_names = _names(before.values()) - _names(after.values())
+    former = files_of(project, family.name, new.name)
+    dead_names = _names(former.values()) - _names(draft.project.outputs.values())
+    mentions = list(_mentions(draft.project, sorted(gate_names | dead_names)))
+    listed = {*callers.of_several, *callers.following}
+    kept = [o.path for o in before.values()] == [o.path for o in after.values()]
     dropped = [check for check in old_checks if check not in new_checks]
-    reported = _required_checks(list(draft.project.outputs.values()))
+    reported = {base_name(job) for job in _required_jobs(draft.project.outputs.values())}
     return Promotion(
         planned,
         old.name,
         dropped,
         [check for check in new_checks if check not in old_checks],
         any(check not in reported for check in dropped),
+        new_checks if _check_names(old_jobs) == _check_names(new_jobs) else [],
+        [output.workflow.file_name for output in after.values() if kept],
         held,
-        several,
-        promoted_only,
-        [mention for mention in mentions if mention.location not in several],
+        callers,
+        [m for m in mentions if m.name in gate_names and m.location not in listed],
+        [m for m in mentions if m.name not in gate_names],
     )
 
 
@@ -124,40 +126,27 @@ def _swap_roles(draft: Draft, old: Variant, new: Variant) -> None:
             draft.change(variant.file.path, with_value, ("role",), role)
 
 
-def _repoint(
-    draft: Draft, moves: dict[str, str], variant_of: dict[str, str]
-) -> tuple[list[Location], list[Location]]:
-    """A workflow that calls several variants means those variants, and not "the gate"."""
-    workflows = Workflows(draft.project.snapshot)
-    several, promoted_only = [], []
-    for path in sorted({*moves, *moves.values()}):
-        for workflow, job in workflows.callers_of(path):
-            if header.is_generated(workflow.text):
-                continue
-            node = locate(workflow.root, (*job.path, "uses"))[1]
-            assert node
-            line = line_at(workflow.text, len(workflow.text[: node.end].rstrip()))
-            called = {variant_of.get(each.callee or "") for each in workflow.jobs.values()}
-            if len(called - {None}) > 1:
-                several += [Location(workflow.path, line)] if path in moves else []
-            elif path in moves:
-                draft.replace_in_line(
-                    workflow.path, line, rf"([.$]/){re.escape(path)}", moves[path]
-                )
-            else:
-                promoted_only.append(Location(workflow.path, line))
-    return several, promoted_only
+def _shared(project: Project, family: str) -> list[Output]:
+    """The `once` files, which hold the gate where it has no file of its own."""
+    return [o for o in project.outputs.values() if o.family.name == family and o.entry.once]
 
 
-def _required_checks(outputs: list[Output]) -> list[str]:
+def _required_jobs(outputs: Iterable[Output]) -> list[Job]:
     """The finish jobs of the files that run on pull requests, or without one, all their jobs."""
     workflows = [o.workflow for o in outputs if runs_on_pull_requests(o.workflow)]
-    return [
-        base_name(job) for each in workflows for job in aggregate_jobs(each) or each.jobs.values()
-    ]
+    return [job for each in workflows for job in aggregate_jobs(each) or each.jobs.values()]
 
 
-def _names(output: Output) -> list[str]:
+def _check_names(jobs: list[Job]) -> list[tuple[str, object]]:
+    """What decides them: GitHub adds the values of a job's matrix to its name."""
+    return [(base_name(job), dig(job.data, "strategy", "matrix")) for job in jobs]
+
+
+def _names(outputs: Iterable[Output]) -> set[str]:
+    return {name for output in outputs for name in _known_as(output)}
+
+
+def _known_as(output: Output) -> list[str]:
     """What other files may know a workflow by. `workflow_run` goes by its title."""
     workflow = output.workflow
     title = workflow.data.get("name")

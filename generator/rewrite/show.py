@@ -96,8 +96,10 @@ def promotion_blocks(promotion: Promotion, variant: str) -> Iterator[Block]:
     yield Paragraph([f"The gate moves from {promotion.old_gate} to {variant}."])
     if not promotion.plan.drifts:
         yield Paragraph(["No rendered workflow changes, so every trigger stays where it was."])
+    yield from _what_stays(promotion, variant)
     blocking = ", or every merge will block" if promotion.old_checks_end else ""
     checks = (("Stop requiring ", promotion.old_checks), ("Require ", promotion.new_checks))
+    callers = promotion.callers
     lists: dict[str, list[Spans]] = {
         "These did not move, because an overlay overrides the role": [
             [Code(str(location)), f": {name} keeps its ", Code(knob)]
@@ -109,12 +111,27 @@ def promotion_blocks(promotion: Promotion, variant: str) -> Iterator[Block]:
         "These still name the old gate. Change those that mean whichever is the gate": [
             [Code(str(location)), f": {name}"] for location, name in promotion.mentions
         ],
+        f"These use a name that {variant} no longer has. Change them": [
+            [Code(str(location)), f": {name}"] for location, name in promotion.dead_mentions
+        ],
+        "These calls were repointed, so that each still runs its variant": [
+            [Code(str(location)), f": {name}"] for location, name in callers.following.items()
+        ],
         "These workflows call several variants, and stay as they are": [
-            [Code(str(location))] for location in promotion.calling_several
+            [Code(str(location))] for location in callers.of_several
         ],
         f"These called only {variant} already. Promoting back would repoint them too": [
-            [Code(str(location))] for location in promotion.calling_promoted
+            [Code(str(location))] for location in callers.of_promoted
         ],
     }
     for title, items in lists.items():
         yield from (Heading([f"{title}:"]), Bullets(items)) if items else ()
+
+
+def _what_stays(promotion: Promotion, variant: str) -> Iterator[Block]:
+    if promotion.kept_files and promotion.plan.drifts:
+        files = codes(promotion.kept_files, 50)
+        effect = f", so workflows that call only the gate run {variant} with no edit."
+        yield Paragraph(["The gate keeps ", *files, effect])
+    if promotion.kept_checks:
+        yield Paragraph(["No required check changes: ", *codes(promotion.kept_checks), "."])

@@ -77,3 +77,33 @@ def test_a_computed_value_cannot_hide_steering(computed, path, old, new):
     computed.run("render")
     said = computed.run("check", "--strict", code=1).output
     assert "the text knob 'python' does more than print itself" in said
+
+
+def test_converge_writes_the_value_into_the_formula(computed):
+    computed.run("converge", "python", "--to", "new")
+    assert "py3.10" in computed.read(FAMILY) and "python" not in computed.read(FAMILY)
+    assert "tox -e py3.10\n" in computed.read(f"{FLOWS}/ci.yml")
+
+
+def test_converge_of_the_computed_knob_drops_what_only_it_printed(computed):
+    assert "Nothing reads 'python' now" in computed.out("converge", "env", "--to", "new")
+    assert "tox -e py3.10\n" in computed.read(TEMPLATE)
+
+
+def test_absorb_changes_the_knob_that_is_printed(computed):
+    family = computed.read(FAMILY)
+    computed.edit(f"{FLOWS}/ci.yml", "py3.9", "py3.8")
+    computed.run("absorb", "--why", "TODO")
+    assert computed.read(FAMILY) == family and "3.8" in computed.read(OLD)
+
+
+@pytest.mark.parametrize("flags", [["--why", "Speed."], ["--all-variants"]])
+def test_absorb_never_freezes_a_formula(computed, flags):
+    computed.edit(f"{FLOWS}/ci.yml", "py3.9", "cp3.9")
+    computed.run("absorb", *flags)
+    assert "cp3.9" in computed.read(f"{FLOWS}/ci.yml")
+    computed.edit(OLD, "3.9", "3.8")
+    computed.edit(NEW, "3.10", "3.11")
+    computed.run("render")
+    assert "py3.11" in computed.read(f"{FLOWS}/ci-new.yml")
+    assert "cp3.8" in computed.read(f"{FLOWS}/ci.yml")

@@ -38,9 +38,9 @@ def test_defaults_are_filled_in_and_other_absent_keys_left_out():
             "b": {"why": "z", "raw": False, "computed": False, "default": None, "choices": None},
         },
         "roles": {},
+        "unique": [],
         "scenarios": {},
         "tables": {},
-        "unique": [],
     }
 
 

@@ -137,3 +137,78 @@ def test_a_call_that_the_new_gate_would_not_accept_is_refused(three, key):
     three.workflow("release.yml", _caller("a") + f"    {key}: {{fast: true}}\n")
     said = three.error("promote", "b")
     assert "release.yml:5" in said and "ci-b.yml does not take" in said
+
+
+@pytest.fixture
+def stable(three):
+    """The gate is ci-main.yml, whichever variant that is."""
+    family = "matrices/f/family.yml"
+    three.edit(
+        family,
+        "  tag: {why: Names.}",
+        "  sdk: {why: Versions.}\n  tag: {why: Names., computed: true}",
+    )
+    three.edit(family, "minutes: 10", "minutes: 10, tag: main")
+    three.edit(family, "minutes: 60", "minutes: 60, tag: '!{{ sdk }}'")
+    three.edit("templates/ci.j2", "run: make", "run: make SDK=!{{ sdk }}")
+    for tag in "abc":
+        three.edit(f"matrices/f/overlays/{tag}.yml", "tag:", "sdk:")
+    three.run("render")
+    return three
+
+
+def test_a_gate_that_keeps_its_name_needs_no_other_change(stable):
+    stable.workflow("release.yml", _caller("main"))
+    said = stable.out("promote", "b")
+    assert "SDK=b" in stable.read(f"{FLOWS}/ci-main.yml")
+    assert stable.read(f"{FLOWS}/release.yml") == _caller("main")
+    assert "The gate keeps ci-main.yml" in said and "No required check changes: test-main" in said
+    assert "branch protection" not in said and "release.yml" not in said
+    stable.run("check", "--strict")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("b", "main"), ("main b", "a main"), ("b c", "main c"), ("main c", "main c"), ("c", "c")],
+)
+def test_callers_of_a_renamed_file_follow_their_variants(stable, before, after):
+    stable.workflow("scout.yml", _caller(*before.split()))
+    said = stable.out("promote", "b")
+    assert stable.read(f"{FLOWS}/scout.yml") == _caller(*after.split())
+    assert ("each still runs its variant" in said) == (before != after)
+
+
+def test_other_mentions_of_a_renamed_file_are_listed(stable):
+    stable.write("README.md", "See ci-main.yml\nand ci-b.yml.\n")
+    said = stable.out("promote", "b")
+    assert "README.md:2: ci-b.yml" in said and "README.md:1" not in said
+
+
+def test_a_template_that_calls_a_renamed_file_is_refused(stable):
+    stable.edit(
+        "matrices/f/family.yml",
+        "workflows: [",
+        "workflows: [{template: all.j2, output: all.yml, once: true}, ",
+    )
+    stable.write("templates/all.j2", _caller("b"))
+    stable.run("render")
+    assert "templates/all.j2:4: after the promotion, 'j0' calls" in stable.error("promote", "b")
+
+
+def test_a_call_of_a_file_that_only_shadows_have_is_refused(three):
+    three.edit(
+        "matrices/f/family.yml",
+        "workflows: [",
+        "workflows: [{template: ci.j2, output: 'ci-x!{{ tag }}.yml', when: late}, ",
+    )
+    three.edit("matrices/f/family.yml", "knobs:", "knobs:\n  late: {default: false, why: Cost.}")
+    three.edit("matrices/f/family.yml", "minutes: 60", "minutes: 60, late: true")
+    three.run("render")
+    three.workflow("scout.yml", _caller("xb"))
+    assert "scout.yml:4: after the promotion, 'j0' calls" in three.error("promote", "b")
+
+
+def test_checks_are_not_said_to_stay_if_their_matrix_changes(stable):
+    stable.append("templates/ci.j2", "    strategy: {matrix: {sdk: [!{{ sdk }}]}}\n")
+    stable.run("render")
+    assert "No required check changes" not in stable.out("promote", "b")

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from generator.base.errors import Location, WfgenError
 from generator.base.merge import diff_size, distance
 from generator.base.text import split_lines
+from generator.family.computed import with_inputs
 from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import SourceFile, typed
@@ -143,7 +144,11 @@ def _knob_guesses(
     for edit in filter(None, edits):
         spans = [(index, index + 1) for index in edit.changed] + [gap[:2] for gap in edit.gaps]
         near = {name for start, end in spans for name in _names_around(project, edit, start, end)}
-        for knob, value in variant.values.items():
+        near = with_inputs(variant, near)
+        for knob, (value, _, _, formula) in variant.settings.items():
+            # A computed value changes only through the knobs that it prints.
+            if formula is not None:
+                continue
             # A `set` may bring in any switch under another name.
             if isinstance(value, bool) and (knob in near or "set" in near):
                 yield knob, not value
