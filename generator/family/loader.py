@@ -109,7 +109,7 @@ def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: st
     if knob.choices is not None and str(value) not in map(str, knob.choices):
         message = f"'{value}' is not a choice of the knob '{knob.name}'"
         raise file.error(path, message, suggest(str(value), map(str, knob.choices)))
-    if knob.shape and value is not None and not knob.computed:
+    if knob.shape and value is not None:
         check_value(knob.shape, value, knob.name, Place(file, path))
     if isinstance(value, Value):
         value = Value.at(value, value.site, knob.name)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from generator.base.errors import Location, WfgenError
 from generator.base.text import split_lines
+from generator.family.header import is_generated
 from generator.family.model import GATE, Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
@@ -164,7 +165,8 @@ def _mentions(project: Project, names: list[str]) -> Iterator[Mention]:
     for path in project.snapshot.files() if names else ():
         ours = path in project.outputs or path.startswith(sources)
         text = "" if ours else project.snapshot.text_or_nothing(path)
-        if any(name in text for name in names) and "\0" not in text:
+        # A generated file that is no output is about to be removed.
+        if any(name in text for name in names) and not ("\0" in text or is_generated(text)):
             for number, line in enumerate(split_lines(text), 1):
                 if found := pattern.search(line):
                     yield Mention(Location(path, number), found[0])

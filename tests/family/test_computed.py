@@ -100,10 +100,20 @@ def test_absorb_changes_the_knob_that_is_printed(computed):
 @pytest.mark.parametrize("flags", [["--why", "Speed."], ["--all-variants"]])
 def test_absorb_never_freezes_a_formula(computed, flags):
     computed.edit(f"{FLOWS}/ci.yml", "py3.9", "cp3.9")
-    computed.run("absorb", *flags)
-    assert "cp3.9" in computed.read(f"{FLOWS}/ci.yml")
-    computed.edit(OLD, "3.9", "3.8")
-    computed.edit(NEW, "3.10", "3.11")
-    computed.run("render")
-    assert "py3.11" in computed.read(f"{FLOWS}/ci-new.yml")
-    assert "cp3.8" in computed.read(f"{FLOWS}/ci.yml")
+    assert f"{FAMILY}:8: the edit would replace this computed" in computed.error("absorb", *flags)
+
+
+def test_absorb_puts_text_beside_a_computed_value_in_the_template(computed):
+    for name in ("ci.yml", "ci-new.yml"):
+        computed.edit(f"{FLOWS}/{name}", "tox -e", "tox -v -e")
+    computed.run("absorb")
+    assert "tox -v -e !{{ env }}\n" in computed.read(TEMPLATE)
+
+
+def test_a_shape_holds_for_results_and_for_plain_values(computed):
+    computed.edit(FAMILY, "computed: true", "computed: true, pattern: 'py[0-9.]+'")
+    computed.run("check")
+    computed.edit(OLD, "3.9", "x")
+    assert f"{FAMILY}:8" in computed.error("render")
+    computed.append(OLD, "env: lint\n")
+    assert f"{OLD}:2" in computed.error("render")

@@ -179,9 +179,11 @@ def test_callers_of_a_renamed_file_follow_their_variants(stable, before, after):
 
 
 def test_other_mentions_of_a_renamed_file_are_listed(stable):
+    stable.append("templates/ci.j2", "# This is !{{ output }}.\n")
+    stable.run("render")
     stable.write("README.md", "See ci-main.yml\nand ci-b.yml.\n")
     said = stable.out("promote", "b")
-    assert "README.md:2: ci-b.yml" in said and "README.md:1" not in said
+    assert said.endswith("Change them:\n  • README.md:2: ci-b.yml\n") and "README.md:1" not in said
 
 
 def test_a_template_that_calls_a_renamed_file_is_refused(stable):

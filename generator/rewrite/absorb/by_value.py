@@ -63,13 +63,31 @@ def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Itera
     moves: dict[str, dict[str, Any]] = {}
     for variant in family.variants:
         own = [edit for edit in edits if edit.output.variant is variant]
-        for knob, value in dict.fromkeys(_knob_guesses(project, variant, own)):
-            setting = variant.settings[knob]._replace(value=value)
+        guesses = dict.fromkeys(_knob_guesses(project, variant, own))
+        for knob, value in sorted(
+            guesses, key=lambda guess: bool(variant.settings[guess[0]].formula)
+        ):
+            if variant.settings[knob].formula and _spares_formula(variant, knob, value, moves):
+                continue
+            setting = variant.settings[knob].fixed_at(value)
             trial = variant._replace(settings={**variant.settings, knob: setting})
             effects = {_effect(project, family, trial, edit) for edit in own}
             if _Effect.WANTED in effects and _Effect.UNWANTED not in effects:
                 moves.setdefault(knob, {})[variant.name] = value
     return (KnobMove(knob, values) for knob, values in moves.items())
+
+
+def _spares_formula(
+    variant: Variant, knob: str, value: Any, moves: dict[str, dict[str, Any]]
+) -> bool:
+    """Whether the edit only adds to a computed value, or changes a knob that it prints.
+
+    Any other edit of it stays a move, which `set_values` refuses: placed in the template, it would
+    put one variant's result where the formula was printed.
+    """
+    inputs = with_inputs(variant, {knob})
+    is_moved = any(variant.name in moves.get(each, {}) for each in inputs)
+    return is_moved or str(variant.settings[knob].value) in str(value)
 
 
 def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMove | None:
@@ -145,10 +163,7 @@ def _knob_guesses(
         spans = [(index, index + 1) for index in edit.changed] + [gap[:2] for gap in edit.gaps]
         near = {name for start, end in spans for name in _names_around(project, edit, start, end)}
         near = with_inputs(variant, near)
-        for knob, (value, _, _, formula) in variant.settings.items():
-            # A computed value changes only through the knobs that it prints.
-            if formula is not None:
-                continue
+        for knob, value in variant.values.items():
             # A `set` may bring in any switch under another name.
             if isinstance(value, bool) and (knob in near or "set" in near):
                 yield knob, not value
