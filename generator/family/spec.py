@@ -65,7 +65,8 @@ SHAPE = {
 }
 _CHOICES = OneOf(
     [Null(), _TEXT, ListOf(_ANY)],
-    "The allowed values, or a data mapping whose keys they are, as in data.runners.",
+    "The allowed values, or a data mapping or a table whose keys they are: data.runners,"
+    " tables.jobs.",
 )
 
 KNOB = Record(
@@ -90,8 +91,9 @@ _COLUMN = {
     **SHAPE,
     "required": Flag("Every row that may set it must give it a value that is not empty."),
     "only_with": OneOf(
-        [MappingOf(_ANY), *_ONE_OR_MORE],
-        "Columns that must be set too, or a mapping from columns to the values they must have.",
+        [MappingOf(_ANY), _TEXT, ListOf(OneOf([MappingOf(_ANY), _TEXT]))],
+        "A column that must be set too, a mapping from columns to the values they must have,"
+        " or a list of those.",
     ),
     "only_in": OneOf(_ONE_OR_MORE, "Those of the table's rows that may set it."),
     "when": Text("KNOB or `not KNOB`. Where that is false, every cell is the default."),
@@ -108,6 +110,7 @@ def _rows_of(column: Record, required: bool) -> dict[str, Spec]:
 
 TABLE = Record(
     rows=OneOf(_ONE_OR_MORE, "Where the rows are, as in data.jobs.main.", required=True),
+    switches_in=OneOf(_ONE_OR_MORE, "Those of the rows that may have `if KNOB:`. By default all."),
     # A column that has columns of its own holds a list of smaller rows.
     **_rows_of(Record(**_COLUMN, **_rows_of(Record(**_COLUMN), False)), True),
 )

@@ -27,7 +27,9 @@ def read_tables(
                 message = f"the table '{owners[reference]}' has {reference} already"
                 raise place.below("rows").error(message, "Name it once.")
             owners[reference] = name
-        tables.append(_table(place, keys, rows, files)._replace(rows=rows))
+        switched = _listed(keys.get("switches_in", []))
+        _refuse_unknown(place.below("switches_in"), switched, rows, "is none of the table's `rows`")
+        tables.append(_table(place, keys, rows, files)._replace(rows=rows, switches_in=switched))
     return tables
 
 
@@ -55,7 +57,7 @@ def _table(
         _derived(place.below("derived", name), each, columns, files)
         for name, each in keys.get("derived", {}).items()
     ]
-    return Table(str(place.path[-1]), key, columns, derived, [], place)
+    return Table(str(place.path[-1]), key, columns, derived, [], [], place)
 
 
 def _column(
@@ -69,20 +71,27 @@ def _column(
         check_value(shape, default, name, place.below("default"))
     only_in = _listed(keys.get("only_in", []))
     _refuse_unknown(place.below("only_in"), only_in, rows, "is none of the table's `rows`")
-    only_with = keys.get("only_with", {})
     return Column(
         name,
         shape,
         _EMPTY.get(shape.type) if default is None else default,
         " ".join(keys.get("about", "").split()),
         keys.get("required", False),
-        {other: _listed(values) for other, values in only_with.items()}
-        if isinstance(only_with, dict)
-        else dict.fromkeys(_listed(only_with)),
+        _only_with(keys.get("only_with", [])),
         only_in,
         read_condition(keys["when"], place.below("when")) if "when" in keys else None,
         _table(place, keys, rows, files) if shape.type == "rows" else None,
     )
+
+
+def _only_with(written: Any) -> dict[str, list[Any] | None]:
+    wanted: dict[str, list[Any] | None] = {}
+    for each in _listed(written):
+        if isinstance(each, dict):
+            wanted.update((other, _listed(values)) for other, values in each.items())
+        else:
+            wanted[each] = None
+    return wanted
 
 
 def _check_only_with(place: Place, column: Column, columns: dict[str, Column]) -> None:

@@ -82,6 +82,8 @@ class Table(NamedTuple):
     derived: list[Derived]
     # References such as `data.jobs.main`. Empty for smaller rows, which stand in a cell.
     rows: list[str]
+    # Those of `rows` that may override cells under a switch. Empty for all.
+    switches_in: list[str]
     place: Place
 
     def conditions(self) -> Iterator[Condition]:

@@ -117,6 +117,9 @@ class _RowReader:
         return rows
 
     def _check_override(self, override: Row) -> None:
+        if self.table.switches_in and self.reference not in self.table.switches_in:
+            message = f"only the rows of {listing(self.table.switches_in)} can hang on a switch"
+            raise override.place.error(message, "Delete it: it would do nothing here.")
         if override.requires or override.overrides or self.table.key in override.cells:
             message = "a row's key and its switches cannot hang on a switch"
             raise override.place.error(message, "Write a second row, with a key of its own.")

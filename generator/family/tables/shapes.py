@@ -53,8 +53,28 @@ def read_choices(place: Place, choices: Any, files: Mapping[str, SourceFile]) ->
     """A list, or the keys or items of what a reference such as `data.runners` names."""
     if not isinstance(choices, str):
         return None if choices is None else list(choices)
+    if choices.startswith("tables."):
+        return _keys_of_table(place, choices.removeprefix("tables."), files)
     source = data_place(place, choices, files)
     return list(source.file.at(source.path))
+
+
+def _keys_of_table(place: Place, name: str, files: Mapping[str, SourceFile]) -> list[Any]:
+    """Read from the rows as written, so that two tables can name each other's."""
+    tables = place.file.at(("tables",)) or {}
+    keyed = [each for each in tables if tables[each].get("key")]
+    if name not in keyed:
+        raise place.error(f"there is no table '{name}' with a `key`", suggest(name, keyed))
+    references, key = tables[name]["rows"], tables[name]["key"]
+    keys: list[Any] = []
+    for reference in references if isinstance(references, list) else [references]:
+        source = data_place(place, reference, files)
+        rows = source.file.at(source.path)
+        if isinstance(rows, dict):
+            keys += rows
+        else:
+            keys += [row[key] for row in rows if isinstance(row, dict) and key in row]
+    return keys
 
 
 def data_place(place: Place, reference: str, files: Mapping[str, SourceFile]) -> Place:

@@ -223,3 +223,27 @@ def test_the_printed_schema_knows_the_familys_own_columns_and_knobs(tabled, path
 
 def test_a_file_that_is_no_source_has_no_schema(tabled):
     assert "not one of the sources" in tabled.error("schema", "README.md")
+
+
+def test_choices_may_be_the_keys_of_a_later_table(tabled):
+    tabled.edit(FAMILY, "slow: {default: false}", "only: {type: list, choices: tables.jobs}")
+    tabled.write("matrices/f/pools.yml", "small: {only: [first]}\n")
+    tabled.run("render")
+    tabled.write("matrices/f/pools.yml", "small: {only: [frist]}\n")
+    assert "Did you mean 'first'?" in tabled.error("render")
+    tabled.edit(FAMILY, "tables.jobs", "tables.job")
+    assert "there is no table 'job'" in tabled.error("render")
+
+
+def test_only_with_takes_a_list_of_both_forms(tabled):
+    tabled.edit(FAMILY, "only_with: shards", "only_with: [shards, {stage: null}]")
+    with_rows(tabled, "{id: x, cap: 1}")
+    assert "goes only with 'shards'" in tabled.error("render")
+    with_rows(tabled, "{id: x, cap: 1, shards: 2, stage: a}")
+    assert "does not go with 'stage'" in tabled.error("render")
+
+
+def test_switches_can_be_kept_out_of_some_rows(tabled):
+    tabled.edit(FAMILY, "    key: id\n", "    key: id\n    switches_in: data.jobs.main\n")
+    with_rows(tabled, "{id: x, if fast: {gpus: 2}}", extra="  - {id: y, if fast: {gpus: 2}}\n")
+    assert f"{JOBS}:5: only the rows of data.jobs.main can hang" in tabled.error("render")
