@@ -1,6 +1,6 @@
 version: 1
 ignore:
   - rule: missing-file
-    files: pr-test-amd*.yml
+    files: "*-test-amd*.yml"
     about: [scripts/ci/amd/*, .github/actions/wait-for-jobs]
     why: These live in the host repository, sgl-project/sglang.

@@ -91,6 +91,8 @@ jobs:
         runner:
           - ${{ inputs.runner_arch == 'mi325' && 'linux-mi325-1gpu-sglang' || 'linux-mi300-1gpu-sglang' }}
     runs-on: ${{ matrix.runner }}
+    env:
+      IMAGE_VERSION: ${{ inputs.rocm_version || 'rocm720' }}
     steps:
       - name: Check out
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -102,7 +104,6 @@ jobs:
       - name: Start the container
         env:
           GITHUB_WORKSPACE: ${{ github.workspace }}
-          IMAGE_VERSION: ${{ inputs.rocm_version || 'rocm720' }}
         run: bash scripts/ci/amd/amd_ci_start_container.sh --rocm-version "$IMAGE_VERSION"
       - name: Install dependencies
         run: bash scripts/ci/amd/amd_ci_install_dependency.sh
@@ -127,6 +128,8 @@ jobs:
         runner:
           - ${{ inputs.runner_arch == 'mi325' && 'linux-mi325-1gpu-sglang' || 'linux-mi300-1gpu-sglang' }}
     runs-on: ${{ matrix.runner }}
+    env:
+      IMAGE_VERSION: ${{ inputs.rocm_version || 'rocm720' }}
     steps:
       - name: Check out
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -138,7 +141,6 @@ jobs:
       - name: Start the container
         env:
           GITHUB_WORKSPACE: ${{ github.workspace }}
-          IMAGE_VERSION: ${{ inputs.rocm_version || 'rocm720' }}
         run: bash scripts/ci/amd/amd_ci_start_container.sh --rocm-version "$IMAGE_VERSION"
       - name: Install dependencies
         run: bash scripts/ci/amd/amd_ci_install_dependency.sh
@@ -163,6 +165,8 @@ jobs:
         runner:
           - ${{ inputs.runner_arch == 'mi325' && 'linux-mi325-2gpu-sglang' || 'linux-mi300-2gpu-sglang' }}
     runs-on: ${{ matrix.runner }}
+    env:
+      IMAGE_VERSION: ${{ inputs.rocm_version || 'rocm720' }}
     steps:
       - name: Check out
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -174,7 +178,6 @@ jobs:
       - name: Start the container
         env:
           GITHUB_WORKSPACE: ${{ github.workspace }}
-          IMAGE_VERSION: ${{ inputs.rocm_version || 'rocm720' }}
         run: bash scripts/ci/amd/amd_ci_start_container.sh --rocm-version "$IMAGE_VERSION"
       - name: Install dependencies
         run: bash scripts/ci/amd/amd_ci_install_dependency.sh

@@ -288,7 +288,8 @@ jobs:
           status=0
           for file in "${files[@]}"; do
             path=/sglang-checkout/python/sglang/kernels/aot/tests/$file
-            docker exec -w "${path%/*}" ci_sglang python3 -m pytest "${path##*/}" || status=$?
+            docker exec -w "${path%/*}" \
+              ci_sglang python3 -m pytest "${path##*/}" || status=$?
             if [[ $status != 0 && -z $KEEP_GOING ]]; then break; fi
           done
           exit "$status"
@@ -681,9 +682,9 @@ jobs:
           KEEP_GOING: ${{ needs.check-changes.outputs.continue_on_error == 'true' && 'yes' || '' }}
         run: |
           bash scripts/ci/amd/amd_ci_exec.sh -w /sglang-checkout/test \
+            -e SGLANG_TEST_RDMA_DEVICE="$SGLANG_TEST_RDMA_DEVICE" \
             -e GLOG_logtostderr=1 \
             -e MC_LOG_LEVEL=TRACE \
-            -e SGLANG_TEST_RDMA_DEVICE="$SGLANG_TEST_RDMA_DEVICE" \
             python3 run_suite.py --hw amd --suite stage-b-test-large-8-gpu-mi35x-disaggregation-amd \
             --timeout-per-file 1800 \
             ${KEEP_GOING:+--continue-on-error}
@@ -729,7 +730,7 @@ jobs:
             python3 run_suite.py --hw amd --suite stage-c-test-4-gpu-amd \
             --auto-partition-id ${{ matrix.part }} --auto-partition-size 1 \
             --timeout-per-file 5400 \
-            --enable-retry --max-attempts 2 --retry-wait-seconds 120 --retry-timeout-increase 0 ${KEEP_GOING:+--continue-on-error}
+            ${KEEP_GOING:+--continue-on-error} --enable-retry --max-attempts 2 --retry-wait-seconds 120 --retry-timeout-increase 0
 
   stage-c-test-large-8-gpu-amd-rocm720:
     needs: [call-gate, check-changes, wait-for-stage-b-amd-rocm720]
@@ -838,7 +839,7 @@ jobs:
           persist-credentials: false
       - name: Wait for the GPUs' memory to be free
         run: bash scripts/ci/amd/ensure_vram_clear.sh rocm
-      - name: Create the file for the test's summary
+      - name: Create the file for the tests' summary
         run: touch github_summary.md
       - name: Start the container
         env:
@@ -847,19 +848,18 @@ jobs:
         run: bash scripts/ci/amd/amd_ci_start_container.sh --rocm-version rocm720
       - name: Install dependencies
         run: bash scripts/ci/amd/amd_ci_install_dependency.sh --skip-test-time-deps
-      - name: Install the summary's formatter
+      - name: Install more packages
         run: bash scripts/ci/amd/amd_ci_exec.sh pip install tabulate
       - name: Run the tests
         timeout-minutes: 60
         run: |
+          : > github_summary.md
+          trap 'cat github_summary.md >> "$GITHUB_STEP_SUMMARY" || true' EXIT
           bash scripts/ci/amd/amd_ci_exec.sh -w /sglang-checkout/test \
             -e GITHUB_STEP_SUMMARY=/sglang-checkout/github_summary.md \
             -e SGLANG_DSV4_ACCURACY_ONLY=1 \
             -e SGLANG_MOE_COPY_WEIGHT_VIEWS_BEFORE_H2D=1 \
             python3 registered/amd/test_deepseek_v4_pro_fp4.py
-      - name: Publish the test's summary
-        if: always()
-        run: if [[ -f github_summary.md ]]; then cat github_summary.md >> "$GITHUB_STEP_SUMMARY"; fi
 
   stage-c-dsv4-flash-fp4-fp8-amd-mi35x-rocm720:
     needs: [call-gate, check-changes, wait-for-stage-b-amd-rocm720]
@@ -882,7 +882,7 @@ jobs:
           persist-credentials: false
       - name: Wait for the GPUs' memory to be free
         run: bash scripts/ci/amd/ensure_vram_clear.sh rocm
-      - name: Create the file for the test's summary
+      - name: Create the file for the tests' summary
         run: touch github_summary.md
       - name: Start the container
         env:
@@ -891,23 +891,22 @@ jobs:
         run: bash scripts/ci/amd/amd_ci_start_container.sh --rocm-version rocm720
       - name: Install dependencies
         run: bash scripts/ci/amd/amd_ci_install_dependency.sh --skip-test-time-deps
-      - name: Install the summary's formatter
+      - name: Install more packages
         run: bash scripts/ci/amd/amd_ci_exec.sh pip install tabulate
       - name: Run the tests
         timeout-minutes: 60
         env:
           KEEP_GOING: ${{ needs.check-changes.outputs.continue_on_error == 'true' && 'yes' || '' }}
         run: |
+          : > github_summary.md
+          trap 'cat github_summary.md >> "$GITHUB_STEP_SUMMARY" || true' EXIT
           bash scripts/ci/amd/amd_ci_exec.sh -w /sglang-checkout/test \
             -e GITHUB_STEP_SUMMARY=/sglang-checkout/github_summary.md \
             -e SGLANG_DSV4_ACCURACY_ONLY=1 \
             -e SGLANG_MOE_COPY_WEIGHT_VIEWS_BEFORE_H2D=1 \
-            python3 run_suite.py --hw amd --suite nightly-amd-8-gpu-mi35x-deepseek-v4-flash \
+            python3 run_suite.py --hw amd --suite nightly-amd-8-gpu-mi35x-deepseek-v4-flash --nightly \
             --timeout-per-file 3600 \
-            --nightly ${KEEP_GOING:+--continue-on-error}
-      - name: Publish the test's summary
-        if: always()
-        run: if [[ -f github_summary.md ]]; then cat github_summary.md >> "$GITHUB_STEP_SUMMARY"; fi
+            ${KEEP_GOING:+--continue-on-error}
 
   multimodal-gen-unit-test-amd-rocm720:
     needs: [call-gate, check-changes]
@@ -944,7 +943,7 @@ jobs:
           docker exec -w /sglang-checkout/python \
             -e MIOPEN_USER_DB_PATH=/sgl-data/miopen-cache \
             ci_sglang python3 sglang/multimodal_gen/test/run_suite.py --suite unit \
-            -k "not ltx2_vae_channels_last" ${KEEP_GOING:+--continue-on-error}
+            ${KEEP_GOING:+--continue-on-error} -k 'not ltx2_vae_channels_last'
 
   multimodal-gen-test-1-gpu-amd-rocm720:
     needs: [call-gate, check-changes]
@@ -1006,8 +1005,8 @@ jobs:
             -e SGLANG_DENOISE_AGG_TOLERANCE=0.3 \
             ci_sglang python3 sglang/multimodal_gen/test/run_suite.py --suite 1-gpu \
             --partition-id ${{ matrix.part }} --total-partitions 4 \
-            -k "not flux_2" ${KEEP_GOING:+--continue-on-error}
-      - name: Upload the outputs of failed tests
+            ${KEEP_GOING:+--continue-on-error} -k 'not flux_2'
+      - name: Upload diffusion-failures/
         if: always()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -1077,7 +1076,7 @@ jobs:
             ci_sglang python3 sglang/multimodal_gen/test/run_suite.py --suite 2-gpu \
             --partition-id ${{ matrix.part }} --total-partitions 3 \
             ${KEEP_GOING:+--continue-on-error}
-      - name: Upload the outputs of failed tests
+      - name: Upload diffusion-failures/
         if: always()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

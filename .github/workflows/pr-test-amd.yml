@@ -278,7 +278,8 @@ jobs:
           status=0
           for file in "${files[@]}"; do
             path=/sglang-checkout/python/sglang/kernels/aot/tests/$file
-            docker exec -w "${path%/*}" ci_sglang python3 -m pytest "${path##*/}" || status=$?
+            docker exec -w "${path%/*}" \
+              ci_sglang python3 -m pytest "${path##*/}" || status=$?
             if [[ $status != 0 && -z $KEEP_GOING ]]; then break; fi
           done
           exit "$status"
@@ -668,9 +669,9 @@ jobs:
           KEEP_GOING: ${{ needs.check-changes.outputs.continue_on_error == 'true' && 'yes' || '' }}
         run: |
           bash scripts/ci/amd/amd_ci_exec.sh -w /sglang-checkout/test \
+            -e SGLANG_TEST_RDMA_DEVICE="$SGLANG_TEST_RDMA_DEVICE" \
             -e GLOG_logtostderr=1 \
             -e MC_LOG_LEVEL=TRACE \
-            -e SGLANG_TEST_RDMA_DEVICE="$SGLANG_TEST_RDMA_DEVICE" \
             python3 run_suite.py --hw amd --suite stage-b-test-large-8-gpu-mi35x-disaggregation-amd \
             --timeout-per-file 1800 \
             ${KEEP_GOING:+--continue-on-error}
@@ -716,7 +717,7 @@ jobs:
             python3 run_suite.py --hw amd --suite stage-c-test-4-gpu-amd \
             --auto-partition-id ${{ matrix.part }} --auto-partition-size 1 \
             --timeout-per-file 5400 \
-            --enable-retry --max-attempts 2 --retry-wait-seconds 120 --retry-timeout-increase 0 ${KEEP_GOING:+--continue-on-error}
+            ${KEEP_GOING:+--continue-on-error} --enable-retry --max-attempts 2 --retry-wait-seconds 120 --retry-timeout-increase 0
 
   stage-c-test-large-8-gpu-amd:
     needs: [call-gate, check-changes, wait-for-stage-b-amd]
@@ -838,7 +839,7 @@ jobs:
           docker exec -w /sglang-checkout/python \
             -e MIOPEN_USER_DB_PATH=/sgl-data/miopen-cache \
             ci_sglang python3 sglang/multimodal_gen/test/run_suite.py --suite unit \
-            -k "not ltx2_vae_channels_last" ${KEEP_GOING:+--continue-on-error}
+            ${KEEP_GOING:+--continue-on-error} -k 'not ltx2_vae_channels_last'
 
   multimodal-gen-test-1-gpu-amd:
     needs: [call-gate, check-changes]
@@ -899,8 +900,8 @@ jobs:
             -e SGLANG_DENOISE_AGG_TOLERANCE=0.3 \
             ci_sglang python3 sglang/multimodal_gen/test/run_suite.py --suite 1-gpu \
             --partition-id ${{ matrix.part }} --total-partitions 4 \
-            -k "not flux_2" ${KEEP_GOING:+--continue-on-error}
-      - name: Upload the outputs of failed tests
+            ${KEEP_GOING:+--continue-on-error} -k 'not flux_2'
+      - name: Upload diffusion-failures/
         if: always()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -969,7 +970,7 @@ jobs:
             ci_sglang python3 sglang/multimodal_gen/test/run_suite.py --suite 2-gpu \
             --partition-id ${{ matrix.part }} --total-partitions 3 \
             ${KEEP_GOING:+--continue-on-error}
-      - name: Upload the outputs of failed tests
+      - name: Upload diffusion-failures/
         if: always()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

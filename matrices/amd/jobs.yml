@@ -1,27 +1,5 @@
-# One row per test job. Its dropdown entry, stage selector, shard list, wait count and place in the
-# finish job all follow from the row. A row needs an `id`, and may set any of these columns.
-columns:
-  stage: null # a, b or c: on a pull request each stage waits for the one before it
-  awaited: true # false lets the next stage start without this job
-  when: [main_package, sgl_kernel] # the areas of repository.yml whose change starts the job
-  requires: null # a switch of the overlay; the template's `features` lists them
-  gpus: 1
-  pool: null # pins the job to one row of runners.yml
-  rdma: false
-  shards: null
-  cap: null # the most shards that the gate runs at once
-  minutes: 30 # for the test step
-  slow_minutes: null
-  file_seconds: null # for each test file
-  slow_file_seconds: null
-  kind: suite # which macro of templates/amd/tests.j2 runs the tests
-  suite: null # by default the job's id
-  files: [] # for the kinds `kernel` and `script`
-  flags: [] # more arguments for the test command
-  env: {} # more variables for the test command
-  install: "" # arguments for the install script
-  setup: null # rccl, disaggregation or deepseek: more steps, in templates/amd/job.yml.j2
-
+# One row per job of the pull request test. Its dropdown entry, selector, shards, wait count and place
+# in the finish job follow from the row. The columns are in family.yml, under `tables.jobs`.
 main:
   - id: sgl-kernel-unit-test-amd
     when: [sgl_kernel]
@@ -64,7 +42,7 @@ main:
     minutes: 60
     file_seconds: 1800
     setup: disaggregation
-    env: {GLOG_logtostderr: 1, MC_LOG_LEVEL: TRACE, SGLANG_TEST_RDMA_DEVICE: '"$SGLANG_TEST_RDMA_DEVICE"'}
+    env: {GLOG_logtostderr: 1, MC_LOG_LEVEL: TRACE}
 
   - id: stage-c-test-4-gpu-amd
     stage: c
@@ -72,7 +50,7 @@ main:
     shards: 1
     minutes: 90
     file_seconds: 5400
-    flags: [--enable-retry, --max-attempts 2, --retry-wait-seconds 120, --retry-timeout-increase 0]
+    flags: [--enable-retry, --max-attempts, 2, --retry-wait-seconds, 120, --retry-timeout-increase, 0]
     env: {NCCL_CUMEM_ENABLE: 0, NCCL_NVLS_ENABLE: 0, RCCL_MSCCL_ENABLE: 0, SGLANG_USE_ROCM700A: 1}
   - {id: stage-c-test-large-8-gpu-amd, stage: c, gpus: 8, shards: 4, cap: 2, minutes: 120, file_seconds: 5400, setup: rccl}
   - {id: stage-c-test-large-8-gpu-amd-mi35x, stage: c, gpus: 8, pool: mi35x, shards: 3, minutes: 60, file_seconds: 3600}
@@ -83,19 +61,19 @@ main:
     gpus: 8
     pool: mi35x
     minutes: 60
-    setup: deepseek
+    host_cache: true
+    summary: true
+    pip: [tabulate]
     install: --skip-test-time-deps
     kind: script
     files: [registered/amd/test_deepseek_v4_pro_fp4.py]
-    env:
-      GITHUB_STEP_SUMMARY: /sglang-checkout/github_summary.md
-      SGLANG_DSV4_ACCURACY_ONLY: 1
-      SGLANG_MOE_COPY_WEIGHT_VIEWS_BEFORE_H2D: 1
+    env: {SGLANG_DSV4_ACCURACY_ONLY: 1, SGLANG_MOE_COPY_WEIGHT_VIEWS_BEFORE_H2D: 1}
   - <<: *deepseek
     id: stage-c-dsv4-flash-fp4-fp8-amd-mi35x
     kind: suite
+    files: null
     suite: nightly-amd-8-gpu-mi35x-deepseek-v4-flash
-    flags: [--nightly]
+    nightly: true
     file_seconds: 3600
 
   - id: multimodal-gen-unit-test-amd
@@ -104,7 +82,7 @@ main:
     suite: unit
     install: diffusion
     minutes: 60
-    flags: ['-k "not ltx2_vae_channels_last"']
+    flags: [-k, not ltx2_vae_channels_last]
   - id: multimodal-gen-test-1-gpu-amd
     when: [multimodal_gen]
     kind: diffusion
@@ -113,7 +91,7 @@ main:
     shards: 4
     cap: 1
     minutes: 90
-    flags: ['-k "not flux_2"']
+    flags: [-k, not flux_2]
     env: &diffusion_env
       HF_HUB_DISABLE_SYMLINKS_WARNING: 1
       HF_HUB_ENABLE_HF_TRANSFER: 1
@@ -137,8 +115,7 @@ main:
     slow_minutes: 180
     env: *diffusion_env
 
-# The jobs of pr-test-amd-extra.yml. They all start at once, so `stage`, `awaited`, `when`,
-# `requires` and `cap` do not apply.
+# The jobs of pr-test-amd-extra.yml. They all start at once, and are the same for every ROCm version.
 extra:
   - {id: extra-a-test-1-gpu-small-amd, minutes: 45, file_seconds: 1800}
   - {id: extra-a-test-1-gpu-large-amd, minutes: 60, file_seconds: 1800}

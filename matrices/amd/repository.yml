@@ -13,7 +13,7 @@ paths:
 # The parts of the code, in picomatch's dialect. A job's `when` names some of them.
 areas:
   main_package:
-    with_workflow: true # an edit of the workflow file counts as a change of this area
+    with_workflow: true
     paths:
       - python/pyproject_other.toml
       - python/pyproject_rocm.toml
@@ -34,7 +34,6 @@ areas:
       - python/sglang/kernels/!(aot)/**
       - test/registered/kernels/**
   multimodal_gen:
-    with_workflow: false
     paths:
       - python/pyproject_other.toml
       - python/pyproject_rocm.toml

@@ -1,11 +1,4 @@
 # One row per GPU architecture. A job takes the smallest machine that has enough GPUs.
-#
-#   machines  runner labels by GPU count
-#   rdma      the same, for jobs that need RDMA
-#   offered   every dispatch offers this pool, whichever is the variant's own
-#   slow      jobs get their `slow_minutes` and `slow_file_seconds` here
-#   only      the ids of the jobs that the pool admits; without it, all
-#
 # A job that a variant's own pool cannot serve is left out of that variant, and listed in a comment.
 # For example:  gfx1100: {machines: {1: linux-gfx1100-gpu-1}, only: [stage-a-test-1-gpu-small-amd]}
 # SGLang's scripts pick the image by host name, so a new architecture needs a change there too.
