@@ -21,6 +21,7 @@ _WIDTH = 110
 _CONTEXT = 30
 # The same change in this many jobs is shown once.
 _MANY_JOBS = 5
+_MANY_JOBS_IN_BRIEF = 3
 _MOST_DETAIL_LINES = 25
 
 
@@ -31,10 +32,15 @@ def diff_lines(comparison: Comparison, brief: bool = False) -> list[DiffLine]:
     alike: dict[Any, list[Change]] = {}
     for change in comparison.changes:
         alike.setdefault(_without_job(change), []).append(change)
+    jobs_of = {key: list(dict.fromkeys(str(c.job) for c in each)) for key, each in alike.items()}
+    many_jobs = _MANY_JOBS_IN_BRIEF if brief else _MANY_JOBS
+    rare = [c for c in comparison.changes if len(jobs_of[_without_job(c)]) < many_jobs]
+    listed = _listed_together(rare) if brief else {}
     for change in comparison.changes:
-        twins = alike[_without_job(change)]
-        jobs = list(dict.fromkeys(str(twin.job) for twin in twins))
-        if len(jobs) < _MANY_JOBS:
+        twins, jobs = alike[_without_job(change)], jobs_of[_without_job(change)]
+        if id(change) in listed:
+            lines += listed[id(change)]
+        elif len(jobs) < many_jobs:
             lines += _change_lines(change, where(change.label), brief)
         elif change is twins[0]:
             lines += _change_lines(change, f"{len(jobs)} jobs › {where(change.label[2:])}", brief)
@@ -97,6 +103,30 @@ def _without_job(change: Change) -> Any:
     return change.kind, change.label[2:], repr(change.old), repr(change.new), change.expected
 
 
+def _listed_together(changes: list[Change]) -> dict[int, list[DiffLine]]:
+    """One line for all that a list gains or loses, such as the new jobs in a `needs`.
+
+    By each such change's `id`. The first of them has the line, and the others have none.
+    """
+    by_list: dict[Any, list[Change]] = {}
+    for change in changes:
+        is_item = bool(change.path) and isinstance(change.path[-1], int)
+        if is_item and change.kind in ("added", "removed") and isinstance(_value(change), str):
+            by_list.setdefault((change.kind, change.label), []).append(change)
+    lines: dict[int, list[DiffLine]] = {}
+    for (kind, label), items in by_list.items():
+        if len(items) > 1:
+            text = f"{where(label)}: {listing([shown(_value(item)) for item in items])}"
+            lines |= {id(item): [] for item in items}
+            lines[id(items[0])] = [DiffLine(_SIGNS[kind], text)]
+    return lines
+
+
+def _value(change: Change) -> Any:
+    """What was added or removed."""
+    return change.new if change.kind == "added" else change.old
+
+
 def _rename_lines(comparison: Comparison) -> Iterator[DiffLine]:
     by_edit: dict[tuple[str, str], list[str]] = {}
     for old, new in comparison.renamed.items():
@@ -131,7 +161,7 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
     elif change.kind == "changed":
         yield from _changed_lines(change, place)
     else:
-        value = change.new if change.kind == "added" else change.old
+        value = _value(change)
         inline = f"{place}: {shown(value)}"
         if change.is_whole_job:
             yield DiffLine(sign, f"{place}{_job_summary(value)}")

@@ -11,22 +11,53 @@ from generator.base.text import shortened
 from generator.compare.delta.groups import Group, Pair
 from generator.compare.show import change_json, diff_lines, shown
 from generator.family.model import TODO
-from generator.output.blocks import Block, Code, Diff, Heading, Paragraph, Span, Strong
+from generator.output.blocks import Block, Code, Diff, DiffLine, Heading, Paragraph, Span, Strong
 
 
 def delta_blocks(pairs: list[Pair], level: int = 1) -> Iterator[Block]:
+    """Two variants get one section for all of their workflows, so that each reason is said once."""
+    sections: dict[tuple[str, str, str], list[Pair]] = {}
     for pair in pairs:
-        yield Heading(pair_title(pair), level)
-        yield Paragraph([_summary(pair)])
-        for group in pair.groups:
-            yield Heading(group_title(group), level + 1)
+        sections.setdefault((pair.family, pair.old, pair.new), []).append(pair)
+    for section in sections.values():
+        by_reason = _by_reason(section)
+        yield Heading(_section_title(section), level)
+        yield Paragraph([_summary([found[0][1] for found in by_reason])])
+        for found in by_reason:
+            pair, group = found[0]
+            only_in = [f"  (in {_file(pair)})"] if len(found) == 1 < len(section) else []
+            yield Heading([*group_title(group), *only_in], level + 1)
             yield from reason_blocks(pair, group)
-            yield Diff(diff_lines(group.comparison, brief=True))
+            yield Diff([line for each in found for line in _lines(*each, len(found) > 1)])
 
 
-def pair_title(pair: Pair) -> list[Span]:
-    old, new = (posixpath.basename(path or "none") for path in (pair.old_path, pair.new_path))
-    return [Code(pair.old), " → ", Code(pair.new), f"  ({old} → {new})"]
+def _by_reason(section: list[Pair]) -> list[list[tuple[Pair, Group]]]:
+    """An unexplained group has its own place to mend, and so stands apart, at the end."""
+    found: dict[Any, list[tuple[Pair, Group]]] = {}
+    for pair in section:
+        for group in pair.groups:
+            key = tuple(group.knobs) if group.has_reason else id(group)
+            found.setdefault(key, []).append((pair, group))
+    return sorted(found.values(), key=lambda each: bool(each[0][1].objection))
+
+
+def _lines(pair: Pair, group: Group, with_file: bool) -> list[DiffLine]:
+    """`with_file` starts each change with the name of its workflow."""
+    lines = diff_lines(group.comparison, brief=True)
+    name = f"{_file(pair)}: " if with_file else ""
+    return [line if line.depth else line._replace(text=name + line.text) for line in lines]
+
+
+def _file(pair: Pair) -> str:
+    return posixpath.basename(pair.workflow)
+
+
+def _section_title(section: list[Pair]) -> list[Span]:
+    files = ", ".join(
+        " → ".join(posixpath.basename(path or "none") for path in (pair.old_path, pair.new_path))
+        for pair in section
+    )
+    return [Code(section[0].old), " → ", Code(section[0].new), f"  ({files})"]
 
 
 def group_title(group: Group) -> list[Span]:
@@ -98,11 +129,11 @@ def group_changes_json(group: Group) -> list[dict[str, Any]]:
     return found + [change_json(change) for change in changes]
 
 
-def _summary(pair: Pair) -> str:
-    if not pair.groups:
+def _summary(groups: list[Group]) -> str:
+    if not groups:
         return "The two mean the same."
-    unexplained = sum(bool(group.objection) for group in pair.groups)
-    explained = len(pair.groups) - unexplained
+    unexplained = sum(bool(group.objection) for group in groups)
+    explained = len(groups) - unexplained
     tail = (
         f"and in {counted(unexplained, 'unexplained way')}" if unexplained else "and for no other"
     )
