@@ -1,23 +1,50 @@
-import re
+import os
+import subprocess
 
+import pytest
 from conftest import FLOWS
 
 from generator.workflow.model import Workflow
 
 GATE, SHADOW = f"{FLOWS}/pr-test-amd-rocm720.yml", f"{FLOWS}/pr-test-amd.yml"
 JOBS, RUNNERS = "matrices/amd/jobs.yml", "matrices/amd/runners.yml"
+EXTRA, NIGHT = f"{FLOWS}/pr-test-amd-extra.yml", f"{FLOWS}/nightly-test-amd-rocm720.yml"
+NIGHTLY, OVERLAYS = "matrices/amd/nightly.yml", "matrices/amd/overlays"
+HEADINGS = {"main": JOBS, "extra": JOBS, "jobs": NIGHTLY}
+# Stands in for the scripts and for docker: prints its arguments, and reports like a test.
+RECORDER = 'record() { printf "%s\\n" "$@"; echo report >> github_summary.md; return "$STATUS"; }'
 
 
-def add_job(amd, row):
-    amd.edit(JOBS, "main:\n", f"main:\n  - {row}\n")
+def add_job(amd, row, heading="main"):
+    """Returns the row's place."""
+    path = HEADINGS[heading]
+    amd.edit(path, f"\n{heading}:\n", f"\n{heading}:\n  - {row}\n")
+    return f"{path}:{amd.read(path).splitlines().index(f'  - {row}') + 1}:"
 
 
-def test_the_delta_fits_one_screen(amd):
+def job_of(amd, path, job_id):
+    return Workflow(path, amd.read(path)).jobs[job_id]
+
+
+def run_step(amd, step, **env):
+    """The exit code, and the arguments that the step's script gave to the container."""
+    script = f'{RECORDER}; bash() {{ record "$@"; }}; docker() {{ record "$@"; }}\n{step.run}'
+    env = {"STATUS": "0", "GITHUB_STEP_SUMMARY": "published", **env}
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=amd.root, env=os.environ | env, capture_output=True, text=True
+    )
+    return done.returncode, done.stdout.splitlines()
+
+
+def test_the_delta_says_each_reason_once(amd):
     text = amd.out("delta")
-    assert len(text.splitlines()) <= 45
-    assert "21 jobs renamed" in text
-    assert text.count("max-parallel") == 6
-    assert text.count("+ job stage-c-dsv4") == 2
+    assert len(text.splitlines()) <= 70
+    assert "pr-test-amd-rocm720.yml: 21 jobs renamed" in text
+    assert "nightly-test-amd-rocm720.yml: 43 jobs renamed" in text
+    assert text.count("DeepSeek-V4 needs ROCm 7.2") == 1
+    assert text.count(": job stage-c-dsv4") == 2
+    assert "role: shadow → gate  (in pr-test-amd-rocm720.yml)" in text
+    assert "needs: nightly-perf-2-gpu-text-rocm720, nightly-perf-2-gpu-vlm-rocm720, " in text
     assert "every difference has a reason" in amd.out("check", "--strict")
 
 
@@ -37,11 +64,98 @@ def test_a_new_job_is_one_row(amd):
     assert job_id in workflow.jobs["pr-test-amd-rocm720-finish"].needs
 
 
-def test_a_bad_row_is_refused_at_its_line(amd):
-    add_job(amd, "{id: huge, gpus: 16}")
-    assert re.search(rf"{JOBS}:\d+: no pool can serve the job 'huge'", amd.error("render"))
-    amd.edit(JOBS, "gpus: 16", "shard: 2")
-    assert "no column 'shard'" in amd.error("render")
+def test_a_new_nightly_job_is_one_row(amd):
+    add_job(
+        amd, "{id: new, pool: mi35x, gpus: 4, tests: [{suite: a, minutes: 300}, suite: b]}", "jobs"
+    )
+    amd.run("render")
+    workflow = Workflow(NIGHT, amd.read(NIGHT))
+    job = workflow.jobs["new-rocm720"]
+    assert job.id in workflow.events["workflow_dispatch"]["inputs"]["job_select"]["options"]
+    assert job.id in workflow.jobs["check-all-jobs"].needs
+    assert (job.data["runs-on"], job.data["timeout-minutes"]) == ("linux-mi35x-gpu-8", 480)
+    assert "--suite b --nightly" in job.steps[-1].run
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "message"),
+    [
+        ("main", "gpus: 16", "no pool can serve the job"),
+        ("main", "shard: 2", "Did you mean 'shards'?"),
+        ("main", "rdma: no", "Write `false`"),
+        ("main", "shards: 0", "Write 1 or more"),
+        ("main", "cap: 2", "goes only with 'shards'"),
+        ("main", "when: []", "needs 'when'"),
+        ("main", "stage: c, awaited: false", "goes only with `stage: a or b`"),
+        ("main", "pool: mi35x, slow_minutes: 90", "does not go with 'pool'"),
+        ("main", "slow_file_seconds: 90", "goes only with 'file_seconds'"),
+        ("main", "kind: script", "needs 'files'"),
+        ("main", "kind: script, files: test_a.py", "Write `[test_a.py]`"),
+        ("main", "kind: script, files: [a.py b.py]", "'files' cannot be"),
+        ("main", "kind: kernel, files: [a.py], shards: 2", "goes only with `kind:"),
+        ("main", "kind: diffusion", "needs a `suite`"),
+        ("main", "suite: $SUITE", "'suite' cannot be"),
+        ("main", "flags: [--max-attempts 2]", "an item for each"),
+        ("main", "env: {A B: 1}", "cannot be a key"),
+        ("main", "requires: deepseek4", "deepseek_v4"),
+        ("extra", "stage: a", "only for the rows of data.jobs.main"),
+        ("extra", "if deepseek_v4: {gpus: 2}", "can hang on a switch"),
+        ("jobs", "gpus: 2", "needs 'tests'"),
+        ("jobs", "suite: a", "belongs in a row of 'tests'"),
+        ("jobs", "gpus: 16, tests: [suite: a]", "no machine for the job"),
+        ("jobs", "tests: [files: [a.py]]", "needs 'suite'"),
+    ],
+)
+def test_a_bad_row_is_refused_at_its_line(amd, heading, cells, message):
+    place = add_job(amd, f"{{id: probe, {cells}}}", heading)
+    error = amd.error("render")
+    assert place in error
+    assert message in error
+
+
+def test_an_id_is_used_once_and_agrees_with_its_pool(amd):
+    place = add_job(amd, "{id: jit-kernel-unit-test-amd}", "extra")
+    assert f"{place} the row at {JOBS}" in amd.error("render")
+    amd.edit(JOBS, "{id: jit-kernel-unit-test-amd}", "{id: probe-mi35x}")
+    assert f"{place} the id names a pool" in amd.error("render")
+
+
+def test_a_pool_admits_only_jobs_that_exist(amd):
+    amd.append(RUNNERS, "gfx: {machines: {1: gfx-1}, only: [stage-a-test-1-gpu-smal-amd]}\n")
+    assert "Did you mean 'stage-a-test-1-gpu-small-amd'?" in amd.error("render")
+
+
+@pytest.mark.parametrize("kind", ["suite", "kernel, files: [a.py]", "script, files: [a.py]"])
+def test_values_reach_the_container_as_written(amd, kind):
+    add_job(amd, f"""{{id: probe, kind: {kind}, env: {{A: "it's $HOME"}}, flags: [-k, not x]}}""")
+    amd.run("render")
+    code, words = run_step(amd, job_of(amd, SHADOW, "probe").steps[-1])
+    assert code == 0
+    assert "A=it's $HOME" in words
+    assert words[-2:] == ["-k", "not x"]
+
+
+def test_an_overlays_variables_reach_only_its_own_tests(amd):
+    amd.append(f"{OVERLAYS}/rocm720.yml", "env: {PROBE: two words}\n")
+    amd.run("render")
+    for path, job_id in ((GATE, "sgl-kernel-unit-test-amd"), (NIGHT, "nightly-4-gpu")):
+        step = job_of(amd, path, f"{job_id}-rocm720").steps[-1]
+        assert "PROBE=two words" in run_step(amd, step)[1]
+    assert "PROBE" not in amd.read(SHADOW)
+    step = job_of(amd, EXTRA, "extra-a-test-1-gpu-small-amd").steps[-1]
+    assert "PROBE=two words" in run_step(amd, step, IMAGE_VERSION="rocm720")[1]
+    assert "PROBE=two words" not in run_step(amd, step, IMAGE_VERSION="rocm700")[1]
+
+
+def test_each_failed_nightly_test_publishes_its_own_summary(amd):
+    steps = job_of(amd, NIGHT, "nightly-8-gpu-mi35x-deepseek-v4-pro-rocm720").steps[-2:]
+    assert [run_step(amd, step, STATUS="3")[0] for step in steps] == [3, 3]
+    assert amd.read("published") == "## unified_kv_triton\nreport\n## triton\nreport\n"
+
+
+def test_two_overlays_cannot_have_one_version(amd):
+    amd.write(f"{OVERLAYS}/copy.yml", amd.read(f"{OVERLAYS}/rocm700.yml") + "suffix: -copy\n")
+    assert "tells the versions apart" in amd.error("render")
 
 
 def test_a_new_architecture_gets_only_the_jobs_that_it_admits(amd):

@@ -38,10 +38,18 @@ def run(repo, command):
     return done.returncode, done.stdout.decode()
 
 
+def sides(diff):
+    """The text that a `diff` block replaces, and what it puts there."""
+    lines = diff.splitlines(keepends=True)
+    return ("".join(line[1:] for line in lines if line[0] in kept) for kept in (" -", " +"))
+
+
 def run_blocks(repo, text):
     """The reader starts in a repository, with the files above the first command committed."""
     for language, path, body in BLOCK.findall(text):
-        if path:
+        if path and language == "diff":
+            repo.edit(path, *sides(body))
+        elif path:
             repo.write(path, body.encode())
         for command, shown, code in examples(body) if language == "console" else []:
             if not repo.exists(".git"):

@@ -32,10 +32,10 @@ unique:
 
 roles:
   gate:
-    why: Blocks every pull request, so it caps its use of the GPU pools.
+    why: Blocks every pull request, so it caps its use of GPUs.
     set: {on_pull_request: true, cron: "0 */12 * * *", cap_parallel: true}
   shadow:
-    why: Proves once a day that a rollback would work.
+    why: Proves daily that a rollback works.
     set: {on_pull_request: false, cron: "30 17 * * *", cap_parallel: false}
 
 # The review report says what starts and stops running in each of these.
