@@ -25,6 +25,7 @@ from generator.rewrite.inlining import inlined
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.moved_lines import moved_lines, partners
 from generator.rewrite.pruning import prune
+from generator.rewrite.table_edits import settle_switches
 from generator.rewrite.unique import drop_from_unique
 from generator.template.structure import names_in, structure_of
 from generator.yamlfile.reader import KeyPath
@@ -58,11 +59,17 @@ def remove_knobs(draft: Draft, family_name: str, knobs: list[str], to: str) -> N
     family = project.family(family_name)
     source = family.variant(to)
     drop_from_unique(draft, family, knobs)
-    expected = _expected(project, family, knobs, source)
-    _refuse_half_a_move(project, family, knobs, source)
+    values = {knob: source.values[knob] for knob in knobs}
     used = used_knobs(draft, family)
-    prune(draft, project.outputs.values(), expected.values())
-    _inline(draft, project, family, {knob: source.values[knob] for knob in knobs})
+    settle_switches(draft, family, values)
+    expected = _expected(project, family, knobs, source, draft.project.family(family_name))
+    # From here on only templates count: a branch that no row takes now is there for the next row.
+    has_rows = not values.keys().isdisjoint(family.tables.switches)
+    settled = draft.project if has_rows and _renders(draft.project) else project
+    own = settled.family(family_name)
+    _refuse_half_a_move(settled, own, knobs, own.variant(to))
+    prune(draft, settled.outputs.values(), expected.values())
+    _inline(draft, project, family, values)
     for knob in knobs:
         undeclare(draft, family, knob)
     _prove(draft, project, family, knobs, {path: each.body for path, each in expected.items()})
@@ -94,6 +101,14 @@ def _inline(draft: Draft, project: Project, family: Family, values: dict[str, An
             draft.change(family.file.path, without, gone)
 
 
+def _renders(project: Project) -> bool:
+    """A template may look up a row that went, in a branch that is about to go."""
+    try:
+        return bool(project.outputs)
+    except WfgenError:
+        return False
+
+
 def _refuse_half_a_move(
     project: Project, family: Family, knobs: list[str], source: Variant
 ) -> None:
@@ -115,6 +130,7 @@ def used_knobs(draft: Draft, family: Family) -> set[str]:
     texts = [draft.text(path) for path in templates_of(draft.project, family)]
     texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
     names = {name for text in texts for name in structure_of(text).names}
+    names.update(family.tables.switches)
     names.update(*(names_read(text) for _, _, text in written_formulas(family)))
     names.update(*(entry["knobs"] for entry in unique_entries(family)))
     return (names | {entry.when or "" for entry in family.entries}) & set(family.knobs)
@@ -141,14 +157,16 @@ def templates_of(project: Project, family: Family) -> list[str]:
 
 
 def _expected(
-    project: Project, family: Family, knobs: list[str], source: Variant
+    project: Project, family: Family, knobs: list[str], source: Variant, settled: Family
 ) -> dict[str, Output]:
     """All outputs, as they would be if every overlay had the value."""
     agreed = family._replace(variants=[v.borrowing(knobs, source) for v in family.variants])
     outputs = {p: o for p, o in project.outputs.items() if o.family is not family}
     for entry in agreed.entries:
         for variant in [None] if entry.once else agreed.variants_of(entry):
-            output = project.render(agreed, entry, variant)
+            # A `once` template sees every row that is left, whatever the switches say.
+            seen = agreed._replace(tables=settled.tables) if entry.once else agreed
+            output = project.render(seen, entry, variant)
             if output.path in outputs:
                 naming = structure_of(entry.output).names
                 knob = next((each for each in knobs if each in naming), knobs[0])

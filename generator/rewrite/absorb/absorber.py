@@ -11,6 +11,7 @@ from generator.base.text import split_lines
 from generator.family.model import Family, same_value
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
+from generator.rewrite.absorb.by_cell import CellFinder, keep_apart, row_of
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
 from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
@@ -87,7 +88,7 @@ class _Absorber:
         if not any(self.edits()):
             return []
         used = used_knobs(self.draft, self.family)
-        if undecided := self._move_knobs():
+        if undecided := self._move_knobs() or self._move_cells():
             return undecided
         shared_value = self._move_data()
         if any(edits := self.edits()):
@@ -95,7 +96,11 @@ class _Absorber:
         try:
             if any(edits := self.edits()):
                 undecided = place_by_patch(self.draft, self.family, edits, self.decision)
-        except Unplaceable:
+        except Unplaceable as error:
+            if shared_value is None and (row := row_of(self.family, edits)):
+                message, location, _, notes = error.problem
+                remedy = f"Change this row, or the template at {location}, and run `wfgen render`."
+                raise Unplaceable(message, row.place.location, remedy, notes) from None
             if shared_value is None:
                 raise
             raise WfgenError(
@@ -127,7 +132,9 @@ class _Absorber:
                     add_reason(self.draft, family, move.knob, self.decision.why)
             else:
                 return [edit for edit in edits if edit and edit.variant in move.values]
-            prune(self.draft, before.values(), self.draft.project.outputs.values())
+            # A branch that no row takes any more is still there for the next row.
+            if move.knob not in family.tables.switches:
+                prune(self.draft, before.values(), self.draft.project.outputs.values())
             if differed and (agree or self.decision.all_variants):
                 self._remove_if_possible(move.knob, first)
         return []
@@ -159,6 +166,28 @@ class _Absorber:
             merge = merged(edit.old, edit.new, split_lines(outputs[path].body))
             self.targets[path] = merge if isinstance(merge, list) else edit.new
         self._edits = {}
+
+    def _move_cells(self) -> list[Edit]:
+        finder = CellFinder()
+        for _ in range(_MOST_DATA_MOVES if self.family.tables.declared else 0):
+            edits = self.edits()
+            if (move := finder.move(self.draft, self.family, edits)) is None:
+                break
+            guess, why = move.guess, self.decision.why
+            if not move.unwanted or self.decision.all_variants:
+                self.draft.change(guess.place.file.path, guess.edit)
+                self._follow(move.unwanted)
+            elif move.is_one_sided and not why:
+                return move.wanted
+            elif move.is_one_sided and why and guess.under:
+                keep_apart(self.draft, self.family, move, why)
+            else:
+                raise WfgenError(
+                    f"the edit changes this, and with it {move.unwanted[0].output.path}",
+                    guess.place.location,
+                    "Give it to all with --all-variants, or change the table by hand.",
+                )
+        return []
 
     def _move_data(self) -> Location | None:
         """Returns the place of a value that would have changed unedited files too."""

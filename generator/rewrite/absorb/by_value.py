@@ -29,7 +29,7 @@ from generator.yamlfile.splice import with_item, with_value, without
 _MOST_TRIALS = 60
 
 
-class _Effect(Enum):
+class Effect(Enum):
     """What rendering with a guess does to one file."""
 
     NONE = auto()
@@ -71,8 +71,8 @@ def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Itera
                 continue
             setting = variant.settings[knob].fixed_at(value)
             trial = variant._replace(settings={**variant.settings, knob: setting})
-            effects = {_effect(project, family, trial, edit) for edit in own}
-            if _Effect.WANTED in effects and _Effect.UNWANTED not in effects:
+            effects = {effect_of(project, family, trial, edit) for edit in own}
+            if Effect.WANTED in effects and Effect.UNWANTED not in effects:
                 moves.setdefault(knob, {})[variant.name] = value
     return (KnobMove(knob, values) for knob, values in moves.items())
 
@@ -107,26 +107,33 @@ def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMo
         except WfgenError:
             # A guess that the table refuses is no way to make the edit.
             continue
-        effects = {_effect(project, trial, edit.output.variant, edit) for edit in edits}
-        if _Effect.WANTED in effects:
-            found.append(DataMove(files[stem].location(path), text, _Effect.UNWANTED in effects))
+        effects = {effect_of(project, trial, edit.output.variant, edit) for edit in edits}
+        if Effect.WANTED in effects:
+            found.append(DataMove(files[stem].location(path), text, Effect.UNWANTED in effects))
             if not found[-1].spreads:
                 return found[-1]
     return next(iter(found), None)
 
 
-def _effect(project: Project, family: Family, variant: Variant | None, edit: Edit) -> _Effect:
+def effect_of(
+    project: Project,
+    family: Family,
+    variant: Variant | None,
+    edit: Edit,
+    judge: Callable[[Edit, list[str]], bool] | None = None,
+) -> Effect:
     try:
         output = project.render(family, edit.output.entry, variant)
     except WfgenError:
-        return _Effect.UNWANTED
+        return Effect.UNWANTED
     if output.path != edit.output.path:
-        return _Effect.UNWANTED
+        return Effect.UNWANTED
     lines = split_lines(output.body)
     if lines == edit.old:
-        return _Effect.NONE
-    is_wanted = _makes_wanted_words(edit, lines) or _makes_wanted_lines(edit, lines)
-    return _Effect.WANTED if is_wanted else _Effect.UNWANTED
+        return Effect.NONE
+    judges = [judge] if judge else [_makes_wanted_words, _makes_wanted_lines]
+    is_wanted = any(each(edit, lines) for each in judges)
+    return Effect.WANTED if is_wanted else Effect.UNWANTED
 
 
 def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
@@ -138,7 +145,7 @@ def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
             continue
         if index not in edit.became:
             return False
-        if not _on_the_way(*map(WORDS.findall, (old, line, edit.new[edit.became[index]]))):
+        if not on_the_way(*map(WORDS.findall, (old, line, edit.new[edit.became[index]]))):
             return False
     return True
 
@@ -148,10 +155,10 @@ def _makes_wanted_lines(edit: Edit, lines: list[str]) -> bool:
     in_place = diff_size(lines, edit.new) <= diff_size(edit.old, edit.new) - diff_size(
         edit.old, lines
     )
-    return in_place and _on_the_way(edit.old, lines, edit.new)
+    return in_place and on_the_way(edit.old, lines, edit.new)
 
 
-def _on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -> bool:
+def on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -> bool:
     """Whether going through `between` is no detour."""
     return old != new and distance(old, between) + distance(between, new) == distance(old, new)
 
@@ -210,7 +217,7 @@ def new_values(value: str, old: str, new: str) -> Iterator[str]:
 
 def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[_DataGuess]:
     scalars = list(_scalars(file.root, ()))
-    for index in edit.changed:
+    for index in (index for index in edit.changed if not edit.replaces_literal(index)):
         old, new = edit.old[index], edit.new[edit.became[index]]
         for path, node in scalars:
             for value in new_values(node.text, old, new) if node.text else ():

@@ -48,6 +48,13 @@ class Edit:
         """The old index at which the first difference stands."""
         return min([*self.changed, *(gap[0] for gap in self.gaps)])
 
+    def replaces_literal(self, index: int) -> bool:
+        """Whether the changed line only has other words for some of the template's own."""
+        pieces = self.output.body_pieces[index]
+        is_literal = [bool(p.site and p.site.offset is not None) for p in pieces for _ in p.text]
+        changes = word_edits(self.old[index], self.new[self.became[index]])
+        return all(text and a < b and all(is_literal[a:b]) for a, b, text in changes)
+
     def source_of(self, index: int) -> Location:
         return self.output.source_of(index + header.LINES + 1)
 

@@ -1,0 +1,180 @@
+"""Edits the rows of a table as their author would, and takes a switch out of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from generator.family.model import Family, same_value
+from generator.family.source_file import SourceFile
+from generator.family.tables.model import Column, Row, Table
+from generator.rewrite.draft import Draft
+from generator.yamlfile.aliases import unshared
+from generator.yamlfile.reader import Entries, Items, KeyPath, locate, read_yaml
+from generator.yamlfile.splice import with_value, without
+
+# A comment after a blank line, over several rows with nothing between them, heads them all.
+_HEADING = re.compile(r"\n\n(?:[ \t]*#.*\n)+\Z")
+
+
+def with_smaller_rows(table: Table, row: Row) -> Iterator[tuple[Table, Row]]:
+    yield table, row
+    for holder in (row, *(override for _, override in row.overrides)):
+        for name, cell in holder.cells.items():
+            if inner := table.columns[name].table:
+                for each in cell or []:
+                    yield from with_smaller_rows(inner, each)
+
+
+def all_rows(family: Family) -> Iterator[tuple[Table, Row]]:
+    for row_set in family.tables.row_sets:
+        for row in row_set.rows:
+            yield from with_smaller_rows(row_set.table, row)
+
+
+def is_default(column: Column, value: Any) -> bool:
+    return value is None or same_value(value, column.default)
+
+
+def without_row(text: str, path: KeyPath) -> str:
+    """The row goes with its comment. Rows that merged it get its cells."""
+    text = unshared(text, path[:-1])
+    root = read_yaml(text, "")
+    owner, row = locate(root, path[:-1])[1], locate(root, path)[1]
+    assert row and isinstance(owner, Items | Entries)
+    siblings = _children(owner)
+    if len(siblings) == 1:
+        if not path[:-1]:
+            return without(text, path) + ("" if owner.flow else "[]\n")
+        return with_value(text, path[:-1], [])
+    for key, other in siblings.items():
+        merge = other.entry("<<") if isinstance(other, Entries) else None
+        if merge and merge[1].anchored is row and isinstance(row, Entries):
+            text = unshared(text, (*path[:-1], key), row.pairs[-1][0].text)
+    lines, first = text.splitlines(keepends=True), locate(root, path)[0] - 1
+    above, result = "".join(lines[:first]), without(text, path)
+    if owner.flow:
+        return result
+    below = text[text.find("\n", len(text[: row.end].rstrip())) + 1 :]
+    is_last = list(siblings)[-1] == path[-1]
+    if _HEADING.search(above) and not is_last and re.match(r" *[^\s#]", below):
+        return above + below if result.endswith(below) else result
+    # The blank lines on either side of the row must not add up.
+    before = result.removesuffix(below)
+    if before.endswith("\n\n") and below[:1] in ("", "\n"):
+        return before[:-1] + below
+    return result
+
+
+def _children(owner: Items | Entries) -> dict[Any, Any]:
+    if isinstance(owner, Items):
+        return dict(enumerate(owner.items))
+    return {key.text: value for key, value in owner.pairs}
+
+
+def settle_switches(draft: Draft, family: Family, values: Mapping[str, Any]) -> None:
+    """The tables as they are where the switches have these values, with no word of them left."""
+    if values.keys().isdisjoint(family.tables.switches):
+        return
+    rows = _without_repeats(list(all_rows(family)))
+    # An override may replace smaller rows, so those are settled first. Rows of one depth go from
+    # the top, so that an alias follows its anchor.
+    for depth in sorted({len(row.place.path) for _, row in rows}, reverse=True):
+        level = [(table, row) for table, row in rows if len(row.place.path) == depth]
+        files = {row.place.file.path for _, row in level}
+        before = {path: SourceFile(path, draft.text(path)) for path in files}
+        now = dict(before)
+        for table, row in level:
+            path = row.place.file.path
+            text = _settled(now[path], before[path], table, row, values)
+            now[path] = now[path] if text == now[path].text else SourceFile(path, text)
+        for path, file in now.items():
+            draft.write(path, file.text)
+        for _, row in reversed(level):
+            if any(c.knob in values and not c.holds(values) for c in row.requires):
+                draft.change(row.place.file.path, without_row, row.place.path)
+    for table in family.tables.declared:
+        for condition in (each for each in table.conditions() if each.knob in values):
+            draft.change(family.file.path, without, condition.place.path)
+
+
+def _without_repeats(rows: list[tuple[Table, Row]]) -> list[tuple[Table, Row]]:
+    """A row that an alias repeats is edited once, at its anchor."""
+
+    def is_written(row: Row) -> bool:
+        file, path = row.place
+        nodes = (locate(file.root, path[:depth])[1] for depth in range(len(path)))
+        return all(node and not node.anchored for node in nodes)
+
+    def cells(row: Row) -> str:
+        return repr(row.place.file.at(row.place.path))
+
+    written = {cells(row) for _, row in rows if is_written(row)}
+    return [(table, row) for table, row in rows if is_written(row) or cells(row) not in written]
+
+
+def _settled(
+    now: SourceFile, before: SourceFile, table: Table, row: Row, values: Mapping[str, Any]
+) -> str:
+    """`now` has the rows above this one settled, which may have changed what it merges."""
+    path, text = row.place.path, now.text
+    written, current = before.at(path) or {}, now.at(path) or {}
+    wanted = _settled_cells(written, table, row, values)
+    for name, value in wanted.items():
+        if same_value(current.get(name), value):
+            continue
+        sources = [c.place.path for c, o in row.overrides if c.knob in values and c.holds(values)]
+        source = next((each for each in reversed(sources) if name in before.at(each)), None)
+        lifted = source and name not in current and _lifted(text, source, name)
+        text = lifted or with_value(text, (*path, name), value)
+    for name in (name for name in current if name not in wanted):
+        text = without(text, (*path, name))
+    return text
+
+
+def _settled_cells(
+    written: Mapping[str, Any], table: Table, row: Row, values: Mapping[str, Any]
+) -> dict[str, Any]:
+    cells = dict(written)
+    off = {
+        name
+        for name, column in table.columns.items()
+        if column.when and column.when.knob in values and not column.when.holds(values)
+    }
+    for condition in (each for each in row.requires if each.knob in values):
+        del cells[str(condition.place.path[-1])]
+    kept: list[str] = []
+    for condition, _ in row.overrides:
+        key = str(condition.place.path[-1])
+        if condition.knob not in values:
+            kept.append(key)
+            cells[key] = _but(cells[key], off)
+            continue
+        override = cells.pop(key)
+        if condition.holds(values):
+            # It came after these, so it won over them.
+            cells.update({earlier: _but(cells[earlier], set(override)) for earlier in kept})
+            defaults = {n for n, value in override.items() if is_default(table.columns[n], value)}
+            cells = _but(cells | override, defaults)
+    return _but(cells, off | {key for key in kept if not cells[key]})
+
+
+def _but(cells: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
+    return {name: value for name, value in cells.items() if name not in names}
+
+
+def _lifted(text: str, override: KeyPath, name: str) -> str | None:
+    """With a one-line cell of an override copied to just before it, as it was typed."""
+    root = read_yaml(text, "")
+    row, cells = locate(root, override[:-1])[1], locate(root, override)[1]
+    if not (isinstance(row, Entries) and isinstance(cells, Entries)):
+        return None
+    heading, cell = row.entry(override[-1]), cells.entry(name)
+    if not (heading and cell) or row.anchored or cells.anchored:
+        return None
+    typed, at = text[cell[0].start : cell[1].end], heading[0].start
+    if re.search(r"[\n&*]", typed):
+        return None
+    separator = ", " if row.flow else "\n" + " " * (at - text.rfind("\n", 0, at) - 1)
+    return text[:at] + typed + separator + text[at:]

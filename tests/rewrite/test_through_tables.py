@@ -1,0 +1,154 @@
+import pytest
+from conftest import FLOWS
+
+ROWS, FAMILY, TEMPLATE = "matrices/f/jobs.yml", "matrices/f/family.yml", "templates/ci.yml.j2"
+OLD, NEW = f"{FLOWS}/ci-old.yml", f"{FLOWS}/ci-new.yml"
+JOBS = """\
+- id: unit
+  env: {A: 1}
+- &slow
+  id: slow
+  minutes: 45
+  if drift: {pip: [x]}
+  tests: [{suite: a}, {suite: b, requires: not drift}]
+# Needs the new stack.
+- {id: fresh, requires: drift}
+- {<<: *slow, id: slower, cache: true}
+- {id: docs, pip: [sphinx]}
+"""
+
+
+@pytest.fixture
+def tabled(repo):
+    repo.write(ROWS, JOBS)
+    repo.write(
+        FAMILY,
+        """\
+        version: 1
+        workflows:
+          - {template: ci.yml.j2, output: "ci-!{{ stack }}.yml"}
+        knobs:
+          stack: {why: One each.}
+          drift: {default: false, why: Nobody knows.}
+        tables:
+          jobs:
+            rows: data.jobs
+            key: id
+            columns:
+              requires: {type: switch}
+              minutes: {default: 10, min: 1}
+              cache: {default: false, when: drift}
+              pip: {type: list}
+              env: {type: mapping}
+              tests:
+                columns: {suite: {}, requires: {type: switch}}
+        """,
+    )
+    repo.write(
+        TEMPLATE,
+        """\
+        on: push
+        jobs:
+        {% for job in data.jobs %}
+          !{{ job.id }}:
+            runs-on: ubuntu-latest
+            timeout-minutes: !{{ job.minutes }}
+            env:
+              CI: 1
+        {% for name, value in job.env.items() %}
+              !{{ name }}: !{{ value }}
+        {% endfor %}
+            steps:
+              - uses: actions/checkout@v4
+        {% if job.cache %}
+              - run: ./cache
+        {% endif %}
+              - run: pip install . !{{ job.pip | join(" ") }} -q
+        {% for test in job.tests %}
+              - run: ./test !{{ test.suite }}
+        {% endfor %}
+        {% endfor %}
+        """,
+    )
+    repo.write("matrices/f/overlays/old.yml", "stack: old\n")
+    repo.write("matrices/f/overlays/new.yml", "stack: new\ndrift: true\n")
+    repo.run("render")
+    repo.commit()
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("to", "rows"),
+    [
+        ("new", "  pip: [x]\n  tests: [{suite: a}]\n# Needs the new stack.\n- {id: fresh}\n"),
+        ("old", "  tests: [{suite: a}, {suite: b}]\n- {<<: *slow, id: slower}\n"),
+    ],
+)
+def test_converge_takes_a_switch_out_of_the_tables(tabled, to, rows):
+    kept, template = tabled.read(f"{FLOWS}/ci-{to}.yml"), tabled.read(TEMPLATE)
+    tabled.run("converge", "drift", "--to", to)
+    assert f"  minutes: 45\n{rows}" in tabled.read(ROWS)
+    assert "drift" not in tabled.read(ROWS) + tabled.read(FAMILY)
+    assert (tabled.read(f"{FLOWS}/ci-{to}.yml"), tabled.read(TEMPLATE)) == (kept, template)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "count", "file", "result"),
+    [
+        ("minutes: 45", "minutes: 50", 2, ROWS, "  minutes: 50\n"),
+        ("minutes: 10", "minutes: 20", 1, ROWS, "  env: {A: 1}\n  minutes: 20\n"),
+        ("minutes: 10", "minutes: 20", -1, FAMILY, "{default: 20, min: 1}"),
+        ("sphinx", "sphinx furo", 1, ROWS, "pip: [sphinx, furo]"),
+        ("sphinx", "", 1, ROWS, "{id: docs}"),
+        ("      A: 1\n", "      A: 1\n      B: two\n", 1, ROWS, "env: {A: 1, B: two}"),
+        ("      A: 1\n", "", 1, ROWS, "- id: unit\n- &slow"),
+        ("checkout@v4", "checkout@v5", -1, TEMPLATE, "checkout@v5"),
+    ],
+)
+def test_absorb_finds_the_cell(tabled, old, new, count, file, result):
+    for path in (OLD, NEW):
+        tabled.edit(path, old, new, count)
+    tabled.run("absorb")
+    assert result in tabled.read(file)
+    assert len(tabled.git("diff", "--name-only").split()) == 3
+
+
+def test_a_deleted_job_takes_its_row_along(tabled):
+    for path in (OLD, NEW):
+        tabled.write(path, tabled.read(path).partition("  docs:")[0])
+    tabled.run("absorb")
+    assert tabled.read(ROWS) == JOBS.replace("- {id: docs, pip: [sphinx]}\n", "")
+
+
+def test_a_one_sided_edit_is_an_override_until_the_variants_agree(tabled):
+    family = tabled.read(FAMILY)
+    tabled.edit(NEW, "minutes: 10", "minutes: 20", 1)
+    assert "--why" in tabled.out("absorb", code=1)
+    tabled.run("absorb", "--why", "It is slower.")
+    assert "  if unit_minutes:\n    minutes: 20\n" in tabled.read(ROWS)
+    assert "It is slower." in tabled.out("delta")
+    tabled.commit()
+    tabled.edit(NEW, "minutes: 20", "minutes: 10", 1)
+    tabled.run("absorb")
+    assert (tabled.read(ROWS), tabled.read(FAMILY)) == (JOBS, family)
+
+
+def test_refusals_point_at_the_row(tabled):
+    for path in (OLD, NEW):
+        tabled.edit(path, "minutes: 10", "minutes: 0", 1)
+    assert "'minutes' cannot be 0" in tabled.error("absorb")
+    tabled.git("checkout", ".")
+    for path in (OLD, NEW):
+        tabled.edit(path, "ubuntu-latest", "macos-latest", 1)
+    assert f"{ROWS}:1:" in tabled.error("absorb")
+
+
+@pytest.mark.parametrize("third", [False, True])
+def test_differences_of_rows_are_credited_to_their_switch(tabled, third):
+    if third:
+        tabled.write("matrices/f/overlays/next.yml", "stack: next\n")
+        tabled.run("render")
+    tabled.run("check", "--strict")
+    assert "Nobody knows." in tabled.out("delta")
+    tabled.edit(FAMILY, "Nobody knows.", "TODO")
+    assert "drift" in tabled.run("check", "--strict", code=1).output
