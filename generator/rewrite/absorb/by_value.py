@@ -167,7 +167,8 @@ def _knob_guesses(
     project: Project, variant: Variant, edits: list[Edit]
 ) -> Iterator[tuple[str, Any]]:
     for edit in filter(None, edits):
-        spans = [(index, index + 1) for index in edit.changed] + [gap[:2] for gap in edit.gaps]
+        changed = (index for index in edit.changed if not _is_new_wording(project, edit, index))
+        spans = [(index, index + 1) for index in changed] + [gap[:2] for gap in edit.gaps]
         near = {name for start, end in spans for name in _names_around(project, edit, start, end)}
         near = with_inputs(variant, near)
         for knob, value in variant.values.items():
@@ -176,6 +177,14 @@ def _knob_guesses(
                 yield knob, not value
             elif knob in near:
                 yield from ((knob, guess) for guess in _value_guesses(knob, value, edit))
+
+
+def _is_new_wording(project: Project, edit: Edit, index: int) -> bool:
+    """No knob turns a template's own words into ones that nothing has, such as a new commit's."""
+    texts = [*project.engine.sources.values(), *(o.body for o in project.outputs.values())]
+    changes = word_edits(edit.old[index], edit.new[edit.became[index]])
+    is_new = any(all(words not in text for text in texts) for _, _, words in changes)
+    return is_new and edit.replaces_literal(index)
 
 
 def _value_guesses(knob: str, value: Any, edit: Edit) -> Iterator[Any]:
