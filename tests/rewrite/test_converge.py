@@ -37,7 +37,7 @@ def test_a_knob_leaves_hand_written_sources_and_roles(amd, knob):
 def test_what_cannot_converge_is_refused(amd):
     assert "would both be" in amd.error("converge", "suffix", "--to", "rocm720")
     assert "Did you mean 'cron'" in amd.error("converge", "corn", "--to", "rocm720")
-    assert "pr-test-amd" in amd.error("converge", "rocm_version", "--to", "rocm720")
+    assert "must differ" in amd.error("converge", "rocm_version", "--to", "rocm720")
 
 
 @pytest.mark.parametrize(
