@@ -37,7 +37,8 @@ def test_check_names_absorb_for_an_edit_and_render_for_a_source_change(adopted):
 
 def test_a_bots_bump_changes_one_line_of_a_macro(amd):
     amd.commit()
-    for path in (SHADOW, GATE, EXTRA):
+    nightlies = [path.replace("pr-test", "nightly-test") for path in (SHADOW, GATE)]
+    for path in (SHADOW, GATE, EXTRA, *nightlies):
         amd.write(
             path, re.sub(r"checkout@.*", "checkout@0123abc # v8.0.0", amd.read(path)).encode()
         )
