@@ -97,6 +97,10 @@ def test_a_new_nightly_job_is_one_row(amd):
         ("main", "suite: $SUITE", "'suite' cannot be"),
         ("main", "flags: [--max-attempts 2]", "an item for each"),
         ("main", "env: {A B: 1}", "cannot be a key"),
+        ("main", "env: {B: 'x ${{ github.head_ref }}'}", "one of the job's `steps`"),
+        ("main", "flags: [-k, '${{ github.head_ref }}']", "one of the job's `steps`"),
+        ("main", "pip: ['${{github.head_ref}}']", "without spaces or `${{ }}`"),
+        ("jobs", "tests: [{suite: a, env: {B: '${{ github.ref }}'}}]", "one of the job's `steps`"),
         ("main", "requires: deepseek4", "deepseek_v4"),
         ("extra", "stage: a", "only for the rows of data.jobs.main"),
         ("extra", "if deepseek_v4: {gpus: 2}", "can hang on a switch"),
@@ -118,6 +122,33 @@ def test_an_id_is_used_once_and_agrees_with_its_pool(amd):
     assert f"{place} the row at {JOBS}" in amd.error("render")
     amd.edit(JOBS, "{id: jit-kernel-unit-test-amd}", "{id: probe-mi35x}")
     assert f"{place} the id names a pool" in amd.error("render")
+
+
+@pytest.mark.parametrize("row", ["{id: stage-b-zz}", "{id: stage-b-zz, stage: c}"])
+def test_an_id_agrees_with_its_stage(amd, row):
+    place = add_job(amd, row)
+    assert f"{place} the id names a stage" in amd.error("render")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("suffix: -new, rocm_label: '7.0'", "would have the same title"),
+        ("suffix: new, rocm_label: New", "'suffix' cannot be 'new'"),
+        ("suffix: -new, rocm_label: New, env: {B: '${{ github.ref }}'}", "without `${{ }}`"),
+    ],
+)
+def test_a_bad_overlay_is_refused(amd, cells, message):
+    amd.write(f"{OVERLAYS}/rocm1000.yml", f"{{role: shadow, rocm_version: new, {cells}}}\n")
+    error = amd.error("render")
+    assert f"{OVERLAYS}/rocm1000.yml:1:" in error
+    assert message in error
+
+
+def test_a_second_shadow_on_a_pool_is_told_to_set_its_cron(amd):
+    copy = amd.read(f"{OVERLAYS}/rocm700.yml").replace("700", "1000").replace("7.0", "10.0")
+    amd.write(f"{OVERLAYS}/rocm1000.yml", copy + "suffix: -rocm1000\n")
+    assert "Add a line `cron:` to this overlay" in amd.run("render").output
 
 
 def test_a_pool_admits_only_jobs_that_exist(amd):

@@ -110,7 +110,7 @@ def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: st
         message = f"'{value}' is not a choice of the knob '{knob.name}'"
         raise file.error(path, message, suggest(str(value), map(str, knob.choices)))
     if knob.shape and value is not None:
-        check_value(knob.shape, value, knob.name, Place(file, path))
+        check_value(knob.shape, value, knob.name, Place(file, path), knob.why)
     if isinstance(value, Value):
         value = Value.at(value, value.site, knob.name)
     return Setting(value, file.location(path), origin)

@@ -64,12 +64,14 @@ def _printed(value: Any) -> str:
 def _clash(first: Variant, second: Variant, values: dict[str, str], why: str) -> Problem:
     shared = " and ".join(f"{knob} '{shortened(value, 40)}'" for knob, value in values.items())
     message = f"{second.name} has the same {shared} as {first.name}"
-    own = [knob for knob in values if second.settings[knob].origin == "overlay"]
-    if own:
-        location = second.settings[own[0]].location
-        remedy = f"Give `{own[0]}:` another value here, or in {first.file.path}."
+    # The rule's author lists first the knob that is best to change.
+    preferred = next(iter(values), None)
+    unset = [knob for knob in values if second.settings[knob].origin != "overlay"]
+    if preferred and preferred not in unset:
+        location = second.settings[preferred].location
+        remedy = f"Give `{preferred}:` another value here, or in {first.file.path}."
     else:
         location = second.file.location(("role",) if second.role else ())
-        lines = " or ".join(f"`{knob}:`" for knob in values)
+        lines = " or ".join(f"`{knob}:`" for knob in unset)
         remedy = f"Add a line {lines} to this overlay, with a value of its own."
     return Problem(message, location, remedy, (why,))

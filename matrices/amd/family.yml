@@ -11,11 +11,11 @@ workflows:
     output: nightly-test-amd!{{ suffix }}.yml
 
 knobs:
-  suffix: {default: "", why: Job ids and check names must be unique across stacks.}
+  suffix: {default: "", pattern: "(-.+)?", why: Job ids and check names must be unique across stacks.}
   rocm_version: {pattern: &name '[\w.-]+', why: Selects the container image.}
   rocm_label: {why: Names the stack in the Actions sidebar.}
   runner_arch: {default: mi300, choices: data.runners, why: "The pool that portable jobs run on, unless a dispatch picks another."}
-  env: {default: {}, keys: &variable '[A-Za-z_]\w*', pattern: &one_line ".*", why: Variables that every test needs on this ROCm version.}
+  env: {default: {}, keys: &variable '[A-Za-z_]\w*', pattern: &fixed_text '(?!.*\$\{\{).*', why: "Variables that every test needs on this ROCm version, as fixed text without `${{ }}`."}
   # Switches that the rows of jobs.yml and nightly.yml hang on
   deepseek_v4: {default: false, why: DeepSeek-V4 needs ROCm 7.2 or newer.}
   prebuilt_image: {default: false, why: "From ROCm 7.2 on, nightly jobs use the image's evaluation packages and AITER."}
@@ -28,6 +28,7 @@ knobs:
 
 unique:
   - {knobs: [rocm_version], why: The extra suite tells the versions apart by it.}
+  - {knobs: [rocm_label], why: Their workflows would have the same title.}
   - {knobs: [cron, runner_arch], warn: true, why: Both would queue for the same GPUs at the same time.}
 
 roles:
@@ -89,7 +90,7 @@ tables:
       host_cache: &host_cache {default: false, about: Mounts the host's model cache in the container.}
       summary: {default: false, about: What the tests report goes to the step summary.}
       install: &install {pattern: '[\w.=-]+( [\w.=-]+)*', about: Arguments for the install script.}
-      pip: &pip {type: list, pattern: '\S*[^\s:]', about: "More packages for the container, each without spaces."}
+      pip: &pip {type: list, pattern: '(?!.*\$\{\{)\S*[^\s:]', about: "More packages for the container, each without spaces or `${{ }}`."}
       setup: &setup {choices: [rccl, disaggregation], about: Checks of the hardware in templates/amd/job.j2.}
       steps: &steps {type: list, of: mapping, about: "More steps, as in a workflow. They run before the tests."}
       # The tests
@@ -97,30 +98,31 @@ tables:
       suite: {pattern: *name, only_with: {kind: [suite, diffusion]}, about: By default the job's id.}
       nightly: {default: false, only_with: {kind: [suite]}, about: Runs the suite's nightly registrations.}
       files: {type: list, pattern: &file '[\w./-]+(::\w+)*', required: true, only_with: {kind: [kernel, script]}, about: "Paths below test/, or below the kernel package's tests."}
-      flags: &flags {type: list, pattern: '(?!-[^=]*\s).+', about: "More arguments, an item for each: `[-k, not slow]`."}
-      env: &env {type: mapping, keys: *variable, pattern: *one_line, about: More variables for the tests.}
+      flags: &flags {type: list, pattern: '(?!.*\$\{\{)(?!-[^=]*\s).+', about: "More arguments, an item for each: `[-k, not slow]`. The shell would run what a `${{ }}` gives, so use that in the `env` of one of the job's `steps`."}
+      env: &env {type: mapping, keys: *variable, pattern: *fixed_text, about: "More variables for the tests, as fixed text. The shell would run what a `${{ }}` gives, so use that in the `env` of one of the job's `steps`."}
       minutes: {default: 30, min: 1, about: The limit of the test step.}
       slow_minutes: {type: number, min: 1, only_with: {pool: [null]}, about: A pinned job has only `minutes`.}
       file_seconds: {type: number, min: 1, only_with: {kind: [suite]}, about: The limit of each test file.}
       slow_file_seconds: {type: number, min: 1, only_with: [file_seconds, {pool: [null]}]}
     derived:
-      pool_fits_id: &pool_fits_id
+      # Two checks, which no template reads: a row for which `value` is false is refused.
+      id_names_no_other_pool: &id_names_no_other_pool
         value: not data.runners | select("in", row.id) | reject("eq", row.pool) | list
         if_empty: the id names a pool that the job is not pinned to. Set `pool`, or change the id.
+      id_names_no_other_stage:
+        value: not row.id.startswith("stage-") or row.id.startswith("stage-" ~ row.stage)
+        if_empty: the id names a stage that the job is not in. Set `stage`, or change the id.
       labels:
         per: data.runners
         value: >-
           (it.rdma if row.rdma else it.machines) | at_least(row.gpus)
           if row.pool in (none, key) and (row.id in it.only or not it.only) else none
         if_empty: no pool can serve the job. Change its `gpus` or `pool`, or add a machine to runners.yml.
-      # Whether the job runs when `runner_arch` is this pool.
-      runs_with: {per: data.runners, value: row.pool is not none or key in row.labels}
+      runs_with: {per: data.runners, value: row.pool is not none or key in row.labels}  # Whether it runs when `runner_arch` is this pool
       step_limit: {per: data.runners, value: (it.slow and row.slow_minutes) or row.minutes}
       file_limit: {per: data.runners, value: (it.slow and row.slow_file_seconds) or row.file_seconds}
       test_minutes: row.step_limit.values() | max
-      suite_name:
-        value: row.suite or (row.kind != "diffusion" and row.id)
-        if_empty: a diffusion job needs a `suite`. Add one, such as `1-gpu`.
+      suite_name: {value: row.suite or (row.kind != "diffusion" and row.id), if_empty: "a diffusion job needs a `suite`. Add one, such as `1-gpu`."}
       model_caches: row.kind == "diffusion" and row.shards is not none
 
   nightly:
@@ -153,7 +155,7 @@ tables:
           advisory: {default: false, about: A failure does not fail the job.}
         derived:
           suite_name: row.suite
-          nightly: "true"
+          nightly: "true"  # The shared macros read this column of jobs.yml. Here every suite gets `--nightly`.
           backend: row.env.get("SGLANG_HACK_FLASHMLA_BACKEND")
       uploads:
         about: Folders of the checkout to keep as artifacts.
@@ -162,9 +164,9 @@ tables:
           path: {pattern: *file, required: true}
           days: {default: 30, min: 1}
     derived:
-      pool_fits_id: *pool_fits_id
+      id_names_no_other_pool: *id_names_no_other_pool
       label:
         value: data.runners[row.pool].machines | at_least(row.gpus)
         if_empty: the pool has no machine for the job. Change its `gpus` or `pool`, or add a machine to runners.yml.
       test_minutes: row.tests | sum(attribute="minutes")
-      summary: "true"
+      summary: "true"  # The shared macros read this column of jobs.yml. Here every job writes a step summary.

@@ -25,7 +25,7 @@ def test_every_variant_takes_the_value_and_the_knob_goes(pair):
     pair.run("check", "--strict")
 
 
-@pytest.mark.parametrize("knob", ["deepseek_v4", "cap_parallel", "cron", "rocm_label"])
+@pytest.mark.parametrize("knob", ["deepseek_v4", "cap_parallel", "cron"])
 def test_a_knob_leaves_hand_written_sources_and_roles(amd, knob):
     gate = amd.read(f"{FLOWS}/pr-test-amd-rocm720.yml")
     amd.run("converge", knob, "--to", "rocm720")
