@@ -20,15 +20,21 @@ class OverBudget(BaseException):
 class TimeBudget:
     def __init__(self) -> None:
         self.seconds = float(limits.RENDER_SECONDS)
+        self._is_spending = False
 
     @contextmanager
     def spending(self) -> Iterator[None]:
-        started = time.process_time()
+        # A table's many small expressions run inside one spell, since setting the limits is slow.
+        if self._is_spending:
+            yield
+            return
+        started, self._is_spending = time.process_time(), True
         try:
             with _memory_ceiling(), _alarm(max(self.seconds, 0.01)):
                 yield
         finally:
             self.seconds -= time.process_time() - started
+            self._is_spending = False
 
 
 @contextmanager

@@ -54,17 +54,17 @@ class Engine:
         return self._loader.sources
 
     def render(self, name: str, context: dict[str, Any], named_at: Location) -> str:
-        with self._running(context, named_at):
+        with self.running(context, named_at):
             return self._sandbox.get_template(name).render(context)
 
     def render_inline(self, source: str, context: dict[str, Any], written_at: Location) -> str:
         if "{" not in source:
             return str(source)
-        with self._running(context, written_at):
+        with self.running(context, written_at):
             return str(self._compiled(source).render(context))
 
     def evaluate(self, expression: str, context: dict[str, Any], written_at: Location) -> Any:
-        with self._running(context, written_at):
+        with self.running(context, written_at):
             module = self._compiled(f"{{% set result = {expression} %}}").make_module(context)
             return as_data(vars(module)["result"])
 
@@ -74,7 +74,8 @@ class Engine:
         return self._inline[source]
 
     @contextmanager
-    def _running(self, context: dict[str, Any], start: Location) -> Iterator[None]:
+    def running(self, context: dict[str, Any], start: Location) -> Iterator[None]:
+        """Limits what runs inside, and tells its faults at their line, or else at `start`."""
         try:
             with self.budget.spending():
                 yield

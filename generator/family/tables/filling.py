@@ -35,7 +35,8 @@ class Tables:
         if key not in self._results:
             data = self.data
             for table, reference, rows, is_keyed in self.row_sets:
-                filled = _Filler(engine, data, knobs).rows(table, rows)
+                with engine.running({}, table.place.location):
+                    filled = _Filler(engine, data, knobs).rows(table, rows)
                 value = DataMapping((row[table.key], row) for row in filled) if is_keyed else filled
                 data = _with(data, _keys(reference), value)
             self._results[key] = data
