@@ -19,7 +19,7 @@ from generator.family.tables.filling import Tables
 from generator.family.tables.model import Place
 from generator.family.tables.rows import check_conditions
 from generator.family.tables.shapes import check_value, read_choices, read_shape
-from generator.family.unique import check_unique
+from generator.family.unique import by_version, check_unique
 from generator.template.engine import Engine
 from generator.template.source_map import Value
 from generator.template.truth import FalseText, tested
@@ -177,7 +177,9 @@ def _check_gate(family: Family) -> None:
     gates = [variant for variant in family.variants if variant.role == GATE]
     if len(gates) > 1:
         message = f"{' and '.join(gate.name for gate in gates)} each have the role 'gate'"
-        raise gates[1].file.error(("role",), message, "Give all but one of them another role.")
+        *earlier, last = (gate.file.location(("role",)) for gate in sorted(gates, key=by_version))
+        notes = [f"also at {location}" for location in earlier]
+        raise WfgenError(message, last, "Give all but one of them another role.", notes)
     if family.roles and not gates:
         remedy = "Define that role, and write `role: gate` in exactly one overlay."
         raise family.file.error(("roles",), "no variant has the role 'gate'", remedy)

@@ -61,11 +61,7 @@ class Project:
                     self._refuse_harmful_knobs(output)
                     rival = claimed.setdefault(output.path.casefold(), output)
                     if rival is not output:
-                        raise family.file.error(
-                            ("workflows", entry.index_in_file, "output"),
-                            f"{rival.owner} and {output.owner} both render to {output.path}",
-                            "Print a knob in `output` that tells them apart by more than case.",
-                        )
+                        raise _name_clash(rival, output)
         return {output.path: output for output in claimed.values()}
 
     def scenarios(self, family: Family) -> dict[str, Situation]:
@@ -173,3 +169,18 @@ class Project:
             views[variant.name] = DataMapping({**variant.values, **own, **data})
         gate = {"gate": views[family.gate.name]} if family.gate else {}
         return {"variants": DataList(views.values()), **gate}
+
+
+def _name_clash(first: Output, second: Output) -> WfgenError:
+    family, entry = second.family, second.entry
+    remedy = "Print a knob in `output` that tells them apart by more than case."
+    overlays = [output.variant.file.path for output in (first, second) if output.variant]
+    printed = [
+        knob
+        for knob in family.knobs
+        if knob in re.findall(r"\w+", entry.output.partition("!{{")[2])
+    ]
+    if printed and first.entry is entry:
+        remedy = f"Give `{printed[0]}:` a value of its own in {' or '.join(overlays)}."
+    message = f"{first.owner} and {second.owner} both render to {second.path}"
+    return family.file.error(("workflows", entry.index_in_file, "output"), message, remedy)

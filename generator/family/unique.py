@@ -43,7 +43,7 @@ def _check_names(family: Family, path: KeyPath, knobs: list[str]) -> None:
 
 def clashes(family: Family, knobs: list[str], why: str) -> Iterator[Problem]:
     firsts: dict[tuple[str, ...], Variant] = {}
-    for variant in sorted(family.variants, key=_by_version):
+    for variant in sorted(family.variants, key=by_version):
         # As they are printed, so that `10` and `"10"` are the same.
         values = tuple(_printed(variant.settings[knob].value) for knob in knobs)
         first = firsts.setdefault(values, variant)
@@ -51,7 +51,7 @@ def clashes(family: Family, knobs: list[str], why: str) -> Iterator[Problem]:
             yield _clash(first, variant, dict(zip(knobs, values, strict=True)), why)
 
 
-def _by_version(variant: Variant) -> list[str | int]:
+def by_version(variant: Variant) -> list[str | int]:
     """rocm1000 after rocm720: the later one is likelier to be the copy that needs the edit."""
     parts = re.split(r"([0-9]+)", variant.name)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]

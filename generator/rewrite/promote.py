@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from generator.base.errors import Location, WfgenError
 from generator.base.text import split_lines
+from generator.family.drift import find_drift
 from generator.family.header import is_generated
 from generator.family.model import GATE, Family, Variant, the_only
 from generator.family.output import Output
@@ -26,7 +27,8 @@ from generator.rewrite.gate_checks import (
 from generator.rewrite.in_passing import plan_rewrite
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
-from generator.workflow.model import Job, dig
+from generator.workflow.model import Job, Workflow, dig
+from generator.workflow.repository import Workflows
 from generator.workflow.situation import runs_on_pull_requests
 from generator.yamlfile.splice import with_value
 
@@ -77,6 +79,7 @@ def promote(project: Project, name: str, family_name: str | None) -> Promotion |
     callers = repoint(draft, project, family, new.name)
     refuse_broken_calls(project, draft.project)
     planned = plan_rewrite(project, draft.project, family.name)
+    _refuse_unrendered_checks(project, family, planned.spared)
     old_jobs = _required_jobs(before.values() or _shared(project, family.name))
     new_jobs = _required_jobs(after.values() or _shared(draft.project, family.name))
     old_checks, new_checks = ([base_name(job) for job in jobs] for jobs in (old_jobs, new_jobs))
@@ -132,9 +135,29 @@ def _shared(project: Project, family: str) -> list[Output]:
     return [o for o in project.outputs.values() if o.family.name == family and o.entry.once]
 
 
+def _refuse_unrendered_checks(project: Project, family: Family, spared: Collection[str]) -> None:
+    """What it says of required checks is measured from the sources, so the files must agree."""
+    drifts = [
+        d
+        for d in find_drift(project)
+        if d.path not in spared and (not d.output or d.output.family is family)
+    ]
+    workflows = Workflows(project.snapshot)
+    on_disk = filter(None, (workflows.get(d.path) for d in drifts if d.on_disk is not None))
+    kept = {base_name(job) for job in _required_jobs(d.output for d in drifts if d.output)}
+    if lost := [base_name(job) for job in _gating_jobs(on_disk) if base_name(job) not in kept]:
+        message = f"the sources have a change that is not rendered, and it ends the check {lost[0]}"
+        remedy = "Run `wfgen render` first, and see `wfgen report` for the checks that it changes."
+        raise WfgenError(message, Location(family.file.path), remedy)
+
+
 def _required_jobs(outputs: Iterable[Output]) -> list[Job]:
+    return _gating_jobs(output.workflow for output in outputs)
+
+
+def _gating_jobs(workflows: Iterable[Workflow]) -> list[Job]:
     """The finish jobs of the files that run on pull requests, or without one, all their jobs."""
-    workflows = [o.workflow for o in outputs if runs_on_pull_requests(o.workflow)]
+    workflows = list(filter(runs_on_pull_requests, workflows))
     return [job for each in workflows for job in aggregate_jobs(each) or each.jobs.values()]
 
 

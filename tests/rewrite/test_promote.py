@@ -214,3 +214,9 @@ def test_checks_are_not_said_to_stay_if_their_matrix_changes(stable):
     stable.append("templates/ci.j2", "    strategy: {matrix: {sdk: [!{{ sdk }}]}}\n")
     stable.run("render")
     assert "No required check changes" not in stable.out("promote", "b")
+
+
+def test_it_gives_no_all_clear_while_a_renamed_check_waits_to_be_rendered(amd):
+    amd.commit()
+    amd.edit("templates/pr-test-amd.yml.j2", "-finish", "-done")
+    assert "ends the check pr-test-amd-rocm720-finish" in amd.error("promote", "rocm700")

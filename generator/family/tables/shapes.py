@@ -11,6 +11,7 @@ from generator.base.text import shortened
 from generator.family.source_file import SourceFile, typed
 from generator.family.tables.model import Place, Shape
 from generator.yamlfile.inline import to_yaml
+from generator.yamlfile.reader import Scalar, locate
 
 # Numbers and flags pass as text, since `1` is as good a variable's value as `a`.
 _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
@@ -101,6 +102,9 @@ def check_value(shape: Shape, value: Any, name: str, place: Place, about: str = 
         return
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         inner = place.below(key if isinstance(value, list) else str(key))
+        if isinstance(value, dict) and _has_no_value(inner):
+            remedy = 'Put a value that has a comma in quotes. For an empty one, write `""`.'
+            raise inner.error(f"'{key}' has no value in '{name}'", remedy)
         if shape.keys and not re.fullmatch(shape.keys, str(key)):
             message = f"'{key}' cannot be a key of '{name}'"
             raise inner.error(message, f"{about} A key must match {shape.keys}".strip())
@@ -108,6 +112,12 @@ def check_value(shape: Shape, value: Any, name: str, place: Place, about: str = 
             shape.of, item, f"each {'item' if shape.type == 'list' else 'value'} of '{name}'", inner
         )
         _check_item(shape, item, name, inner, about)
+
+
+def _has_no_value(place: Place) -> bool:
+    """As `y` in `{A: x,y}`, which YAML reads as two keys."""
+    node = locate(place.file.root, place.path)[1]
+    return isinstance(node, Scalar) and not (node.text or node.style)
 
 
 def _type_of(value: Any) -> str:

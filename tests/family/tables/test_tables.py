@@ -92,6 +92,7 @@ def rows_of(repo, variant):
         ("{id: a, shards: }", "'shards' is empty", "Give it a value"),
         ("{id: a, cap: 1}", "'cap' goes only with 'shards'", "Delete"),
         ("{id: a, stage: a, minutes: 5}", "'minutes' does not go with 'stage'", "Delete"),
+        ("{id: a, env: {A: X,Y}}", "'Y' has no value in 'env'", "comma in quotes"),
         ("{id: a, env: A=1}", "'env' must be a mapping", "{KEY: VALUE}"),
         ("{id: a, env: {a b: 1}}", "'a b' cannot be a key of 'env'", "[A-Z]+"),
         ("{id: a, env: {A: [1]}}", "each value of 'env' must be text", "Write text"),
