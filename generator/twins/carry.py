@@ -1,0 +1,167 @@
+"""Carries the edits of one workflow to its twin, in the twin's own terms.
+
+The two files are paired as they were before either was edited. An edit is then a change of
+paired lines, merged by words; a deletion of paired lines; and new lines, placed by their
+siblings. All of an edit is carried, or none of it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from generator.base.alignment import text_likeness
+from generator.twins.edits import Edit, EditedFile
+from generator.twins.insertions import Inserter
+from generator.twins.outcome import Outcome, Splice, State, spliced
+from generator.twins.pair import REWORDED, Pair
+from generator.twins.pairing import owner_of
+from generator.twins.words import Clash
+from generator.yamlfile.outline import OutlineLine
+
+# The share of words from which a line of the twin is ours, with a detail of its own.
+_SAME_LINE = 0.7
+_OWN_VALUE = "it has a value of its own here"
+
+
+class _NotCarried(Exception):
+    def __init__(self, state: State, why: str) -> None:
+        self.state, self.why = state, why
+
+
+def carry(file: EditedFile, twin: EditedFile) -> list[Outcome]:
+    """One for each edit of `file`. The twin's own edits are kept."""
+    outcomes = _Carrier(file, twin).outcomes() if file.edits else []
+    if twin.edits and any(outcome.splices for outcome in outcomes):
+        # Of two steps that swapped places either may count as moved, so compare the results.
+        fresh = carry(file, EditedFile(twin.name, twin.old.lines, twin.old.lines))
+        if spliced(twin.old.lines, (s for each in fresh for s in each.splices)) == twin.new.lines:
+            return [Outcome(o.edit, State.PRESENT, why=o.why) if o.splices else o for o in fresh]
+    return outcomes
+
+
+class _Carrier:
+    def __init__(self, file: EditedFile, twin: EditedFile) -> None:
+        self.file, self.twin = file, twin
+        self.pair = Pair(file, twin)
+        self.before, self.now = self.pair.before, self.pair.now
+        self._inserter = Inserter(self.pair)
+
+    def outcomes(self) -> list[Outcome]:
+        outcomes = {edit: self._outcome(edit) for edit in self.file.edits}
+        for edit, splice in self._same_line_elsewhere():
+            if outcomes[edit].state not in (State.BY_HAND, State.DIVERGED):
+                outcomes[edit] = Outcome(edit, State.LACKING, (*outcomes[edit].splices, splice))
+        return list(outcomes.values())
+
+    def _outcome(self, edit: Edit) -> Outcome:
+        code = [index for index in edit.old if not self.file.old.nodes[index].is_trivia]
+        if code and not any(index in self.before for index in code):
+            return Outcome(edit, State.OWN_VALUE if self._has_own_line(code[0]) else State.OWN_PART)
+        try:
+            results = [
+                *self._changes(edit),
+                *self._deletions(edit),
+                *self._inserter.insertions(edit),
+            ]
+        except _NotCarried as reason:
+            state = State.OWN_PART if self.file.is_cosmetic(edit) else reason.state
+            return Outcome(edit, state, why=reason.why)
+        if splices := tuple(each for each in results if isinstance(each, Splice)):
+            return Outcome(edit, State.LACKING, splices, _OWN_VALUE * (State.OWN_VALUE in results))
+        own = (state for state in (State.OWN_VALUE, State.OWN_PART) if state in results)
+        return Outcome(edit, next(own, State.PRESENT))
+
+    def _has_own_line(self, index: int) -> bool:
+        """Whether the twin has a line much like one of ours that it lacks, in another place."""
+        node, taken = self.file.old.nodes[index], set(self.before.values())
+        others = (n for n in self.twin.old.nodes if n.index not in taken and n.key == node.key)
+        is_content = node.kind in ("text", "item")
+        return is_content and any(text_likeness(n.text, node.text) >= REWORDED for n in others)
+
+    def _changes(self, edit: Edit) -> Iterator[Splice | State]:
+        for index in (i for i in edit.old if i in self.file.became and i in self.now):
+            old, new = self.file.old.nodes[index], self.file.new.nodes[self.file.became[index]]
+            theirs = self.twin.new.nodes[self.now[index]]
+            was = self.twin.old.lines[self.before[index]]
+            result = self.pair.changed_line(old, new.text, was)
+            if theirs.text != was and result != theirs.text:
+                result = self._changed_again(old, new.text, theirs.text, result)
+            if isinstance(result, str):
+                yield from [Splice(theirs.index, theirs.index + 1, [result])] * (
+                    result != theirs.text
+                )
+            elif old.is_trivia or (old.key == "name" and not old.parent):
+                yield State.OWN_PART
+            elif result is Clash.OWN_WORDS and len(old.children) == len(new.children):
+                yield State.OWN_VALUE
+            else:
+                raise _NotCarried(State.BY_HAND, "it words this line in its own way")
+
+    def _changed_again(
+        self, old: OutlineLine, new: str, line: str, wanted: str | Clash
+    ) -> str | Clash:
+        """For a line that was edited in the twin too. `wanted` is what we would have made of it."""
+        if isinstance(wanted, Clash):
+            return line
+        result = self.pair.changed_line(old, new, line)
+        if isinstance(result, Clash):
+            raise _NotCarried(State.DIVERGED, "it was edited here too, in another way")
+        return result
+
+    def _deletions(self, edit: Edit) -> Iterator[Splice]:
+        gone = {i: self.now[i] for i in edit.old if i not in self.file.became and i in self.now}
+        doomed = set(gone.values())
+        is_replaced = any(
+            i not in self.file.was and not self.file.new.nodes[i].is_trivia for i in edit.new
+        )
+        for index, other in gone.items():
+            ours, theirs = self.file.old.nodes[index], self.twin.new.nodes[other]
+            owner = owner_of(ours)
+            # A whole step goes with whatever values it has, unless another takes its place.
+            is_in_block = bool(ours.children or (owner and owner.index in gone)) and not is_replaced
+            is_alike = text_likeness(self.pair.terms.words(ours.text), theirs.text) >= _SAME_LINE
+            if any(member.index not in doomed for member in self.twin.new.members(theirs)):
+                raise _NotCarried(State.BY_HAND, "it has lines of its own in what was deleted")
+            if (
+                other not in self.twin.was
+                or self.twin.old.lines[self.twin.was[other]] != theirs.text
+            ):
+                raise _NotCarried(State.DIVERGED, "it was edited where this was deleted")
+            if is_alike or is_in_block:
+                yield Splice(other, other + 1, [])
+            elif not ours.is_trivia:
+                raise _NotCarried(State.BY_HAND, "it has a value of its own in what was deleted")
+
+    def _same_line_elsewhere(self) -> Iterator[tuple[Edit, Splice]]:
+        """A line that we changed wherever it stood, as in a bump, changes in all the twin."""
+        old, new = self.file.old, self.file.new
+        remaining = {_role_and_text(node) for node in new.nodes}
+        changes: dict[object, dict[str, tuple[Edit, OutlineLine]]] = defaultdict(dict)
+        for edit in self.file.edits:
+            for node in (old.nodes[index] for index in edit.old if index in self.file.became):
+                if node.is_trivia or node.key == "name" or _role_and_text(node) in remaining:
+                    continue
+                result = _bare(new.lines[self.file.became[node.index]])
+                for text in (node.text, self.pair.terms.words(node.text)):
+                    changes[_role_and_text(node, text)].setdefault(result, (edit, node))
+        taken = set(self.now.values())
+        for theirs in self.twin.new.nodes if changes else []:
+            options = changes.get(_role_and_text(theirs), {})
+            if len(options) == 1 and theirs.index not in taken and theirs.index in self.twin.was:
+                ((edit, node),) = options.values()
+                line = self.pair.changed_line(
+                    node, new.lines[self.file.became[node.index]], theirs.text
+                )
+                if isinstance(line, str) and line != theirs.text:
+                    yield edit, Splice(theirs.index, theirs.index + 1, [line])
+
+
+def _role_and_text(node: OutlineLine, text: str = "") -> object:
+    """The same in any job and any step."""
+    path = node.path[2:] if node.path[:1] == ("jobs",) else node.path
+    return tuple(key for key in path if key != node.key), node.key, _bare(text or node.text)
+
+
+def _bare(line: str) -> str:
+    return line.strip().removeprefix("- ")

@@ -1,0 +1,45 @@
+"""The edits between two states of one workflow."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from generator.base import alignment
+from generator.twins.pairing import Text, surviving_lines
+
+
+class Edit(NamedTuple):
+    """A run of old lines, and the new ones in their place. Indexes count from 0."""
+
+    old: range
+    new: range
+
+
+class EditedFile:
+    def __init__(self, name: str, old: list[str], new: list[str]) -> None:
+        """`name` is the file's, without its suffix. Its words often stand in the text too."""
+        self.name, self.old = name, Text(old)
+        self.new = self.old if new == old else Text(new)
+        # The new index of each old line that is still there, changed or not, and the way back.
+        self.became = surviving_lines(self.old, self.new)
+        self.was = {new_index: index for index, new_index in self.became.items()}
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        old, new = self.old.lines, self.new.lines
+        untouched = [(a, b) for a, b in self.became.items() if old[a] == new[b]]
+        gaps = alignment.gaps(untouched, len(old), len(new))
+        return [Edit(range(start, end), range(first, last)) for start, end, first, last in gaps]
+
+    def is_cosmetic(self, edit: Edit) -> bool:
+        """Whether it touches only comments, blank lines, quotes and spacing."""
+        before, after = (
+            [_essence(text.lines[index]) for index in span if not text.nodes[index].is_trivia]
+            for text, span in ((self.old, edit.old), (self.new, edit.new))
+        )
+        return before == after
+
+
+def _essence(line: str) -> str:
+    return "".join(line.partition(" #")[0].split()).replace('"', "").replace("'", "")

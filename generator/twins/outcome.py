@@ -1,0 +1,47 @@
+"""What becomes of one edit in a twin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple
+
+from generator.twins.edits import Edit
+
+
+class State(Enum):
+    # The twin has the old text, and `splices` give it the edit.
+    LACKING = "lacking"
+    # The twin has the old text, but the edit cannot be placed with confidence.
+    BY_HAND = "by hand"
+    # The same words were edited in the twin too, in another way.
+    DIVERGED = "diverged"
+    PRESENT = "present"
+    # The twin always had another value there, such as its own timeout.
+    OWN_VALUE = "own value"
+    # It is the file's name, or lies in a job, step or line that the twin does not have.
+    OWN_PART = "own part"
+
+
+class Splice(NamedTuple):
+    """A range of the twin's present lines, and what replaces it."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+
+class Outcome(NamedTuple):
+    edit: Edit
+    state: State
+    splices: tuple[Splice, ...] = ()
+    # Why it, or a line of it, is left to a person.
+    why: str = ""
+
+
+def spliced(lines: list[str], splices: Iterable[Splice]) -> list[str]:
+    result, at = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        result += [*lines[at:start], *new]
+        at = max(at, end)
+    return result + lines[at:]

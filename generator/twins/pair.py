@@ -1,0 +1,74 @@
+"""An edited file beside its twin: which lines correspond, and how the twin words them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from generator.base.alignment import text_likeness
+from generator.twins.edits import EditedFile
+from generator.twins.pairing import twin_lines
+from generator.twins.terms import Terms
+from generator.twins.words import Clash, merged_words, word_edits
+from generator.yamlfile.outline import OutlineLine, indent_of
+
+# Under this share of words, a command was replaced and not reworded.
+REWORDED = 0.5
+
+
+class Pair:
+    def __init__(self, file: EditedFile, twin: EditedFile) -> None:
+        self.file, self.twin = file, twin
+        # For each of our old lines, the index of its partner before and after the twin's edits.
+        self.before = twin_lines(file.old, twin.old)
+        self.now = {a: twin.became[b] for a, b in self.before.items() if b in twin.became}
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.file, self.twin, self.before)
+
+    def changed_line(self, old: OutlineLine, new: str, line: str) -> str | Clash:
+        """The twin's `line` with the change from `old` to `new`, in its own indentation."""
+        text = self._changed_text(old, new.strip(), line.strip())
+        if isinstance(text, Clash):
+            return text
+        is_same_end = _end_of(old.text) == _end_of(new)
+        indent = " " * max(indent_of(line) + indent_of(new) - indent_of(old.text), 0)
+        return indent + text + _end_of(line if is_same_end else new) if text else new
+
+    def new_line(self, node: OutlineLine) -> str:
+        """One that we have gained, in the twin's words and in our indentation."""
+        text = node.text.strip()
+        theirs = self._moved.get(text) or self.terms.line(text, _key_of(node))
+        return node.text.replace(text, theirs, 1) if text else node.text
+
+    def _changed_text(self, old: OutlineLine, after: str, theirs: str) -> str | Clash:
+        before, key = old.text.strip(), _key_of(old)
+        if theirs == after:
+            return theirs
+        if old.key == "name" and not old.parent and before != theirs:
+            return Clash.OWN_WORDS
+        is_translation = self.terms.phrase(before, key) == theirs
+        is_replaced = old.kind == "text" and text_likeness(before, after) < REWORDED
+        if is_replaced and not is_translation and before != theirs:
+            return Clash.MIXED
+        ours = [e._replace(text=self.terms.phrase(e.text, key)) for e in word_edits(before, after)]
+        text, translated = merged_words(before, ours, theirs), self.terms.phrase(after, key)
+        # The twin's term is still in the line, in another place, as in `gpu-tests` → `tests (gpu)`.
+        is_rearranged = isinstance(text, Clash) and is_translation and translated != after
+        return translated if is_rearranged else text
+
+    @cached_property
+    def _moved(self) -> dict[str, str]:
+        """A line that went in one place and came in another keeps the twin's wording."""
+        gone = (index for index in self.before if index not in self.file.became)
+        old, theirs = self.file.old.lines, self.twin.old.lines
+        return {old[index].strip(): theirs[self.before[index]].strip() for index in gone}
+
+
+def _key_of(node: OutlineLine) -> str:
+    """A job's own id is translated as a reference to it is."""
+    return "needs" if node.kind == "job" else node.key
+
+
+def _end_of(line: str) -> str:
+    return line[len(line.rstrip()) :]

@@ -1,0 +1,104 @@
+"""Where the lines that a file has gained belong in its twin."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from generator.twins.pairing import Text, last_line, owner_of
+from generator.yamlfile.outline import OutlineLine, indent_of
+
+
+class Partner(NamedTuple):
+    """The twin's line for one of ours, and how much further the twin indents it."""
+
+    line: OutlineLine
+    shift: int
+
+
+PartnerOf = Callable[[OutlineLine], Partner | None]
+
+
+class Position(NamedTuple):
+    """The twin's line that the new ones go above, and how much further it indents them."""
+
+    at: int
+    shift: int
+
+
+def runs_of(text: Text, indexes: list[int]) -> Iterator[list[OutlineLine]]:
+    """New lines in runs that go in together: whole blocks with one owner, and their comments."""
+    run: list[OutlineLine] = []
+    owner: list[OutlineLine | None] = []
+    for node in (text.nodes[index] for index in indexes):
+        if run and node.index != run[-1].index + 1:
+            yield run
+            run, owner = [], []
+        above = owner_of(node)
+        if not node.is_trivia and not (run and above and above.index >= run[0].index):
+            if owner and above is not owner[0]:
+                lead = [each for each in node.lead if each.index >= run[0].index]
+                yield run[: len(run) - len(lead)]
+                run = lead
+            owner = [above]
+        run.append(node)
+    yield from [run] if run else []
+
+
+def position_of(
+    run: list[OutlineLine], new: Text, twin: Text, partner_of: PartnerOf
+) -> Position | None:
+    """None if the twin lacks the job, step or key that the lines are part of."""
+    above, below = (
+        partner_of(new.nodes[index]) if 0 <= index < len(new.lines) else None
+        for index in (run[0].index - 1, run[-1].index + 1)
+    )
+    beside = [Position(p.line.index + down, p.shift) for p, down in ((below, 0), (above, 1)) if p]
+    first = next((node for node in run if not node.is_trivia), None)
+    if first is None:
+        return next(iter(beside), None)
+    owner = owner_of(first)
+    parent = partner_of(owner) if owner else None
+    if owner and not parent:
+        return None
+    members = twin.members(parent and parent.line)
+    position = _among_siblings(first, new.members(owner), members, partner_of)
+    index, shift = position or _as_last_member(first, members, parent, twin)
+    # Comments and blank lines that both have stay on the side on which they are here.
+    near = (each.at for each in beside if _only_trivia_between(twin, index, each.at))
+    return Position(next(near, index), shift)
+
+
+def _among_siblings(
+    node: OutlineLine, ours: list[OutlineLine], theirs: list[OutlineLine], partner_of: PartnerOf
+) -> Position | None:
+    """Beside the nearest sibling that the twin has too. The twin's own may stand on either side."""
+    members = set(theirs)
+    partners = [
+        (each, p if (p := partner_of(each)) and p.line in members else None) for each in ours
+    ]
+    earlier = [partner for each, partner in partners if each.index < node.index]
+    previous = next(filter(None, reversed(earlier)), None)
+    following = next((p for each, p in partners if p and each.index > node.index), None)
+    # A step or a command mostly builds on the one before it. A list grows at its end.
+    if previous and (not following or (earlier[-1] and node.kind != "item")):
+        last = theirs[-1] if node.kind == "key" and not following else previous.line
+        return Position(last_line(last) + 1, previous.shift)
+    if following:
+        # Among path patterns the order matters, so what comes first here comes first there.
+        line = theirs[0] if node.kind == "item" and not earlier else following.line
+        return Position((line.lead or [line])[0].index, following.shift)
+    return None
+
+
+def _as_last_member(
+    node: OutlineLine, members: list[OutlineLine], parent: Partner | None, twin: Text
+) -> Position:
+    index = last_line(parent.line) + 1 if parent else len(twin.lines)
+    if members and members[0].kind == node.kind != "text":
+        return Position(index, indent_of(members[0].text) - indent_of(node.text))
+    return Position(index, parent.shift if parent else 0)
+
+
+def _only_trivia_between(text: Text, one: int, other: int) -> bool:
+    return all(node.is_trivia for node in text.nodes[min(one, other) : max(one, other)])

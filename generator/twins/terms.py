@@ -1,0 +1,110 @@
+"""A twin's own terms, learned from the lines in which the two files differ."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from generator.twins.edits import EditedFile
+from generator.twins.words import word_edits
+
+_NAME = re.compile(r"[\w-]+")
+_NAME_BEFORE = re.compile(r"[\w.-]*\Z")
+# A suite or a folder often has a job's name, and does not follow its suffix. These keys do.
+_KEYS_THAT_NAME_JOBS = ("needs", "options", "if", "name")
+# `2` against `4` in two places says nothing of a third `2`.
+_SMALL_NUMBER = re.compile(r"[0-9]{1,2}")
+_CASES = (str.upper, str.capitalize)
+
+
+class Terms:
+    def __init__(self, file: EditedFile, twin: EditedFile, pairs: dict[int, int]) -> None:
+        """`pairs` join the lines that the two had before they were edited."""
+        nodes = [(file.old.nodes[a], twin.old.nodes[b]) for a, b in pairs.items()]
+        code = [(ours, theirs) for ours, theirs in nodes if not ours.is_trivia]
+        lines = [(ours.text.strip(), theirs.text.strip()) for ours, theirs in code]
+        self._lines: dict[str, Counter[str]] = defaultdict(Counter)
+        for ours, theirs in lines:
+            self._lines[ours][theirs] += 1
+        self._words = _substitutions(
+            Counter([*lines, (file.name, twin.name)]),
+            file.name,
+            twin.name,
+            "\n".join(twin.old.lines),
+        )
+        self._pattern = _any_of(self._words)
+        self._jobs = {ours.key: theirs.key for ours, theirs in code if ours.kind == "job"}
+        prefix, suffix = _usual_affixes(self._jobs)
+        for job in set(file.new.job_ids) - set(file.old.job_ids):
+            self._jobs[job] = prefix + job + suffix if prefix or suffix else self.words(job)
+
+    def words(self, text: str) -> str:
+        return self._pattern.sub(lambda found: self._words[found[0]], text)
+
+    def phrase(self, text: str, key: str) -> str:
+        """Part of the value of `key`."""
+        parts, at = [], 0
+        for found in _NAME.finditer(text):
+            names_job = key in _KEYS_THAT_NAME_JOBS or text.endswith("needs.", 0, found.start())
+            if names_job and found[0] in self._jobs:
+                parts += [self.words(text[at : found.start()]), self._jobs[found[0]]]
+                at = found.end()
+        return "".join(parts) + self.words(text[at:])
+
+    def line(self, text: str, key: str) -> str:
+        """A new line, without its indentation. One that we had before reads as it did there."""
+        for usual, count in self._lines[text].most_common(1):
+            if usual == text or count > 1:
+                return usual
+        return self.phrase(text, key)
+
+
+def _substitutions(
+    pairs: Counter[tuple[str, str]], name: str, twin_name: str, twin_text: str
+) -> dict[str, str]:
+    """Those that hold in most places where they could, and in two or in the files' names."""
+    made = Counter[tuple[str, str]]()
+    for (ours, theirs), count in pairs.items():
+        for substitution in _differences(ours, theirs) if ours != theirs else ():
+            made[substitution] += count
+    found: dict[str, str] = {}
+    for (old, new), count in made.most_common():
+        is_telling = (old in name and new in twin_name) or (
+            count > 1 and not _SMALL_NUMBER.fullmatch(old)
+        )
+        if is_telling and old not in found and re.search(r"\w", old):
+            pattern = _any_of([old])
+            places = (
+                n * len(pattern.findall(ours)) for (ours, _), n in pairs.items() if old in ours
+            )
+            # A word that the twin uses as we do, anywhere, is no term of ours.
+            kept = len(pattern.findall(twin_text.replace(new, "\n") if old in new else twin_text))
+            found |= {old: new} if 2 * count > sum(places) and count > kept else {}
+    cased = {case(o): case(n) for o, n in found.items() if n.isalnum() for case in _CASES}
+    return cased | found
+
+
+def _differences(ours: str, theirs: str) -> Iterator[tuple[str, str]]:
+    """What only the twin has, such as an option, hangs on the name before it."""
+    for start, end, text in word_edits(ours, theirs):
+        name = "" if start < end else _NAME_BEFORE.search(ours, 0, start)[0]  # type: ignore[index]
+        yield name + ours[start:end], name + text
+
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    def whole(text: str) -> str:
+        before = r"(?<![^\W_])" if text[0].isalnum() else ""
+        after = r"(?![^\W_]|\.[0-9])" if text[-1].isalnum() else ""
+        return before + re.escape(text) + after
+
+    return re.compile("|".join(map(whole, sorted(texts, key=len, reverse=True))) or "(?!)")
+
+
+def _usual_affixes(jobs: dict[str, str]) -> tuple[str, str]:
+    """What the twin puts before and after most of our job ids. Our own ids cannot show it."""
+    affixes = Counter(
+        theirs.partition(ours)[::2] for ours, theirs in jobs.items() if ours in theirs
+    )
+    own = [(each, count) for each, count in affixes.most_common() if any(each)]
+    return own[0][0] if own and 2 * own[0][1] >= len(jobs) else ("", "")
