@@ -10,7 +10,9 @@ import pytest
 from click.testing import CliRunner
 from copies import NEW, OLD
 
+from generator.base.snapshot import WorkTree
 from generator.cli.main import wfgen
+from generator.family.project import Project
 
 PROJECT = Path(__file__).parent.parent
 FLOWS = ".github/workflows"
@@ -147,11 +149,27 @@ def pair(repo):
     return repo
 
 
-@pytest.fixture
-def amd(repo):
-    """This project's own family."""
+def copy_own_family(repo):
     for part in ("templates", "matrices", ".github"):
         shutil.copytree(PROJECT / part, repo.root / part, dirs_exist_ok=True)
+    return repo
+
+
+@pytest.fixture(scope="session")
+def amd_files(tmp_path_factory):
+    """This project's own family with only its first nightly jobs, which halves each test's time."""
+    family = Repo(tmp_path_factory.mktemp("amd"))
+    copy_own_family(family)
+    rows = family.read("matrices/amd/nightly.yml").split("\n  - id: ")
+    family.write("matrices/amd/nightly.yml", ("\n  - id: ".join(rows[:8]) + "\n").encode())
+    for path, output in Project(WorkTree(family.root)).outputs.items():
+        family.write(path, output.data)
+    return family.root
+
+
+@pytest.fixture
+def amd(repo, amd_files):
+    shutil.copytree(amd_files, repo.root, dirs_exist_ok=True)
     return repo
 
 

@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from conftest import FLOWS
+from conftest import FLOWS, copy_own_family
 
 from generator.workflow.model import Workflow
 
@@ -36,7 +36,8 @@ def run_step(amd, step, **env):
     return done.returncode, done.stdout.splitlines()
 
 
-def test_the_delta_says_each_reason_once(amd):
+def test_the_delta_says_each_reason_once(repo):
+    amd = copy_own_family(repo)
     text = amd.out("delta")
     assert len(text.splitlines()) <= 70
     assert "pr-test-amd-rocm720.yml: 21 jobs renamed" in text
@@ -178,7 +179,8 @@ def test_an_overlays_variables_reach_only_its_own_tests(amd):
     assert "PROBE=two words" not in run_step(amd, step, IMAGE_VERSION="rocm700")[1]
 
 
-def test_each_failed_nightly_test_publishes_its_own_summary(amd):
+def test_each_failed_nightly_test_publishes_its_own_summary(repo):
+    amd = copy_own_family(repo)
     steps = job_of(amd, NIGHT, "nightly-8-gpu-mi35x-deepseek-v4-pro-rocm720").steps[-2:]
     assert [run_step(amd, step, STATUS="3")[0] for step in steps] == [3, 3]
     assert amd.read("published") == "## unified_kv_triton\nreport\n## triton\nreport\n"
