@@ -10,8 +10,8 @@ from generator.cli import console
 from generator.output import upload
 from generator.output.fitting import fitted_markdown
 from generator.output.problems import annotation
-from generator.review.base import actions_event
 from generator.review.comment import Api, NotPosted
+from generator.workflow.merge_base import actions_event
 
 
 @click.command("comment")

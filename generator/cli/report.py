@@ -8,10 +8,10 @@ from generator.cli import console
 from generator.cli.common import format_option, work_tree
 from generator.output import terminal, upload
 from generator.output.fitting import fitted_markdown
-from generator.review.base import merge_base
 from generator.review.report import Report
 from generator.review.sides import Review
 from generator.suites.registrations import Reader
+from generator.workflow.merge_base import merge_base
 
 
 @click.command("report")

@@ -19,11 +19,11 @@ from generator.cli.common import (
     work_tree,
 )
 from generator.output import mermaid
-from generator.review.base import merge_base
 from generator.simulate.contexts import declared_inputs
 from generator.simulate.defaults import changed_since, completed, defaults_of
 from generator.simulate.run import simulate
 from generator.simulate.show import run_graph, run_json, simulation_blocks
+from generator.workflow.merge_base import merge_base
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.schema import EVENTS

@@ -1,7 +1,8 @@
-"""`matrices/settings.yml`: lint exceptions, and where tests are registered."""
+"""`matrices/settings.yml`: lint exceptions, which files are twins, and where tests are registered."""
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location
@@ -28,9 +29,29 @@ class SuiteSettings(NamedTuple):
     runner: str
 
 
+class TwinSettings(NamedTuple):
+    """Each entry is a list of globs, and speaks of any two files that match it."""
+
+    twins: list[list[str]]
+    unrelated: list[list[str]]
+
+    def are_twins(self, path: str, other: str) -> bool | None:
+        """None where it is left to their text. `unrelated` wins, as the exception to a glob."""
+        for entries, answer in ((self.unrelated, False), (self.twins, True)):
+            if any(_matches(path, globs) and _matches(other, globs) for globs in entries):
+                return answer
+        return None
+
+
+def _matches(path: str, globs: list[str]) -> bool:
+    names = (path, path.rpartition("/")[2])
+    return any(fnmatchcase(name, glob) for glob in globs for name in names)
+
+
 class Settings(NamedTuple):
     ignores: list[Ignore]
     suites: SuiteSettings
+    twins: TwinSettings
 
 
 def load_settings(snapshot: Snapshot) -> Settings:
@@ -40,8 +61,9 @@ def load_settings(snapshot: Snapshot) -> Settings:
             file = SourceFile.read(snapshot, path, folder)
             declared = spec.SETTINGS.read(file)
             ignores = [_ignore(file, i, keys) for i, keys in enumerate(declared["ignore"])]
-            return Settings(ignores, _suites(file, declared["suites"]))
-    return Settings([], SuiteSettings(**spec.SUITES.default))
+            groups = ([entry["files"] for entry in declared[key]] for key in TwinSettings._fields)
+            return Settings(ignores, _suites(file, declared["suites"]), TwinSettings(*groups))
+    return Settings([], SuiteSettings(**spec.SUITES.default), TwinSettings([], []))
 
 
 def _ignore(file: SourceFile, index: int, keys: dict[str, Any]) -> Ignore:

@@ -178,9 +178,16 @@ SUITES = Record(
     runner=Text("The script that runs a suite.", default="run_suite.py"),
 )
 
+FILE_GROUP = Record(
+    files=ListOf(_TEXT, "Workflows, by name or path. Each may be a glob.", required=True),
+    why=Reason("Why their text misleads.", "this entry has no reason", "Add `why:`."),
+)
+
 SETTINGS = Document(
     "wfgen's settings.yml.",
     version=Version("The format's version."),
     ignore=ListOf(IGNORE, "Deliberate exceptions to lint rules.", default=[]),
     suites=SUITES,
+    twins=ListOf(FILE_GROUP, "Workflows to keep in step, however they differ.", default=[]),
+    unrelated=ListOf(FILE_GROUP, "Workflows that only look like copies.", default=[]),
 )

@@ -14,7 +14,8 @@ from generator.base.snapshot import Revision
 from generator.workflow.model import dig
 
 
-def merge_base(root: Path, revision: str | None) -> Revision:
+def merge_base(root: Path, revision: str | None, or_head: bool = False) -> Revision:
+    """With `or_head`, a clone that has no default branch is measured from its last commit."""
     if git.directory(root) is None:
         raise WfgenError(f"{root} is not in a git repository", remedy="Run this in a clone.")
     if git.commit_of(root, "HEAD") is None:
@@ -23,6 +24,8 @@ def merge_base(root: Path, revision: str | None) -> Revision:
         [revision] if revision is not None else _pull_request_bases() or _default_branches(root)
     )
     commits = [commit for name in candidates if (commit := git.commit_of(root, name))]
+    if or_head and not commits and revision is None and not _pull_request_bases():
+        return merge_base(root, "HEAD")
     for commit in commits:
         if base := git.ask(root, "merge-base", commit, "HEAD"):
             return Revision(root, base)
