@@ -19,14 +19,15 @@ def resumable(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**options: Any) -> None:
-        if not options.get("dry_run") and recover(work_tree().root, _this_command()):
+        only_reads = options.get("dry_run") or options.get("check")
+        if not only_reads and recover(work_tree().root, this_command()):
             console.say("note: finished the work of a command that was interrupted.", aside=True)
         command(**options)
 
     return run
 
 
-def _this_command() -> str:
+def this_command() -> str:
     context = click.get_current_context()
     return repr((context.info_name, sorted(context.params.items())))
 
@@ -38,7 +39,7 @@ def write(planned: Plan, dry_run: bool = False) -> None:
         show_document(plan_blocks(planned), "text")
         return
     existed = {path: (planned.project.snapshot.root / path).exists() for path in planned.edits}
-    rescued = publish(planned, _this_command())
+    rescued = publish(planned, this_command())
     for path, data in planned.edits.items():
         verb = "removed" if data is None else "updated" if existed[path] else "created"
         console.say(f"{verb} {path}")

@@ -1,4 +1,4 @@
-"""`matrices/settings.yml`: lint exceptions, which files are twins, and where tests are registered."""
+"""`matrices/settings.yml`: lint exceptions, twins, and where tests are registered."""
 
 from __future__ import annotations
 

@@ -16,6 +16,7 @@ from generator.review.sections import (
     registered_tests,
     risks,
     runs,
+    twins,
 )
 from generator.review.sides import Review
 
@@ -23,6 +24,7 @@ from generator.review.sides import Review
 SECTIONS = (
     (drift, "drift", "drift"),
     (risks, "what needs care", "care"),
+    (twins, "twins", "twins"),
     (changes, "what changed", "workflows"),
     (runs, "what will run", "runs"),
     (registered_tests, "registered tests", "suites"),

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
-from generator.base.alignment import overlap
 from generator.base.errors import Problem, WfgenError
 from generator.base.git import GitError
 from generator.base.snapshot import Revision, Snapshot
@@ -24,9 +23,7 @@ from generator.family.verify import verify
 from generator.lint.finding import Repository
 from generator.suites.registrations import Reader, Registry
 from generator.workflow.model import Workflow
-from generator.workflow.repository import Workflows
-
-_SAME_FILE = 0.7
+from generator.workflow.repository import Workflows, renamed_files
 
 
 class Side:
@@ -151,7 +148,7 @@ class Review:
     @cached_property
     def files(self) -> list[FileChange]:
         before, after = self.base.workflows, self.head.workflows
-        former = self._renamed_files()
+        former = renamed_files(before, after)
         changes = []
         for path in sorted({*before.paths, *after.paths} - set(former.values())):
             old_path = former.get(path, path)
@@ -178,24 +175,6 @@ class Review:
             return self.base.snapshot.read(path) == self.head.snapshot.read(path)
         except WfgenError:
             return False
-
-    def _renamed_files(self) -> dict[str, str]:
-        """The old path of each file that moved, by its new one."""
-        before, after = self.base.workflows, self.head.workflows
-        gone, fresh = (
-            {
-                path: frozenset(workflow.text.split())
-                for path in side.paths
-                if path not in other.paths and (workflow := side.get(path))
-            }
-            for side, other in ((before, after), (after, before))
-        )
-        scores = [(overlap(gone[old], fresh[new]), old, new) for old in gone for new in fresh]
-        former: dict[str, str] = {}
-        for score, old, new in sorted(scores, reverse=True):
-            if score >= _SAME_FILE and new not in former and old not in former.values():
-                former[new] = old
-        return former
 
 
 def problems_only_in(these: Registry, others: Registry) -> list[Problem]:

@@ -6,9 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from generator.base.alignment import overlap
 from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import WORKFLOWS, Snapshot
 from generator.workflow.model import Job, Workflow
+
+# The share of words from which a file that came is one that went, under another name.
+_SAME_FILE = 0.7
 
 
 class Workflows:
@@ -85,3 +89,21 @@ class Workflows:
                 if job.callee == path
             ]
         return self._callers[path]
+
+
+def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
+    """The old path of each file that moved, by its new one."""
+    gone, fresh = (
+        {
+            path: frozenset(workflow.text.split())
+            for path in side.paths
+            if path not in other.paths and (workflow := side.get(path))
+        }
+        for side, other in ((before, after), (after, before))
+    )
+    scores = [(overlap(gone[old], fresh[new]), old, new) for old in gone for new in fresh]
+    former: dict[str, str] = {}
+    for score, old, new in sorted(scores, reverse=True):
+        if score >= _SAME_FILE and new not in former and old not in former.values():
+            former[new] = old
+    return former

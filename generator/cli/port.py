@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+import sys
+
+import click
+
+from generator.base.writing.journal import write_journaled
+from generator.cli import console
+from generator.cli.common import (
+    dry_run_option,
+    format_option,
+    in_repository,
+    show_document,
+    work_tree,
+)
+from generator.cli.writing import resumable, this_command
+from generator.output.problems import problem_text
+from generator.twins import show
+from generator.twins.copies import Copies
+from generator.twins.lacking import Search
+from generator.twins.port import Port, refuse_unfit
+from generator.workflow.merge_base import merge_base
+
+
+@click.command("port")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option("--to", metavar="COPY", multiple=True, help="Only to this file, twin or not.")
+@click.option(
+    "--base",
+    metavar="REV",
+    help="Default: the pull request's base, else the default branch, else HEAD.",
+)
+@dry_run_option
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a twin lacks an edit.")
+@format_option("json")
+@resumable
+def command(
+    files: tuple[str, ...],
+    to: tuple[str, ...],
+    base: str | None,
+    dry_run: bool,
+    check: bool,
+    output_format: str,
+) -> None:
+    """Carry edits of hand-kept workflows to their near-copies.
+
+    Takes the edits since the merge base with REV, of each FILE or of all workflows. Exits 1 if
+    one is left to make by hand.
+    """
+    tree = work_tree()
+    copies = Copies(merge_base(tree.root, base, or_head=True), tree)
+    sources, targets = ([in_repository(tree, name) for name in names] for names in (files, to))
+    refuse_unfit(copies, sources, targets)
+    search = Search(copies, sources, targets)
+    if check:
+        options = [word for name in to for word in ("--to", name)]
+        fails = _check(search, [*options, *(["--base", base] if base else [])], output_format)
+    else:
+        fails = _port(search, dry_run, output_format)
+    for error in copies.unreadable.values():
+        console.show(problem_text(error.problem, "warning"), aside=True)
+    for note in show.rendered_note(search):
+        console.say(note, aside=True)
+    if fails:
+        sys.exit(1)
+
+
+def _check(search: Search, options: list[str], output_format: str) -> bool:
+    twins = [twin for twin in search.twins() if twin.lacking]
+    if output_format == "json":
+        console.show_json(twins=show.twins_json(twins))
+    elif twins:
+        show_document(show.notice_blocks(twins, options, is_whole=True), "text")
+    else:
+        console.say(show.nothing_lacking(search))
+    return bool(twins)
+
+
+def _port(search: Search, dry_run: bool, output_format: str) -> bool:
+    port = Port(search)
+    if not dry_run:
+        edits = {copy.path: copy.data for copy in port.results.values()}
+        write_journaled(work_tree().root, edits, this_command())
+    if output_format == "json":
+        console.show_json(**show.port_json(port))
+    else:
+        show_document(show.port_blocks(port, dry_run), "text")
+    return any(map(port.left, port.carried))

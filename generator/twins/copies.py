@@ -1,0 +1,85 @@
+"""The hand-kept workflows of a repository, at the base and now, and which of them are twins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from generator.base.alignment import overlap
+from generator.base.errors import WfgenError
+from generator.base.snapshot import Snapshot
+from generator.base.text import decode, split_lines
+from generator.family.header import is_generated
+from generator.family.settings import TwinSettings, load_settings
+from generator.twins.edits import EditedFile
+from generator.workflow.model import Workflow
+from generator.workflow.repository import Workflows, renamed_files
+from generator.workflow.validity import faults
+
+
+class Copy:
+    def __init__(self, path: str, old: list[str] | None, data: bytes) -> None:
+        """`old` is None for a file that the base does not have."""
+        self.path, self.data, self.text = path, data, decode(data, path)
+        self.new = split_lines(self.text)
+        self.is_new, self.old = old is None, self.new if old is None else old
+        self.is_edited, self.is_rendered = self.old != self.new, is_generated(self.text)
+
+    @cached_property
+    def edited(self) -> EditedFile:
+        return EditedFile(self.path.rpartition("/")[2].rpartition(".")[0], self.old, self.new)
+
+    @cached_property
+    def workflow(self) -> Workflow | WfgenError:
+        try:
+            return Workflow(self.path, self.text)
+        except WfgenError as error:
+            return error
+
+    @cached_property
+    def faults(self) -> set[str]:
+        """Why GitHub would refuse it."""
+        if isinstance(self.workflow, WfgenError):
+            return {self.workflow.problem.message}
+        return {fault.message for fault in faults(self.workflow)}
+
+    @cached_property
+    def lines(self) -> frozenset[str]:
+        return frozenset(x.strip() for x in self.old if x.strip() and x.strip()[0] != "#")
+
+
+class Copies:
+    def __init__(self, base: Snapshot, now: Snapshot) -> None:
+        self._now = now
+        before, after = Workflows(base), Workflows(now)
+        former = renamed_files(before, after)
+        self.files: dict[str, Copy] = {}
+        self.unreadable: dict[str, WfgenError] = {}
+        # A link is the file that it leads to, and no copy of it.
+        for path in (path for path in after.paths if not (now.root / path).is_symlink()):
+            old = split_lines(base.text_or_nothing(former.get(path, path)))
+            try:
+                self.files[path] = Copy(path, old or None, now.read(path) or b"")
+            except WfgenError as error:
+                self.unreadable[path] = error
+
+    @cached_property
+    def _settings(self) -> TwinSettings:
+        return load_settings(self._now).twins
+
+    def twins_among(self, copy: Copy, others: Iterable[Copy]) -> list[Copy]:
+        """The most alike first. They are judged at the base, which no edit has pulled apart."""
+        scores = {}
+        for other in (other for other in others if other.path != copy.path):
+            score = overlap(copy.lines, other.lines)
+            said = self._settings.are_twins(copy.path, other.path)
+            # A new file often holds what was moved out of an old one, and must keep that.
+            if said is not False and (said or score >= 0.6) and not copy.is_new:
+                scores[other] = score
+        return sorted(scores, key=lambda other: -scores[other])
+
+    def is_readable(self, copy: Copy) -> bool:
+        """Asked late, since most files need never be parsed."""
+        if isinstance(copy.workflow, WfgenError):
+            self.unreadable[copy.path] = copy.workflow
+        return copy.path not in self.unreadable

@@ -1,0 +1,124 @@
+"""Finds the twins that lack an edit. `port` and `report` both ask here, so that they agree."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from generator.twins.carry import carry
+from generator.twins.copies import Copies, Copy
+from generator.twins.edits import Edit, EditedFile
+from generator.twins.outcome import Outcome, State
+
+_WORD = re.compile(r"[^\W_]+")
+# Where a copy was edited itself and this many twins had nothing to add, the rest are not asked.
+# Else a value that each of 200 copies changed in its own way would take 40,000 comparisons.
+_MOST_ASKED_IN_VAIN = 2
+
+
+class Twin(NamedTuple):
+    """What becomes of the edits of `file` in `copy`."""
+
+    file: Copy
+    copy: Copy
+    outcomes: list[Outcome]
+
+    @property
+    def lacking(self) -> list[Outcome]:
+        return [
+            outcome
+            for outcome in self.outcomes
+            if outcome.state in (State.LACKING, State.BY_HAND)
+            and not self.file.edited.is_cosmetic(outcome.edit)
+        ]
+
+
+class _Gist(NamedTuple):
+    """An edit less its file's own words, so that it is equal in each copy that has it."""
+
+    place: tuple[str, ...]
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    # How many edits of the file before it are just the same.
+    repeat: int = 0
+
+
+class Search:
+    """From the named `files`, or all that were edited; `to` the named copies, or all twins."""
+
+    def __init__(self, copies: Copies, files: Sequence[str] = (), to: Sequence[str] = ()) -> None:
+        self.copies, self.files, self.to = copies, files, to
+        hand_kept = [copy for copy in copies.files.values() if not copy.is_rendered]
+        self.sources = [c for c in hand_kept if c.is_edited and (not files or c.path in files)]
+        self.targets = [copy for copy in hand_kept if not to or copy.path in to]
+        self._gists = cache(self._gists_of)
+        self.sources_of = cache(self._sources_of)
+
+    def twins(self) -> list[Twin]:
+        """An edit that several files have is taken from the one most like the copy."""
+        if not self.sources:
+            return []
+        return [twin for copy in self.targets for twin in self._twins(copy)]
+
+    def _sources_of(self, copy: Copy) -> list[Copy]:
+        twins = self.copies.twins_among(copy, self.sources)
+        if self.to and (self.files or not twins):
+            return [*twins, *(file for file in self.sources if file not in (copy, *twins))]
+        return twins
+
+    def _twins(self, copy: Copy) -> Iterator[Twin]:
+        if not (sources := self.sources_of(copy)):
+            return
+        settled = set(self._gists(copy).values())
+        own_places = {gist.place for gist in settled}
+        in_vain: Counter[tuple[str, ...]] = Counter()
+        for file in sources:
+            gists = self._gists(file)
+            open_gists = (gist for gist in gists.values() if gist not in settled)
+            if all(in_vain[gist.place] >= _MOST_ASKED_IN_VAIN for gist in open_gists):
+                continue
+            if not (self.copies.is_readable(file) and self.copies.is_readable(copy)):
+                continue
+            outcomes = carry(file.edited, copy.edited)
+            yield Twin(file, copy, outcomes)
+            settled.update(gists[each.edit] for each in outcomes if each.state != State.OWN_PART)
+            fruitless = (gists[each.edit].place for each in outcomes if not each.splices)
+            in_vain.update(own_places.intersection(fruitless))
+
+    @cached_property
+    def _files_with(self) -> Counter[str]:
+        return Counter(word for copy in self.copies.files.values() for word in _words(copy))
+
+    def _gists_of(self, file: Copy) -> dict[Edit, _Gist]:
+        if not file.is_edited:
+            return {}
+        own_words = {word for word in _words(file) if self._files_with[word] == 1}
+        gists, seen = {}, Counter[_Gist]()
+        for edit in file.edited.edits:
+            gist = _gist(file.edited, edit, own_words)
+            gists[edit] = gist._replace(repeat=seen[gist])
+            seen[gist] += 1
+        return gists
+
+
+def _gist(file: EditedFile, edit: Edit, own_words: set[str]) -> _Gist:
+    def plain(lines: Iterable[str]) -> tuple[str, ...]:
+        return tuple(
+            _WORD.sub(lambda word: "*" if word[0].lower() in own_words else word[0], line).strip()
+            for line in lines
+        )
+
+    node = file.old.nodes[edit.old[0]] if edit.old else file.new.nodes[edit.new[0]]
+    step = node.enclosing("step")
+    return _Gist(
+        plain([*node.path, step.text if step else ""]),
+        plain(file.old.lines[index] for index in edit.old),
+        plain(file.new.lines[index] for index in edit.new),
+    )
+
+
+def _words(copy: Copy) -> set[str]:
+    return set(_WORD.findall("\n".join([copy.path, *copy.old]).lower()))

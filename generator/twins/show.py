@@ -1,0 +1,160 @@
+"""What `port` and the report's notice say, and their JSON."""
+
+from __future__ import annotations
+
+import posixpath
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from generator.base.errors import counted, listing
+from generator.output.blocks import Block, Bullets, Code, Diff, Heading, Paragraph, Spans, codes
+from generator.output.text_diff import edit_diff, file_diffs
+from generator.twins.copies import Copy
+from generator.twins.edits import Edit
+from generator.twins.lacking import Search, Twin
+from generator.twins.outcome import Outcome, State
+from generator.twins.pair import Pair
+from generator.twins.port import Port, is_own_value
+
+# A notice only has to make the edit recognisable: `port --dry-run` shows all of it.
+_MOST_EDITS, _MOST_LINES = 3, 6
+
+
+def twins_json(twins: Iterable[Twin]) -> list[dict[str, Any]]:
+    return [
+        {
+            "file": twin.file.path,
+            "copy": twin.copy.path,
+            "edits": [_edit_json(twin, outcome) for outcome in twin.lacking],
+        }
+        for twin in twins
+        if twin.lacking
+    ]
+
+
+def port_json(port: Port) -> dict[str, Any]:
+    return {
+        "twins": twins_json(port.twins),
+        "changed": [copy.path for copy in port.results],
+        "by_hand": [
+            {"file": twin.file.path, "copy": twin.copy.path, **_edit_json(twin, outcome)}
+            for twin in port.carried
+            for outcome in port.left(twin)
+        ],
+    }
+
+
+def _edit_json(twin: Twin, outcome: Outcome) -> dict[str, Any]:
+    removed, added = _sides(twin.file, outcome.edit)
+    return {
+        "line": outcome.edit.new.start + 1,
+        "removed": removed,
+        "added": added,
+        "state": outcome.state.value,
+        "why": _why(outcome),
+    }
+
+
+def notice_blocks(twins: list[Twin], options: list[str], is_whole: bool = False) -> Iterator[Block]:
+    """Each edit once, with the copies that lack it. `options` are for the `port` line."""
+    lacked: dict[tuple[str, ...], tuple[Copy, Edit, dict[str, None]]] = {}
+    for twin in twins:
+        for outcome in twin.lacking:
+            lines = _diff(twin.file, outcome.edit).lines
+            text = tuple(line.sign + line.text.strip() for line in lines)
+            lacked.setdefault(text, (twin.file, outcome.edit, {}))[2][_name(twin.copy)] = None
+    edits = list(lacked.values())
+    shown = edits if is_whole else edits[:_MOST_EDITS]
+    for file, edit, names in shown:
+        verb = " lacks" if len(names) == 1 else " lack"
+        place = Code(f"{_name(file)}:{edit.new.start + 1}")
+        yield Paragraph([*codes(list(names)), f"{verb} this edit of ", place, ":"])
+        yield _diff(file, edit, None if is_whole else _MOST_LINES)
+    if rest := edits[len(shown) :]:
+        copies = sorted({name for *_, names in rest for name in names})
+        yield Paragraph([f"… and {counted(len(rest), 'more edit')}, in ", *codes(copies), "."])
+    if edits:
+        files = dict.fromkeys(_argument(twin.file) for twin in twins if twin.lacking)
+        line = Code(shlex.join(["wfgen", "port", *files, *options]))
+        yield Paragraph(["To carry ", "them" if edits[1:] else "it", " over: ", line], wrap=False)
+
+
+def port_blocks(port: Port, dry_run: bool) -> Iterator[Block]:
+    yield from file_diffs({old.path: (old.text, new.text) for old, new in port.results.items()})
+    left: dict[tuple[Copy, Edit], list[Spans]] = {}
+    for twin in port.carried:
+        for outcome in port.left(twin):
+            place = _place(twin, outcome.edit, port.latest(twin.copy))
+            left.setdefault((twin.file, outcome.edit), []).append([place, f": {_why(outcome)}."])
+    for (file, edit), places in left.items():
+        yield Heading(["By hand: this edit of ", Code(f"{file.path}:{edit.new.start + 1}")], 2)
+        yield _diff(file, edit)
+        yield Bullets(places)
+    skipped = {
+        _name(twin.copy): None
+        for twin in port.carried
+        if any(is_own_value(each) and each not in port.left(twin) for each in twin.outcomes)
+    }
+    if skipped:
+        yield Paragraph(["Values of their own stay in ", *codes(list(skipped)), "."])
+    yield Paragraph([_summary(port, len(left), dry_run)])
+
+
+def _summary(port: Port, left: int, dry_run: bool) -> str:
+    if not port.results and not left:
+        return nothing_lacking(port.search)
+    updated = f"{'Would update' if dry_run else 'Updated'} {counted(len(port.results), 'file')}"
+    return updated + (f"; {counted(left, 'edit')} left to make by hand." if left else ".")
+
+
+def nothing_lacking(search: Search) -> str:
+    if not search.sources:
+        subject = "the named files have" if search.files else "the hand-kept workflows have"
+        return f"Nothing to port: {subject} no edit since the base. --base names another."
+    if not any(map(search.sources_of, search.targets)):
+        return "Nothing to port: no edited workflow has a twin. --to names any copy."
+    return "Nothing to port: no twin lacks an edit."
+
+
+def rendered_note(search: Search) -> Iterator[str]:
+    """For those that would have been given an edit, or given one to others."""
+    copies = search.copies
+    names = [
+        _name(copy)
+        for copy in copies.files.values()
+        if copy.is_rendered and not search.to
+        if (copy.is_edited and not search.files) or copies.twins_among(copy, search.sources)
+    ]
+    if names:
+        yield (
+            f"note: port leaves rendered files alone: {listing(names)}. "
+            "Edit one of a family, and run `wfgen absorb --all-variants`."
+        )
+
+
+def _place(twin: Twin, edit: Edit, result: Copy) -> Code:
+    """The partner of the edit's first line, or of the nearest above it, once all is written."""
+    partners = Pair(twin.file.edited, result.edited).now
+    above = [index for index in partners if index <= edit.old.start]
+    return Code(f"{result.path}:{partners[max(above)] + 1 if above else 1}")
+
+
+def _why(outcome: Outcome) -> str:
+    return outcome.why or "it has a value of its own here" * (outcome.state is State.OWN_VALUE)
+
+
+def _sides(file: Copy, edit: Edit) -> tuple[list[str], list[str]]:
+    return file.old[edit.old.start : edit.old.stop], file.new[edit.new.start : edit.new.stop]
+
+
+def _diff(file: Copy, edit: Edit, most: int | None = None) -> Diff:
+    return edit_diff(*_sides(file, edit), most)
+
+
+def _name(copy: Copy) -> str:
+    return posixpath.basename(copy.path)
+
+
+def _argument(copy: Copy) -> str:
+    return copy.path if _name(copy).startswith("-") else _name(copy)
