@@ -8,19 +8,23 @@ siblings. All of an edit is carried, or none of it.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from generator.base.alignment import text_likeness
 from generator.twins.edits import Edit, EditedFile
+from generator.twins.indentation import followers, shifted
 from generator.twins.insertions import Inserter
 from generator.twins.outcome import Outcome, Splice, State, spliced
 from generator.twins.pair import REWORDED, Pair
 from generator.twins.pairing import owner_of
 from generator.twins.words import Clash
-from generator.yamlfile.outline import OutlineLine
+from generator.yamlfile.outline import OutlineLine, indent_of
 
 # The share of words from which a line of the twin is ours, with a detail of its own.
 _SAME_LINE = 0.7
+# Keys that mean nothing when empty. An empty `push:` still starts the workflow.
+_NEEDLESS_WHEN_EMPTY = ("env", "with", "needs", "outputs")
 _OWN_VALUE = "it has a value of its own here"
 
 
@@ -32,7 +36,7 @@ class _NotCarried(Exception):
 def carry(file: EditedFile, twin: EditedFile) -> list[Outcome]:
     """One for each edit of `file`. The twin's own edits are kept."""
     outcomes = _Carrier(file, twin).outcomes() if file.edits else []
-    if twin.edits and any(outcome.splices for outcome in outcomes):
+    if twin.edits and any(each.splices or each.state is State.DIVERGED for each in outcomes):
         # Of two steps that swapped places either may count as moved, so compare the results.
         fresh = carry(file, EditedFile(twin.name, twin.old.lines, twin.old.lines))
         if spliced(twin.old.lines, (s for each in fresh for s in each.splices)) == twin.new.lines:
@@ -49,10 +53,36 @@ class _Carrier:
 
     def outcomes(self) -> list[Outcome]:
         outcomes = {edit: self._outcome(edit) for edit in self.file.edits}
-        for edit, splice in self._same_line_elsewhere():
-            if outcomes[edit].state not in (State.BY_HAND, State.DIVERGED):
-                outcomes[edit] = Outcome(edit, State.LACKING, (*outcomes[edit].splices, splice))
+        # Lines that only the twin has, each with the edit that changes it after all.
+        own = {
+            index: (edit, line)
+            for edit, index, line in self._same_line_elsewhere()
+            if outcomes[edit].state not in (State.BY_HAND, State.DIVERGED)
+        }
+        for edit, index, shift in self._reindented(outcomes.values()):
+            line = own[index][1] if index in own else self.twin.new.lines[index]
+            own[index] = edit, shifted(line, shift)
+        more: dict[Edit, list[Splice]] = defaultdict(list)
+        for index, (edit, line) in own.items():
+            more[edit].append(Splice(index, index + 1, [line]))
+        for edit, splices in more.items():
+            outcomes[edit] = Outcome(edit, State.LACKING, (*outcomes[edit].splices, *splices))
         return list(outcomes.values())
+
+    def _reindented(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Edit, int, int]]:
+        """The twin's own lines among those whose indentation changes, and by how much."""
+        lines = self.twin.new.lines
+        moved = {
+            start: (outcome.edit, shift)
+            for outcome in outcomes
+            for start, end, new in outcome.splices
+            if new and end > start and (shift := indent_of(new[0]) - indent_of(lines[start]))
+        }
+        taken = set(self.now.values())
+        staying = dict.fromkeys(b for a, b in self.now.items() if a in self.file.became)
+        for index, leader in followers(self.twin.new, staying) if moved else ():
+            if leader in moved and index not in taken and lines[index].strip():
+                yield moved[leader][0], index, moved[leader][1]
 
     def _outcome(self, edit: Edit) -> Outcome:
         code = [index for index in edit.old if not self.file.old.nodes[index].is_trivia]
@@ -74,10 +104,18 @@ class _Carrier:
 
     def _has_own_line(self, index: int) -> bool:
         """Whether the twin has a line much like one of ours that it lacks, in another place."""
-        node, taken = self.file.old.nodes[index], set(self.before.values())
-        others = (n for n in self.twin.old.nodes if n.index not in taken and n.key == node.key)
+        node = self.file.old.nodes[index]
+        others = self._own_lines[node.key]
         is_content = node.kind in ("text", "item")
         return is_content and any(text_likeness(n.text, node.text) >= REWORDED for n in others)
+
+    @cached_property
+    def _own_lines(self) -> dict[str, list[OutlineLine]]:
+        by_key, taken = defaultdict(list), set(self.before.values())
+        for node in self.twin.old.nodes:
+            if node.index not in taken:
+                by_key[node.key].append(node)
+        return by_key
 
     def _changes(self, edit: Edit) -> Iterator[Splice | State]:
         for index in (i for i in edit.old if i in self.file.became and i in self.now):
@@ -130,10 +168,27 @@ class _Carrier:
                 raise _NotCarried(State.DIVERGED, "it was edited where this was deleted")
             if is_alike or is_in_block:
                 yield Splice(other, other + 1, [])
+                yield from self._emptied_key(ours, theirs)
             elif not ours.is_trivia:
                 raise _NotCarried(State.BY_HAND, "it has a value of its own in what was deleted")
 
-    def _same_line_elsewhere(self) -> Iterator[tuple[Edit, Splice]]:
+    def _emptied_key(self, ours: OutlineLine, theirs: OutlineLine) -> Iterator[Splice]:
+        """Our `env:` stays for a line that the twin lacks. The twin's goes with its last line."""
+        owner, key, twin = owner_of(ours), owner_of(theirs), self.twin.new
+        if not (owner and key and key.kind == "key" and key.key in _NEEDLESS_WHEN_EMPTY):
+            return
+        if owner.index not in self.file.became or twin.members(key)[-1] is not theirs:
+            return
+        left = self.file.new.members(self.file.new.nodes[self.file.became[owner.index]])
+        gains_none = left and all(node.index in self.file.was for node in left)
+        if gains_none and all(node.index in self._doomed for node in twin.members(key)):
+            yield Splice(key.index, key.index + 1, [])
+
+    @cached_property
+    def _doomed(self) -> set[int]:
+        return {other for index, other in self.now.items() if index not in self.file.became}
+
+    def _same_line_elsewhere(self) -> Iterator[tuple[Edit, int, str]]:
         """A line that we changed wherever it stood, as in a bump, changes in all the twin."""
         old, new = self.file.old, self.file.new
         remaining = {_role_and_text(node) for node in new.nodes}
@@ -154,7 +209,11 @@ class _Carrier:
                     node, new.lines[self.file.became[node.index]], theirs.text
                 )
                 if isinstance(line, str) and line != theirs.text:
-                    yield edit, Splice(theirs.index, theirs.index + 1, [line])
+                    yield (
+                        edit,
+                        theirs.index,
+                        shifted(line, indent_of(theirs.text) - indent_of(line)),
+                    )
 
 
 def _role_and_text(node: OutlineLine, text: str = "") -> object:

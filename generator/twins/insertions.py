@@ -7,6 +7,7 @@ from functools import cached_property
 
 from generator.base.alignment import text_likeness
 from generator.twins.edits import Edit
+from generator.twins.indentation import Indenter, shifted
 from generator.twins.outcome import Splice, State
 from generator.twins.pair import Pair
 from generator.twins.pairing import Text, owner_of, twin_lines
@@ -21,6 +22,7 @@ class Inserter:
     def __init__(self, pair: Pair) -> None:
         self._pair, self.file, self.twin = pair, pair.file, pair.twin
         self.before, self.now = pair.before, pair.now
+        self._indenter = Indenter(pair)
 
     def insertions(self, edit: Edit) -> Iterator[Splice | State]:
         new = self.file.new
@@ -33,7 +35,8 @@ class Inserter:
             if position is None:
                 yield State.OWN_PART
                 continue
-            lines = [_shifted(self._pair.new_line(node), position.shift) for node in run]
+            shifts = self._indenter.shifts(run, position.shift)
+            lines = list(map(shifted, map(self._pair.new_line, run), shifts))
             yield Splice(position.at, position.at, lines)
 
     def _present(self, fresh: list[int]) -> set[int]:
@@ -86,7 +89,3 @@ class Inserter:
         return Partner(
             line, indent_of((theirs if line.index == other else line).text) - indent_of(ours.text)
         )
-
-
-def _shifted(line: str, shift: int) -> str:
-    return " " * max(indent_of(line) + shift, 0) + line.lstrip(" ") if line.strip() else line

@@ -48,14 +48,19 @@ class Pair:
         if old.key == "name" and not old.parent and before != theirs:
             return Clash.OWN_WORDS
         is_translation = self.terms.phrase(before, key) == theirs
+        translated = self.terms.phrase(after, key)
+        # Whole, since a term may be longer than the words that changed, or may have moved, as in
+        # `gpu-tests` → `tests (gpu)`. If no term is left, we changed what is the twin's own.
+        if is_translation and (before == theirs or translated != after):
+            return translated
         is_replaced = old.kind == "text" and text_likeness(before, after) < REWORDED
         if is_replaced and not is_translation and before != theirs:
             return Clash.MIXED
         ours = [e._replace(text=self.terms.phrase(e.text, key)) for e in word_edits(before, after)]
-        text, translated = merged_words(before, ours, theirs), self.terms.phrase(after, key)
-        # The twin's term is still in the line, in another place, as in `gpu-tests` → `tests (gpu)`.
-        is_rearranged = isinstance(text, Clash) and is_translation and translated != after
-        return translated if is_rearranged else text
+        text = merged_words(before, ours, theirs)
+        # The twin's term goes with a line that is written anew, as in `run: make gpu` → `run: |`.
+        is_rewritten = text is Clash.MIXED and text_likeness(before, after) < REWORDED
+        return translated if is_rewritten and is_translation else text
 
     @cached_property
     def _moved(self) -> dict[str, str]:

@@ -28,6 +28,7 @@ class Text:
         self.lines = lines
         self.roots = outline(lines)
         self.nodes = sorted((n for root in self.roots for n in root.walk()), key=lambda n: n.index)
+        self._members: dict[OutlineLine | None, list[OutlineLine]] = {}
 
     @cached_property
     def job_ids(self) -> list[str]:
@@ -35,11 +36,13 @@ class Text:
 
     def members(self, owner: OutlineLine | None) -> list[OutlineLine]:
         """The lines directly below it, less comments. Those of a script are all siblings."""
-        if owner and owner.kind == "text":
+        if owner and (owner.kind == "text" or not owner.children):
             return []
-        children = owner.children if owner else self.roots
-        nested = (child.walk() if child.kind == "text" else [child] for child in children)
-        return [node for nodes in nested for node in nodes if not node.is_trivia]
+        if owner not in self._members:
+            children = owner.children if owner else self.roots
+            nested = (child.walk() if child.kind == "text" else [child] for child in children)
+            self._members[owner] = [n for nodes in nested for n in nodes if not n.is_trivia]
+        return self._members[owner]
 
 
 def owner_of(node: OutlineLine) -> OutlineLine | None:
@@ -52,7 +55,10 @@ def owner_of(node: OutlineLine) -> OutlineLine | None:
 
 def last_line(node: OutlineLine) -> int:
     """Of the block that the line opens."""
-    return last_line(node.children[-1]) if node.children and node.kind != "text" else node.index
+    if node.kind != "text":
+        while node.children:
+            node = node.children[-1]
+    return node.index
 
 
 def twin_lines(ours: Text, theirs: Text) -> dict[int, int]:
@@ -114,6 +120,8 @@ class _Pairer:
     def _siblings(self, left: list[OutlineLine], right: list[OutlineLine]) -> Pairs:
         """First those of the same name, and then, between those, by likeness."""
         names = [list(map(self._name, side)) for side in (left, right)]
+        if names[0] == names[1]:
+            return [(index, index) for index in range(len(left))]
         pairs = dict(alignment.equal_pairs(*names))
         pairs.update(each for each in alignment.unique_pairs(*names) if each[0] not in pairs)
         taken = set(pairs.values())

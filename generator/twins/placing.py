@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -73,20 +74,22 @@ def _among_siblings(
     node: OutlineLine, ours: list[OutlineLine], theirs: list[OutlineLine], partner_of: PartnerOf
 ) -> Position | None:
     """Beside the nearest sibling that the twin has too. The twin's own may stand on either side."""
-    members = set(theirs)
-    partners = [
-        (each, p if (p := partner_of(each)) and p.line in members else None) for each in ours
-    ]
-    earlier = [partner for each, partner in partners if each.index < node.index]
-    previous = next(filter(None, reversed(earlier)), None)
-    following = next((p for each, p in partners if p and each.index > node.index), None)
+    if not theirs:
+        return None
+    owner, at = owner_of(theirs[0]), bisect_left(ours, node.index, key=lambda each: each.index)
+
+    def nearest(places: range) -> Partner | None:
+        partners = (partner_of(ours[place]) for place in places)
+        return next((p for p in partners if p and owner_of(p.line) is owner), None)
+
+    previous, following = nearest(range(at - 1, -1, -1)), nearest(range(at + 1, len(ours)))
     # A step or a command mostly builds on the one before it. A list grows at its end.
-    if previous and (not following or (earlier[-1] and node.kind != "item")):
+    if previous and (not following or (nearest(range(at - 1, at)) and node.kind != "item")):
         last = theirs[-1] if node.kind == "key" and not following else previous.line
         return Position(last_line(last) + 1, previous.shift)
     if following:
         # Among path patterns the order matters, so what comes first here comes first there.
-        line = theirs[0] if node.kind == "item" and not earlier else following.line
+        line = theirs[0] if node.kind == "item" and not at else following.line
         return Position((line.lead or [line])[0].index, following.shift)
     return None
 
@@ -101,4 +104,4 @@ def _as_last_member(
 
 
 def _only_trivia_between(text: Text, one: int, other: int) -> bool:
-    return all(node.is_trivia for node in text.nodes[min(one, other) : max(one, other)])
+    return all(text.nodes[index].is_trivia for index in range(min(one, other), max(one, other)))

@@ -16,6 +16,9 @@ _KEYS_THAT_NAME_JOBS = ("needs", "options", "if", "name")
 # `2` against `4` in two places says nothing of a third `2`.
 _SMALL_NUMBER = re.compile(r"[0-9]{1,2}")
 _CASES = (str.upper, str.capitalize)
+_SUFFIXES = ("yml", "yaml")
+# Each candidate costs a search of both files. Real twins have a handful of terms.
+_MOST_CANDIDATES = 100
 
 
 class Terms:
@@ -27,12 +30,12 @@ class Terms:
         self._lines: dict[str, Counter[str]] = defaultdict(Counter)
         for ours, theirs in lines:
             self._lines[ours][theirs] += 1
-        self._words = _substitutions(
-            Counter([*lines, (file.name, twin.name)]),
-            file.name,
-            twin.name,
-            "\n".join(twin.old.lines),
-        )
+        twin_text = "\n".join(twin.old.lines)
+        counts = Counter([*lines, (file.name, twin.name)])
+        words = _substitutions(counts, file.name, twin.name, twin_text)
+        # A workflow that lists itself under `paths` means the twin in the twin.
+        own_path = {f"workflows/{file.name}.{e}": f"workflows/{twin.name}.{e}" for e in _SUFFIXES}
+        self._words = _exceptions(words, lines) | words | own_path
         self._pattern = _any_of(self._words)
         self._jobs = {ours.key: theirs.key for ours, theirs in code if ours.kind == "job"}
         prefix, suffix = _usual_affixes(self._jobs)
@@ -69,11 +72,13 @@ def _substitutions(
         for substitution in _differences(ours, theirs) if ours != theirs else ():
             made[substitution] += count
     found: dict[str, str] = {}
-    for (old, new), count in made.most_common():
-        is_telling = (old in name and new in twin_name) or (
-            count > 1 and not _SMALL_NUMBER.fullmatch(old)
-        )
-        if is_telling and old not in found and re.search(r"\w", old):
+    telling = [
+        (old, new, count)
+        for (old, new), count in made.most_common()
+        if (old in name and new in twin_name) or (count > 1 and not _SMALL_NUMBER.fullmatch(old))
+    ]
+    for old, new, count in telling[:_MOST_CANDIDATES]:
+        if old not in found and re.search(r"\w", old):
             pattern = _any_of([old])
             places = (
                 n * len(pattern.findall(ours)) for (ours, _), n in pairs.items() if old in ours
@@ -85,6 +90,22 @@ def _substitutions(
     return cased | found
 
 
+def _exceptions(words: dict[str, str], lines: list[tuple[str, str]]) -> dict[str, str]:
+    """Texts that hold a term and yet stay as they are.
+
+    One is in the twin's words already: `app-arm` does not become `app-arm-arm`. Another is a
+    longer name that the twin always spells as we do: `pdo_mysql` in the twin for MariaDB.
+    """
+    pattern, kept, changed = _any_of(words), set[str](), set[str]()
+    for ours, theirs in lines:
+        if pattern.search(ours):
+            names, their_names = set(_NAME.findall(ours)), set(_NAME.findall(theirs))
+            kept |= names & their_names
+            changed |= names - their_names
+    texts = [name for name in kept - changed if pattern.search(name)]
+    return {text: text for text in (*texts, *(new for old, new in words.items() if old in new))}
+
+
 def _differences(ours: str, theirs: str) -> Iterator[tuple[str, str]]:
     """What only the twin has, such as an option, hangs on the name before it."""
     for start, end, text in word_edits(ours, theirs):
@@ -94,9 +115,10 @@ def _differences(ours: str, theirs: str) -> Iterator[tuple[str, str]]:
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
     def whole(text: str) -> str:
-        before = r"(?<![^\W_])" if text[0].isalnum() else ""
+        # It looks back after the text, since a pattern that starts with a literal is found fast.
+        before = rf"(?<![^\W_]{re.escape(text)})" if text[0].isalnum() else ""
         after = r"(?![^\W_]|\.[0-9])" if text[-1].isalnum() else ""
-        return before + re.escape(text) + after
+        return re.escape(text) + before + after
 
     return re.compile("|".join(map(whole, sorted(texts, key=len, reverse=True))) or "(?!)")
 

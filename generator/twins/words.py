@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from itertools import accumulate
 from typing import NamedTuple
 
 # A version such as `3.10` is one word, since `3.9` is not half of it.
@@ -32,15 +33,15 @@ class WordEdit(NamedTuple):
 
 def word_edits(old: str, new: str) -> list[WordEdit]:
     left, right = _WORD.findall(old), _WORD.findall(new)
+    starts = [0, *accumulate(map(len, left))]
     edits: list[WordEdit] = []
     for tag, a, b, c, d in SequenceMatcher(
         None, left, right, autojunk=len(right) > _MOST_WORDS
     ).get_opcodes():
         if tag == "equal":
             continue
-        start = len("".join(left[:a]))
-        edit = WordEdit(start, start + len("".join(left[a:b])), "".join(right[c:d]))
-        if edits and _GLUE.fullmatch(between := old[edits[-1].end : start]):
+        edit = WordEdit(starts[a], starts[b], "".join(right[c:d]))
+        if edits and _GLUE.fullmatch(between := old[edits[-1].end : edit.start]):
             last = edits.pop()
             edit = WordEdit(last.start, edit.end, last.text + between + edit.text)
         edits.append(edit)
@@ -67,7 +68,7 @@ def merged_words(old: str, ours: list[WordEdit], twin: str) -> str | Clash:
     theirs = word_edits(old, twin)
     for edit in ours:
         met = [other for other in theirs if other.meets(edit)]
-        if edit in theirs or _is_there_already(edit, old, twin):
+        if edit in theirs or _ends_own_word(edit, theirs) or _is_there_already(edit, old, twin):
             continue
         if not met:
             theirs.append(edit)
@@ -80,6 +81,12 @@ def merged_words(old: str, ours: list[WordEdit], twin: str) -> str | Clash:
             is_inside = all(any(other.holds(each) for other in own) for each in ours)
             return Clash.OWN_WORDS if is_inside else Clash.MIXED
     return applied(old, theirs)
+
+
+def _ends_own_word(edit: WordEdit, theirs: list[WordEdit]) -> bool:
+    """We add a `-` after `windows`, where the twin has `linux-`."""
+    touching = (other for other in theirs if other.start < other.end == edit.start == edit.end)
+    return any(other.text.endswith(edit.text) for other in touching)
 
 
 def _is_there_already(edit: WordEdit, old: str, twin: str) -> bool:
