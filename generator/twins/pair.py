@@ -57,10 +57,7 @@ class Pair:
         if is_replaced and not is_translation and before != theirs:
             return Clash.MIXED
         ours = [e._replace(text=self.terms.phrase(e.text, key)) for e in word_edits(before, after)]
-        text = merged_words(before, ours, theirs)
-        # The twin's term goes with a line that is written anew, as in `run: make gpu` → `run: |`.
-        is_rewritten = text is Clash.MIXED and text_likeness(before, after) < REWORDED
-        return translated if is_rewritten and is_translation else text
+        return merged_words(before, ours, theirs)
 
     @cached_property
     def _moved(self) -> dict[str, str]:

@@ -213,5 +213,14 @@ def test_substituted_twin_gets_the_substituted_text_once(seed):
     old, new = random_change(random.Random(seed))
     own = "  own:\n    steps:\n      - run: ./publish.sh\n"
     twin, wanted = rocm(old) + own, rocm(new) + own
-    assert ported(old, new, twin) == wanted
+    result = ported(old, new, twin)
+    # A step that is replaced in place may read as a line rewritten across the twin's term.
+    by_hand = [each.why for each in outcomes(old, new, twin) if each.state is State.BY_HAND]
+    assert result == wanted or by_hand == ["it words this line in its own way"]
+    assert ported(old, new, twin, result) == result
     assert ported(old, new, twin, wanted) == wanted
+
+
+def test_line_rewritten_across_a_term_is_left_to_a_person():
+    new = edited(("run: pytest --device cuda", "run: |\n          tox"))
+    assert [each.state for each in outcomes(BASE, new, rocm(BASE))] == [State.BY_HAND]
