@@ -10,7 +10,12 @@ from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.rewrite.absorb.absorber import absorb
 from generator.rewrite.absorb.by_patch.place import Decision
-from generator.rewrite.absorb.show import change_blocks, undecided_blocks
+from generator.rewrite.absorb.show import (
+    change_blocks,
+    left_out_blocks,
+    refused_blocks,
+    undecided_blocks,
+)
 
 
 @click.command("absorb")
@@ -37,15 +42,18 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
     project = load_project()
     result = absorb(project, decision, assume_rendered)
     if result.plan is None:
-        show_document(undecided_blocks(result.undecided), "text")
+        if all_variants:
+            show_document(refused_blocks(result.undecided, result.left_out), "text")
+        else:
+            show_document(undecided_blocks(result.undecided), "text")
         sys.exit(1)
     if not result.plan.edits:
         console.say("Nothing to absorb: the workflows are what their sources render.")
         return
     changes = list(change_blocks(project, result.plan))
     write(result.plan, dry_run)
-    if not dry_run:
-        show_document(changes, "text")
+    if blocks := [*([] if dry_run else changes), *left_out_blocks(result.left_out)]:
+        show_document(blocks, "text")
     if not result.plan.source_edits:
         console.say("No file was edited by hand. These changes come from the sources.")
     if result.added_knobs:

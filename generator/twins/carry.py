@@ -18,6 +18,7 @@ from generator.twins.insertions import Inserter
 from generator.twins.outcome import Outcome, Splice, State, spliced
 from generator.twins.pair import REWORDED, Pair
 from generator.twins.pairing import owner_of
+from generator.twins.terms import IsTerm
 from generator.twins.words import Clash
 from generator.yamlfile.outline import OutlineLine, indent_of
 
@@ -33,21 +34,21 @@ class _NotCarried(Exception):
         self.state, self.why = state, why
 
 
-def carry(file: EditedFile, twin: EditedFile) -> list[Outcome]:
+def carry(file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> list[Outcome]:
     """One for each edit of `file`. The twin's own edits are kept."""
-    outcomes = _Carrier(file, twin).outcomes() if file.edits else []
+    outcomes = _Carrier(file, twin, is_term).outcomes() if file.edits else []
     if twin.edits and any(each.splices or each.state is State.DIVERGED for each in outcomes):
         # Of two steps that swapped places either may count as moved, so compare the results.
-        fresh = carry(file, EditedFile(twin.name, twin.old.lines, twin.old.lines))
+        fresh = carry(file, EditedFile(twin.name, twin.old.lines, twin.old.lines), is_term)
         if spliced(twin.old.lines, (s for each in fresh for s in each.splices)) == twin.new.lines:
             return [Outcome(o.edit, State.PRESENT, why=o.why) if o.splices else o for o in fresh]
     return outcomes
 
 
 class _Carrier:
-    def __init__(self, file: EditedFile, twin: EditedFile) -> None:
+    def __init__(self, file: EditedFile, twin: EditedFile, is_term: IsTerm | None) -> None:
         self.file, self.twin = file, twin
-        self.pair = Pair(file, twin)
+        self.pair = Pair(file, twin, is_term)
         self.before, self.now = self.pair.before, self.pair.now
         self._inserter = Inserter(self.pair)
 

@@ -57,7 +57,7 @@ class Inserter:
         expected = [self._expected(node) for node in new.nodes]
 
         def is_same(index: int, other: int) -> bool:
-            if other not in self.twin.was or twin.nodes[other].kind in ("key", "job"):
+            if other not in self.twin.was or twin.nodes[other].kind == "key":
                 return True
             return text_likeness(expected[index], twin.lines[other]) >= _SAME_NEW_LINE
 

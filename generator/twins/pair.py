@@ -7,7 +7,7 @@ from functools import cached_property
 from generator.base.alignment import text_likeness
 from generator.twins.edits import EditedFile
 from generator.twins.pairing import twin_lines
-from generator.twins.terms import Terms
+from generator.twins.terms import IsTerm, Terms
 from generator.twins.words import Clash, merged_words, word_edits
 from generator.yamlfile.outline import OutlineLine, indent_of
 
@@ -16,15 +16,15 @@ REWORDED = 0.5
 
 
 class Pair:
-    def __init__(self, file: EditedFile, twin: EditedFile) -> None:
-        self.file, self.twin = file, twin
+    def __init__(self, file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> None:
+        self.file, self.twin, self._is_term = file, twin, is_term
         # For each of our old lines, the index of its partner before and after the twin's edits.
         self.before = twin_lines(file.old, twin.old)
         self.now = {a: twin.became[b] for a, b in self.before.items() if b in twin.became}
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(self.file, self.twin, self.before)
+        return Terms(self.file, self.twin, self.before, self._is_term)
 
     def changed_line(self, old: OutlineLine, new: str, line: str) -> str | Clash:
         """The twin's `line` with the change from `old` to `new`, in its own indentation."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from generator.twins.edits import EditedFile
 from generator.twins.words import word_edits
@@ -20,10 +20,20 @@ _SUFFIXES = ("yml", "yaml")
 # Each candidate costs a search of both files. Real twins have a handful of terms.
 _MOST_CANDIDATES = 100
 
+# Whether a word, between the texts before and after it, is the file's own term there.
+IsTerm = Callable[[str, str, str], bool]
+
 
 class Terms:
-    def __init__(self, file: EditedFile, twin: EditedFile, pairs: dict[int, int]) -> None:
+    def __init__(
+        self,
+        file: EditedFile,
+        twin: EditedFile,
+        pairs: dict[int, int],
+        is_term: IsTerm | None = None,
+    ) -> None:
         """`pairs` join the lines that the two had before they were edited."""
+        self._is_term = is_term
         nodes = [(file.old.nodes[a], twin.old.nodes[b]) for a, b in pairs.items()]
         code = [(ours, theirs) for ours, theirs in nodes if not ours.is_trivia]
         lines = [(ours.text.strip(), theirs.text.strip()) for ours, theirs in code]
@@ -43,7 +53,12 @@ class Terms:
             self._jobs[job] = prefix + job + suffix if prefix or suffix else self.words(job)
 
     def words(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self._words[found[0]], text)
+        def theirs(found: re.Match[str]) -> str:
+            before, word, after = text[: found.start()], found[0], text[found.end() :]
+            is_term = self._is_term is None or self._is_term(before, word, after)
+            return self._words[word] if is_term else word
+
+        return self._pattern.sub(theirs, text)
 
     def phrase(self, text: str, key: str) -> str:
         """Part of the value of `key`."""

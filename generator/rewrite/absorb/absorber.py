@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import NamedTuple
 
 from generator.base.errors import Location, WfgenError
@@ -14,13 +13,15 @@ from generator.family.publish import Plan, plan
 from generator.rewrite.absorb.by_cell import CellFinder, keep_apart, row_of
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
-from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
+from generator.rewrite.absorb.by_value import data_move, knob_moves
 from generator.rewrite.absorb.edits import Edit, edits_of
+from generator.rewrite.absorb.siblings import LeftOut, carry_to_siblings
 from generator.rewrite.absorb.targets import Targets, targets_of
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
-from generator.rewrite.knobs import add_reason, set_values
+from generator.rewrite.knobs import add_reason, known_knobs, set_values
 from generator.rewrite.pruning import drop_empty_conditionals, prune
+from generator.template.structure import names_in, structure_of
 
 # Each move renders the family again. Edits past this many go on to the other ways of placing.
 _MOST_DATA_MOVES = 100
@@ -32,6 +33,7 @@ class Absorption(NamedTuple):
     undecided: list[Edit]
     added_knobs: list[str]
     removed_knobs: list[str]
+    left_out: list[LeftOut]
 
 
 def absorb(project: Project, decision: Decision, assume_rendered: bool = False) -> Absorption:
@@ -39,14 +41,13 @@ def absorb(project: Project, decision: Decision, assume_rendered: bool = False) 
         Draft(project.snapshot, project), targets_of(project, assume_rendered), decision
     )
     if undecided := absorber.run():
-        return Absorption(None, undecided, [], [])
+        return Absorption(None, undecided, [], [], absorber.left_out)
     after = absorber.draft.project
     old, new = (
         [knob for family in side.families for knob in family.knobs] for side in (project, after)
     )
-    return Absorption(
-        plan(after), [], [k for k in new if k not in old], [k for k in old if k not in new]
-    )
+    added, removed = [k for k in new if k not in old], [k for k in old if k not in new]
+    return Absorption(plan(after), [], added, removed, absorber.left_out)
 
 
 def absorb_into(draft: Draft, targets: Targets, decision: Decision) -> Draft:
@@ -60,7 +61,10 @@ class _Absorber:
     def __init__(self, draft: Draft, targets: Targets, decision: Decision) -> None:
         self.draft, self.targets, self.decision = draft, targets, decision
         self.original = draft.project
-        self.wanted = list(filter(None, edits_of(self.original, targets)))
+        # What the proof holds each file to. With --all-variants, unedited files may follow.
+        edits = edits_of(self.original, targets)
+        self.wanted = {e.output.path: e for e in edits if e or not decision.all_variants}
+        self.left_out: list[LeftOut] = []
         self.name = ""
         # An edit keeps its alignment, which is costly, so each state of the draft gets one set.
         self._edits: dict[Project, list[Edit]] = {}
@@ -88,15 +92,15 @@ class _Absorber:
         if not any(self.edits()):
             return []
         used = used_knobs(self.draft, self.family)
-        if undecided := self._move_knobs() or self._move_cells():
+        if undecided := self._move_knobs() or self._carry() or self._move_cells():
             return undecided
         shared_value = self._move_data()
-        if any(edits := self.edits()):
-            place_by_inference(self.draft, self.family, edits, self.decision.why)
         try:
-            if any(edits := self.edits()):
-                undecided = place_by_patch(self.draft, self.family, edits, self.decision)
+            undecided = self._place(self.decision)
+            if undecided and self.decision.all_variants and (why := self._reason_near(undecided)):
+                undecided = self._place(self.decision._replace(why=why))
         except Unplaceable as error:
+            edits = self.edits()
             if shared_value is None and (row := row_of(self.family, edits)):
                 message, location, _, notes = error.problem
                 remedy = f"Change this row, or the template at {location}, and run `wfgen render`."
@@ -112,6 +116,35 @@ class _Absorber:
         drop_unused(self.draft, family, used)
         return undecided
 
+    def _carry(self) -> list[Edit]:
+        """Returns the files that cannot take an edit of a sibling."""
+        if not self.decision.all_variants:
+            return []
+        knobs = known_knobs(self.family, self.draft.project.engine.sources)
+        self.left_out += carry_to_siblings(self.edits(), self.targets, knobs)
+        self._edits = {}
+        edits = self.edits()
+        self.wanted |= {e.output.path: e for e in edits if e or e.output.path in self.wanted}
+        refusing = {each.path for each in self.left_out if each.obstacle}
+        return [edit for edit in edits if edit.output.path in refusing]
+
+    def _place(self, decision: Decision) -> list[Edit]:
+        if any(edits := self.edits()):
+            place_by_inference(self.draft, self.family, edits, decision.why)
+        if any(edits := self.edits()):
+            return place_by_patch(self.draft, self.family, edits, decision)
+        return []
+
+    def _reason_near(self, edits: list[Edit]) -> str | None:
+        """That of the knob nearest to an edit. A carried edit differs only as the variants did."""
+        edit, knobs = edits[0], self.family.knobs
+        location = edit.source_of(min(edit.first_line, len(edit.old) - 1))
+        template = structure_of(self.draft.project.engine.sources.get(location.file, ""))
+        line = (location.line or 1) - 1
+        tags = sorted(template.tags, key=lambda tag: abs(template.lines_of(tag).start - line))
+        names = (name for tag in tags for name in sorted(names_in([tag])) if name in knobs)
+        return next((knobs[name].why for name in names), None)
+
     def _move_knobs(self) -> list[Edit]:
         edits = self.edits()
         for move in list(knob_moves(self.draft.project, self.family, edits)):
@@ -125,7 +158,9 @@ class _Absorber:
             if self.decision.all_variants and not agree:
                 if any(not same_value(value, other) for other in move.values.values()):
                     continue
-                self._spread(KnobMove(move.knob, dict.fromkeys(values, value)), set(move.values))
+                others = [edit for edit in self.edits() if edit.variant not in move.values]
+                set_values(self.draft, family, move.knob, dict.fromkeys(values, value))
+                self._follow(others)
             elif agree or self.decision.why:
                 set_values(self.draft, family, move.knob, move.values)
                 if self.decision.why and not agree:
@@ -147,11 +182,6 @@ class _Absorber:
         except WfgenError:
             return
         self.draft = trial
-
-    def _spread(self, move: KnobMove, edited: set[str]) -> None:
-        before = self.edits()
-        set_values(self.draft, self.family, move.knob, move.values)
-        self._follow([edit for edit in before if edit.variant not in edited])
 
     def _follow(self, before: list[Edit]) -> None:
         """These files take what the sources now give them, besides their own edits."""
@@ -204,21 +234,12 @@ class _Absorber:
         return None
 
     def _prove(self) -> None:
-        """With --all-variants, a file may also gain the edits of other variants."""
-        outputs, spreads = self.draft.project.outputs, self.decision.all_variants
-        exact = not spreads or len({edit.variant for edit in self.wanted}) == 1
-        for edit in self.wanted if spreads else edits_of(self.original, self.targets):
-            output = outputs[edit.output.path]
-            lines = split_lines(output.body)
-            if lines != edit.new and (exact or not _has_edits(lines, edit)):
+        for path, edit in self.wanted.items():
+            output = self.draft.project.outputs[path]
+            if split_lines(output.body) != edit.new:
                 failed = edit or Edit(output, edit.new)
                 raise Unplaceable(
                     f"the edit of {output.path} would change other text, if made here",
                     failed.source_of(failed.first_line),
                     "Make the change here by hand, and run `wfgen render`. Nothing was changed.",
                 )
-
-
-def _has_edits(lines: list[str], edit: Edit) -> bool:
-    old, new, now = Counter(edit.old), Counter(edit.new), Counter(lines)
-    return all(now[line] == new[line] for line in (new - old) + (old - new))

@@ -10,6 +10,7 @@ from generator.family.publish import Plan
 from generator.output.blocks import Block, Bullets, Heading
 from generator.output.text_diff import edit_diff, file_diffs
 from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.siblings import LeftOut
 
 _MOST_LINES = 40
 
@@ -25,6 +26,29 @@ def undecided_blocks(edits: list[Edit]) -> Iterator[Block]:
             ['`wfgen absorb --why "REASON"` keeps it as a deliberate difference.'],
         ]
     )
+
+
+def refused_blocks(edits: list[Edit], left_out: list[LeftOut]) -> Iterator[Block]:
+    """Why `--all-variants` stopped."""
+    if obstacles := [each for each in left_out if each.obstacle]:
+        yield from left_out_blocks(obstacles)
+        remedy = "Make the edit there by hand and run this again"
+    else:
+        for edit in edits:
+            yield Heading([f"{edit.output.path} would need a new knob for this edit"])
+            yield edit_diff(edit.old, edit.new, _MOST_LINES)
+        remedy = "Edit the variants alike"
+    yield Heading(["Nothing was changed. Choose one:"])
+    yield Bullets([[f"{remedy}."], ['`wfgen absorb --why "REASON"` keeps the difference.']])
+
+
+def left_out_blocks(left_out: list[LeftOut]) -> Iterator[Block]:
+    for path, source, old, new, obstacle in left_out:
+        if obstacle:
+            yield Heading([f"{path} cannot take this edit of {source}: {obstacle}"])
+        else:
+            yield Heading([f"Note: {path} lacks the part that this edit of {source} changes"])
+        yield edit_diff(old, new, _MOST_LINES)
 
 
 def change_blocks(before: Project, planned: Plan) -> Iterator[Block]:

@@ -98,9 +98,7 @@ def pins_action(line: OutlineLine) -> bool:
 
 _INSIDE_WORD = re.compile(r"[^\W\d_]{2}|\d\d")
 _KEYS_THAT_NAME_JOBS = ("needs", "options", "if")
-_LINE_THAT_NAMES_JOBS = re.compile(r"\s*(- )?([\w-]+:?$|(name|needs|if):|[(!&|]|contains)")
 _SHORTEST_UNMISTAKABLE = 6
-_SHORTEST_RECOGNISABLE = 3
 
 
 def stands_at(text: str, at: int, value: str) -> bool:
@@ -144,29 +142,9 @@ def follows_usual_word(before: str, texts_before_knob: Iterable[str]) -> bool:
     return bool(word) and any(text.removesuffix(" ").endswith(word) for text in texts_before_knob)
 
 
-def is_recognisable(value: str) -> bool:
-    """A value of one or two characters, such as `v2`, turns up in new text by chance."""
-    return len(value.strip()) >= _SHORTEST_RECOGNISABLE
-
-
-def is_literal(line: str) -> bool:
-    """A comment that names `ci-arm.yml` means that file in any variant, as `uses:` does."""
-    return line.lstrip().startswith("#") or "uses:" in line
-
-
 def may_name_variant(spelling: KnobSpelling, line: OutlineLine) -> bool:
     """An affix such as `-arm` may anywhere. `oracle` is just a word, but where jobs are named."""
     if spelling.filter or not spelling.knob.names_variant:
         return False
     is_affix = any(not text[:1].isalnum() for text in spelling.values.values())
     return is_affix or line.kind == "job" or line.key in _KEYS_THAT_NAME_JOBS
-
-
-def names_jobs(line: str) -> bool:
-    """`needs: unit` means the job, and takes its suffix. `run: pytest unit` means a folder."""
-    return bool(_LINE_THAT_NAMES_JOBS.match(line))
-
-
-def is_usual_suffix(suffixed_jobs: int, jobs: int) -> bool:
-    """If half of the jobs end in `-arm` in the ARM variant, a new job should too."""
-    return 2 * suffixed_jobs >= jobs

@@ -17,6 +17,17 @@ def adopted(pair):
     return pair
 
 
+@pytest.fixture
+def looped(small):
+    """The small family, with two jobs that a macro prints in a loop."""
+    macro = "{% macro call(name) %}\n  !{{ name }}:\n    uses: o/r/w.yml@v1\n{% endmacro %}\n"
+    loop = "{% for name in ['a', 'b'] %}\n!{{ call(name) -}}\n{% endfor %}\n"
+    small.append("templates/ci.yml.j2", f"{macro}{loop}  # The end.\n")
+    small.run("render")
+    small.commit()
+    return small
+
+
 def absorb(repo, *options):
     """Absorbs, and returns the source lines that changed. The rendered files must not."""
     before = {path: data for path, data in repo.files().items() if path.startswith(FLOWS)}
@@ -152,23 +163,19 @@ def test_a_difference_can_be_kept_inside_a_macro_and_ended_there(amd):
     assert "+      - name: Await stage !{{ stage | upper }}" in absorb(amd)
 
 
-def test_one_of_many_uses_of_a_macro_is_refused_with_its_line(amd):
-    amd.commit()
-    for path in (SHADOW, GATE):
-        amd.edit(path, "name: Check out", "name: Get the code", 1)
-    line = amd.read("templates/amd/common.j2").split("\n").index("      - name: Check out") + 1
-    assert f"templates/amd/common.j2:{line}" in amd.error("absorb")
+def test_one_of_many_uses_of_a_macro_is_refused_with_its_line(looped):
+    for name in ("ci.yml", "ci-new.yml"):
+        looped.edit(f"{FLOWS}/{name}", "o/r/w.yml@v1", "o/r/w.yml@v2", 1)
+    line = looped.read("templates/ci.yml.j2").split("\n").index("    uses: o/r/w.yml@v1") + 1
+    assert f"templates/ci.yml.j2:{line}" in looped.error("absorb")
 
 
-def test_a_new_job_goes_between_a_loop_and_what_follows(amd):
-    amd.commit()
-    for path in (SHADOW, GATE):
-        amd.edit(
-            path,
-            "  # The required check.",
-            "  docs:\n    uses: a/b/.github/workflows/c.yml@v1\n\n  # The required check.",
+def test_a_new_job_goes_between_a_loop_and_what_follows(looped):
+    for name in ("ci.yml", "ci-new.yml"):
+        looped.edit(
+            f"{FLOWS}/{name}", "  # The end.", "  docs:\n    uses: a/b/c.yml@v1\n  # The end."
         )
-    assert absorb(amd) == ["+  docs:", "+    uses: a/b/.github/workflows/c.yml@v1", "+"]
+    assert absorb(looped) == ["+  docs:", "+    uses: a/b/c.yml@v1"]
 
 
 @pytest.mark.parametrize("committed", [False, True])
@@ -294,3 +301,30 @@ def test_a_conditional_in_a_loop_goes_with_its_last_line(small):
     for name in ("ci.yml", "ci-new.yml"):
         small.edit(f"{FLOWS}/{name}", "        shell: sh\n", "")
     assert absorb(small) == ["-{% if n > 1 %}", "-        shell: sh", "-{% endif %}"]
+
+
+def test_a_variant_with_a_value_of_its_own_is_named_and_nothing_is_written(adopted):
+    adopted.edit(OLD, "--cuda 12.4", "--cuda 12.6", 1)
+    before = adopted.files()
+    said = adopted.out("absorb", "--all-variants", code=1)
+    assert f"{NEW} cannot take this edit" in said and "--cuda 12.6" in said
+    assert adopted.files() == before
+
+
+def test_a_variant_that_lacks_the_edited_job_gets_a_note(adopted):
+    adopted.edit(NEW, "  deepseek-next:\n", "  deepseek-next:\n    timeout-minutes: 7\n")
+    assert f"Note: {OLD} lacks" in adopted.out("absorb", "--all-variants")
+    assert "timeout-minutes: 7" not in adopted.read(OLD)
+
+
+def test_all_variants_get_a_knobs_edited_value(adopted):
+    adopted.edit(NEW, "13.0", "13.1")
+    absorb(adopted, "--all-variants")
+    assert "--cuda 13.1" in adopted.read(OLD) and "12.4" not in adopted.read(OLD)
+
+
+def test_other_workflows_follow_an_edit_of_a_macro_that_they_share(amd):
+    amd.commit()
+    amd.edit(GATE, "ensure_vram_clear.sh rocm", "ensure_vram_clear.sh rocm --hard")
+    assert EXTRA in amd.out("absorb", "--all-variants")
+    assert all("rocm --hard" in amd.read(path) for path in (SHADOW, EXTRA))

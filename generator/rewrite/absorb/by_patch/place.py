@@ -7,13 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from generator.base.alignment import line_edits, shared_ends
+from generator.base.alignment import shared_ends
 from generator.base.errors import WfgenError, counted
-from generator.base.text import split_lines
 from generator.family import header
 from generator.family.model import Family
 from generator.rewrite import knobs
-from generator.rewrite.absorb.by_patch.generalise import Generaliser
 from generator.rewrite.absorb.by_patch.tracer import Patch, Spot, Tracer
 from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.draft import Draft
@@ -71,7 +69,6 @@ class _Patcher:
         self.sources = dict(draft.project.engine.sources)
         self.tracer = Tracer(self.sources, edits)
         self.known = knobs.known_knobs(family, self.sources)
-        self.generaliser = Generaliser(self.known, self.sources, edits)
         self.spellings = [t for knob in self.known if knob.is_distinctive for t in knob.spellings()]
         # By the variants in which each is true.
         self.switches: dict[frozenset[str], KnobDraft] = {}
@@ -85,9 +82,7 @@ class _Patcher:
         undecided: list[Edit] = []
         for spot, texts in self._placed().items():
             source = self._common(spot, texts)
-            if source is None and self.decision.all_variants:
-                source = self._for_all(spot, texts)
-            elif source is None and self.decision.why:
+            if source is None and self.decision.why:
                 guarded.append(self._conditional(spot, texts))
                 continue
             if source is None:
@@ -158,7 +153,9 @@ class _Patcher:
 
     def _common(self, spot: Spot, texts: dict[Edit, str]) -> str | None:
         """Source that gives each file its text, if all that render the spot have the same edit."""
-        if texts.keys() != self.tracer.uses(spot).keys():
+        # With --all-variants, an unedited file that renders the spot, as through a macro, follows.
+        users = {user for user in self.tracer.uses(spot) if user or not self.decision.all_variants}
+        if texts.keys() != users:
             return None
         if len({edit.variant for edit in texts}) < len(texts) and len(set(texts.values())) == 1:
             return source_of([*set(texts.values())])
@@ -167,11 +164,7 @@ class _Patcher:
     def _expressed(self, texts: dict[Edit, str]) -> str | None:
         by_variant = {edit.variant: text for edit, text in texts.items()}
         if len(by_variant) == 1 or any(by_variant[e.variant] != text for e, text in texts.items()):
-            return (
-                self.generaliser.source(*next(iter(texts.items())))
-                if len(set(texts.values())) == 1
-                else None
-            )
+            return source_of([*set(texts.values())]) if len(set(texts.values())) == 1 else None
         lines = {variant: text.split("\n") for variant, text in by_variant.items()}
         if len({len(each) for each in lines.values()}) > 1:
             return None
@@ -180,26 +173,6 @@ class _Patcher:
             for row in zip(*lines.values(), strict=True)
         ]
         return None if None in rows else "\n".join(source_of(row or []) for row in rows)
-
-    def _for_all(self, spot: Spot, texts: dict[Edit, str]) -> str:
-        old = self.sources[spot.file][spot.start : spot.end]
-        if source := self._expressed(texts):
-            return source
-        first, *others = (self.generaliser.source(edit, text) for edit, text in texts.items())
-        longest = max([first, *others], key=len)
-        lines = split_lines(longest)
-        if not longest or (
-            not old
-            and all(
-                c == d for o in (first, *others) for _, _, c, d in line_edits(lines, split_lines(o))
-            )
-        ):
-            return longest
-        raise WfgenError(
-            "the variants were edited in different ways here",
-            self.tracer.location(spot),
-            "Edit them alike, or keep the difference with --why.",
-        )
 
     def _conditional(self, spot: Spot, texts: dict[Edit, str]) -> _Guarded:
         old = self.sources[spot.file][spot.start : spot.end]

@@ -1,0 +1,73 @@
+"""Gives each variant the edits of its siblings, as `port` gives them to a twin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.targets import Targets
+from generator.rewrite.infer import guesses
+from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.twins.carry import carry
+from generator.twins.edits import EditedFile
+from generator.twins.outcome import Outcome, State, spliced
+
+
+class LeftOut(NamedTuple):
+    """An edit of `source` that the file at `path` did not get."""
+
+    path: str
+    source: str
+    old: list[str]
+    new: list[str]
+    # Why it cannot take the edit. Empty if it lacks the edited part, which is no obstacle.
+    obstacle: str
+
+
+def carry_to_siblings(
+    edits: Sequence[Edit], targets: Targets, knobs: Sequence[KnobDraft]
+) -> list[LeftOut]:
+    """Changes `targets`. Siblings are the files that one template renders for other variants."""
+    left_out: list[LeftOut] = []
+    for edit in filter(None, edits):
+        file = _edited_file(edit, edit.new)
+        for sibling in edits:
+            if sibling is edit or sibling.output.entry is not edit.output.entry:
+                continue
+            path = sibling.output.path
+            outcomes = carry(
+                file, _edited_file(sibling, targets[path]), partial(_is_term, edit, knobs)
+            )
+            targets[path] = spliced(targets[path], (s for o in outcomes for s in o.splices))
+            left_out += _left_out(edit, path, outcomes)
+    return left_out
+
+
+def _is_term(edit: Edit, knobs: Sequence[KnobDraft], before: str, word: str, after: str) -> bool:
+    """A knob's value may stand in new text by chance, as CUDA's `13.0` does in `numpy==13.0`."""
+    spellings = [knob.spellings()[0] for knob in knobs if knob.is_distinctive]
+    alike = [each for each in spellings if each.values.get(edit.variant) == word]
+    if not alike or not before.strip():
+        return True
+    usual = (line.partition(word)[0] for line in edit.old if word in line)
+    return guesses.follows_usual_word(before, usual) or any(
+        guesses.is_the_knob(each, before, word, after) for each in alike
+    )
+
+
+def _edited_file(edit: Edit, lines: list[str]) -> EditedFile:
+    return EditedFile(PurePosixPath(edit.output.path).stem, edit.old, lines)
+
+
+def _left_out(edit: Edit, path: str, outcomes: list[Outcome]) -> Iterator[LeftOut]:
+    for (old_span, new_span), state, _, why in (outcome[:4] for outcome in outcomes):
+        old, new = [edit.old[i] for i in old_span], [edit.new[i] for i in new_span]
+        if state is State.OWN_PART:
+            # What it never had, it need not lose.
+            if new:
+                yield LeftOut(path, edit.output.path, old, new, "")
+        elif why or state not in (State.LACKING, State.PRESENT):
+            yield LeftOut(path, edit.output.path, old, new, why or "it has a value of its own here")
