@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -15,6 +16,11 @@ from generator.twins.edits import EditedFile
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows, renamed_files
 from generator.workflow.validity import faults
+
+# The share of lines from which two workflows are twins. Below it, what they share is boilerplate.
+_NEAR_COPY = 0.6
+# From this share on they do the same job, so that any edit of one concerns the other.
+_CLOSE_COPY = 0.85
 
 
 class Copy:
@@ -44,8 +50,10 @@ class Copy:
         return {fault.message for fault in faults(self.workflow)}
 
     @cached_property
-    def lines(self) -> frozenset[str]:
-        return frozenset(x.strip() for x in self.old if x.strip() and x.strip()[0] != "#")
+    def lines(self) -> frozenset[tuple[str, int]]:
+        """Its code at the base. The repeats of a line are numbered, so that each counts."""
+        counts = Counter(line for line in map(str.strip, self.old) if line and line[0] != "#")
+        return frozenset((line, n) for line, count in counts.items() for n in range(count))
 
 
 class Copies:
@@ -74,9 +82,13 @@ class Copies:
             score = overlap(copy.lines, other.lines)
             said = self._settings.are_twins(copy.path, other.path)
             # A new file often holds what was moved out of an old one, and must keep that.
-            if said is not False and (said or score >= 0.6) and not copy.is_new:
+            if said is not False and (said or score >= _NEAR_COPY) and not copy.is_new:
                 scores[other] = score
         return sorted(scores, key=lambda other: -scores[other])
+
+    def are_close(self, copy: Copy, other: Copy) -> bool:
+        said = self._settings.are_twins(copy.path, other.path)
+        return said or overlap(copy.lines, other.lines) >= _CLOSE_COPY
 
     def is_readable(self, copy: Copy) -> bool:
         """Asked late, since most files need never be parsed."""

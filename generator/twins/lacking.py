@@ -9,9 +9,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from generator.twins.carry import carry
+from generator.twins.confidence import is_alike_at_any
 from generator.twins.copies import Copies, Copy
 from generator.twins.edits import Edit, EditedFile
 from generator.twins.outcome import Outcome, State
+from generator.twins.pair import Pair
 
 _WORD = re.compile(r"[^\W_]+")
 # Where a copy was edited itself and this many twins had nothing to add, the rest are not asked.
@@ -54,6 +56,8 @@ class Search:
         hand_kept = [copy for copy in copies.files.values() if not copy.is_rendered]
         self.sources = [c for c in hand_kept if c.is_edited and (not files or c.path in files)]
         self.targets = [copy for copy in hand_kept if not to or copy.path in to]
+        # Those that were passed over, because they are unlike where the edits are.
+        self.doubtful: list[Twin] = []
         self._gists = cache(self._gists_of)
         self.sources_of = cache(self._sources_of)
 
@@ -62,6 +66,13 @@ class Search:
         if not self.sources:
             return []
         return [twin for copy in self.targets for twin in self._twins(copy)]
+
+    def is_doubtful(self, twin: Twin) -> bool:
+        file, copy, _ = twin
+        if self.to or not twin.lacking or self.copies.are_close(file, copy):
+            return False
+        edits = (outcome.edit for outcome in twin.lacking)
+        return not is_alike_at_any(Pair(file.edited, copy.edited), edits)
 
     def _sources_of(self, copy: Copy) -> list[Copy]:
         twins = self.copies.twins_among(copy, self.sources)
@@ -83,7 +94,11 @@ class Search:
             if not (self.copies.is_readable(file) and self.copies.is_readable(copy)):
                 continue
             outcomes = carry(file.edited, copy.edited)
-            yield Twin(file, copy, outcomes)
+            if self.is_doubtful(twin := Twin(file, copy, outcomes)):
+                self.doubtful.append(twin)
+                in_vain.update(own_places.intersection(gist.place for gist in gists.values()))
+                continue
+            yield twin
             settled.update(gists[each.edit] for each in outcomes if each.state != State.OWN_PART)
             fruitless = (gists[each.edit].place for each in outcomes if not each.splices)
             in_vain.update(own_places.intersection(fruitless))

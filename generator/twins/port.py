@@ -66,6 +66,8 @@ class Port:
         if not self.results:
             return
         offered = {copy: {copy, *search.sources_of(copy)} for copy in search.targets}
+        for twin in search.doubtful:
+            offered[twin.copy].discard(twin.file)
         pending = list(self.results)
         for file in pending:
             if search.files and file.path not in search.files:
@@ -75,7 +77,8 @@ class Port:
                 if search.copies.twins_among(copy, [file]) and search.copies.is_readable(copy):
                     offered[copy] |= origins
                     source = self.results[file]
-                    if self._apply(Twin(source, copy, carry(source.edited, copy.edited))):
+                    twin = Twin(source, copy, carry(source.edited, copy.edited))
+                    if not search.is_doubtful(twin) and self._apply(twin):
                         self._origins[copy] |= origins
                         pending.append(copy)
 

@@ -98,6 +98,11 @@ def port_blocks(port: Port, dry_run: bool) -> Iterator[Block]:
     }
     if skipped:
         yield Paragraph(["Values of their own stay in ", *codes(list(skipped)), "."])
+    reached = {twin.copy.path for twin in port.carried}
+    passed = {_name(t.copy): None for t in port.search.doubtful if t.copy.path not in reached}
+    if passed:
+        advice = ". They differ around the edits; name one with --to to carry them all the same."
+        yield Paragraph(["Passed over: ", *codes(list(passed)), advice])
     yield Paragraph([_summary(port, len(left), dry_run)])
 
 

@@ -93,6 +93,16 @@ def test_settings_part_and_join_files(three):
     assert pairs(three.json("report")) == [(RED, GREEN), (RED, other)]
 
 
+def test_an_edit_of_what_tells_loose_twins_apart_is_passed_over(three):
+    three.edit(RED, "run: echo done", "run: ./upload\n      - run: ./sign")
+    three.commit()
+    three.edit(RED, "./sign", "./sign\n      - run: ./publish")
+    assert three.json("report")["twins"] == []
+    assert "Passed over: blue.yml, green.yml" in three.out("port")
+    three.run("port", "--to", "blue.yml")
+    assert "./publish" in three.read(BLUE)
+
+
 def test_an_edit_reaches_the_twin_of_a_twin_in_one_run(edited):
     edited.write(SETTINGS, "unrelated:\n  - files: [red.yml, green.yml]\n    why: So it is.\n")
     edited.run("port")
