@@ -7,9 +7,10 @@ part that tells them apart, like a database's own install step, is not missing f
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
 
-from generator.twins.edits import Edit
+from generator.twins.edits import Edit, EditedFile
 from generator.twins.pair import Pair
 from generator.yamlfile.outline import OutlineLine
 
@@ -37,4 +38,11 @@ def is_alike_at_any(pair: Pair, edits: Iterable[Edit]) -> bool:
         needed = len(context) * (_ALIKE_AROUND_CHANGE if end > start else 1)
         return all(map(is_shared, code[start:end])) and sum(map(is_shared, context)) >= needed
 
-    return any(map(is_alike, edits))
+    return any(is_alike(edit) for edit in edits if not _only_moves(pair.file, edit))
+
+
+def _only_moves(file: EditedFile, edit: Edit) -> bool:
+    """The order of steps or options is often a file's own affair."""
+    old, new = (Counter(map(str.strip, text.lines)) for text in (file.old, file.new))
+    lines = [*(file.old.lines[i] for i in edit.old), *(file.new.lines[i] for i in edit.new)]
+    return all(old[line] == new[line] for line in map(str.strip, lines) if line)

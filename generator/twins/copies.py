@@ -20,7 +20,7 @@ from generator.workflow.validity import faults
 # The share of lines from which two workflows are twins. Below it, what they share is boilerplate.
 _NEAR_COPY = 0.6
 # From this share on they do the same job, so that any edit of one concerns the other.
-_CLOSE_COPY = 0.85
+_CLOSE_COPY = 0.9
 
 
 class Copy:
