@@ -84,5 +84,7 @@ def _port(search: Search, dry_run: bool, output_format: str) -> bool:
     if output_format == "json":
         console.show_json(**show.port_json(port))
     else:
-        show_document(show.port_blocks(port, dry_run), "text")
+        if blocks := list(show.port_blocks(port)):
+            show_document(blocks, "text")
+        console.say(*show.closing_lines(port, dry_run))
     return any(map(port.left, port.carried))

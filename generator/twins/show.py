@@ -80,7 +80,7 @@ def notice_blocks(twins: list[Twin], options: list[str], is_whole: bool = False)
         yield Paragraph(["To carry ", "them" if edits[1:] else "it", " over: ", line], wrap=False)
 
 
-def port_blocks(port: Port, dry_run: bool) -> Iterator[Block]:
+def port_blocks(port: Port) -> Iterator[Block]:
     yield from file_diffs({old.path: (old.text, new.text) for old, new in port.results.items()})
     left: dict[tuple[Copy, Edit], list[Spans]] = {}
     for twin in port.carried:
@@ -91,26 +91,26 @@ def port_blocks(port: Port, dry_run: bool) -> Iterator[Block]:
         yield Heading(["By hand: this edit of ", Code(f"{file.path}:{edit.new.start + 1}")], 2)
         yield _diff(file, edit)
         yield Bullets(places)
+
+
+def closing_lines(port: Port, dry_run: bool) -> Iterator[str]:
     skipped = {
         _name(twin.copy): None
         for twin in port.carried
         if any(is_own_value(each) and each not in port.left(twin) for each in twin.outcomes)
     }
     if skipped:
-        yield Paragraph(["Values of their own stay in ", *codes(list(skipped)), "."])
+        yield f"Values of their own stay in {listing(skipped)}."
     reached = {twin.copy.path for twin in port.carried}
     passed = {_name(t.copy): None for t in port.search.doubtful if t.copy.path not in reached}
     if passed:
-        advice = ". They differ around the edits; name one with --to to carry them all the same."
-        yield Paragraph(["Passed over: ", *codes(list(passed)), advice])
-    yield Paragraph([_summary(port, len(left), dry_run)])
-
-
-def _summary(port: Port, left: int, dry_run: bool) -> str:
-    if not port.results and not left:
-        return nothing_lacking(port.search)
+        yield f"Passed over: {listing(passed)}, unlike around the edits. --to carries them anyway."
+    left = {(twin.file, each.edit) for twin in port.carried for each in port.left(twin)}
     updated = f"{'Would update' if dry_run else 'Updated'} {counted(len(port.results), 'file')}"
-    return updated + (f"; {counted(left, 'edit')} left to make by hand." if left else ".")
+    if left:
+        yield f"{updated}; {counted(len(left), 'edit')} left to make by hand."
+    else:
+        yield f"{updated}." if port.results else nothing_lacking(port.search)
 
 
 def nothing_lacking(search: Search) -> str:
