@@ -8,8 +8,6 @@ from generator.cli.writing import print_next_steps, resumable, write
 from generator.rewrite.adopt import adopt
 from generator.rewrite.show import drift_blocks, similarity_warnings
 
-_MOST_FILES = 10
-
 
 @click.command("adopt")
 @click.option("--family", metavar="F", required=True, help="The family to start, or to join.")
@@ -19,11 +17,9 @@ _MOST_FILES = 10
 def command(family: str, files: tuple[str, ...], dry_run: bool) -> None:
     """Turn hand-kept copies into a template and overlays.
 
-    Takes up to ten workflows, and proves that the sources render to exactly their text. Each
-    becomes a variant, called NAME or after its file. Ends with the differences that need a reason.
+    Proves that the sources render to exactly the text of the workflows. Each becomes a variant,
+    called NAME or after its file. Ends with the differences that need a reason.
     """
-    if len(files) > _MOST_FILES:
-        raise click.UsageError(f"Name at most {_MOST_FILES} files.")
     tree = work_tree()
     named = [
         (name, in_repository(tree, path)) for name, _, path in (f.rpartition("=") for f in files)

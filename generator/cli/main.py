@@ -19,7 +19,7 @@ from generator.output.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
 _GROUPS = {
-    "Start": ("init", "adopt"),
+    "Start": ("survey", "init", "adopt"),
     "Keep in step": ("port", "render", "check", "absorb", "converge", "promote"),
     "Understand": ("delta", "diff", "simulate", "lanes", "suites"),
     "Review": ("lint", "report", "comment"),

@@ -38,12 +38,12 @@ class TwinSettings(NamedTuple):
     def are_twins(self, path: str, other: str) -> bool | None:
         """None where it is left to their text. `unrelated` wins, as the exception to a glob."""
         for entries, answer in ((self.unrelated, False), (self.twins, True)):
-            if any(_matches(path, globs) and _matches(other, globs) for globs in entries):
+            if any(is_named(path, globs) and is_named(other, globs) for globs in entries):
                 return answer
         return None
 
 
-def _matches(path: str, globs: list[str]) -> bool:
+def is_named(path: str, globs: list[str]) -> bool:
     names = (path, path.rpartition("/")[2])
     return any(fnmatchcase(name, glob) for glob in globs for name in names)
 

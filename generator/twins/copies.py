@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -13,14 +12,10 @@ from generator.base.text import decode, split_lines
 from generator.family.header import is_generated
 from generator.family.settings import TwinSettings, load_settings
 from generator.twins.edits import EditedFile
+from generator.twins.similarity import CLOSE_COPY, NEAR_COPY, CodeLines, code_lines
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows, renamed_files
 from generator.workflow.validity import faults
-
-# The share of lines from which two workflows are twins. Below it, what they share is boilerplate.
-_NEAR_COPY = 0.6
-# From this share on they do the same job, so that any edit of one concerns the other.
-_CLOSE_COPY = 0.9
 
 
 class Copy:
@@ -50,10 +45,9 @@ class Copy:
         return {fault.message for fault in faults(self.workflow)}
 
     @cached_property
-    def lines(self) -> frozenset[tuple[str, int]]:
-        """Its code at the base. The repeats of a line are numbered, so that each counts."""
-        counts = Counter(line for line in map(str.strip, self.old) if line and line[0] != "#")
-        return frozenset((line, n) for line, count in counts.items() for n in range(count))
+    def lines(self) -> CodeLines:
+        """Its code at the base."""
+        return code_lines(self.old)
 
 
 class Copies:
@@ -72,7 +66,7 @@ class Copies:
                 self.unreadable[path] = error
 
     @cached_property
-    def _settings(self) -> TwinSettings:
+    def settings(self) -> TwinSettings:
         return load_settings(self._now).twins
 
     def twins_among(self, copy: Copy, others: Iterable[Copy]) -> list[Copy]:
@@ -80,15 +74,15 @@ class Copies:
         scores = {}
         for other in (other for other in others if other.path != copy.path):
             score = overlap(copy.lines, other.lines)
-            said = self._settings.are_twins(copy.path, other.path)
+            said = self.settings.are_twins(copy.path, other.path)
             # A new file often holds what was moved out of an old one, and must keep that.
-            if said is not False and (said or score >= _NEAR_COPY) and not copy.is_new:
+            if said is not False and (said or score >= NEAR_COPY) and not copy.is_new:
                 scores[other] = score
         return sorted(scores, key=lambda other: -scores[other])
 
     def are_close(self, copy: Copy, other: Copy) -> bool:
-        said = self._settings.are_twins(copy.path, other.path)
-        return said or overlap(copy.lines, other.lines) >= _CLOSE_COPY
+        said = self.settings.are_twins(copy.path, other.path)
+        return said or overlap(copy.lines, other.lines) >= CLOSE_COPY
 
     def is_readable(self, copy: Copy) -> bool:
         """Asked late, since most files need never be parsed."""

@@ -1,0 +1,91 @@
+from __future__ import annotations
+
+import re
+import shlex
+from itertools import count
+from pathlib import Path
+from posixpath import basename
+
+import click
+
+from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import WORKFLOWS, WorkTree
+from generator.cli import console
+from generator.cli.common import format_option, in_repository, show_document, work_tree
+from generator.family.layout import layout_of
+from generator.family.loader import NAME
+from generator.output.problems import problem_text
+from generator.rewrite.copies import split_names
+from generator.twins import show_survey
+from generator.twins.survey import Survey, SurveyedGroup
+
+_MOST_WARNINGS = 5
+
+
+@click.command("survey")
+@click.argument("file", required=False)
+@format_option("json", "markdown")
+def command(file: str | None, output_format: str) -> None:
+    """Find the near-copies among your workflows, and their slips.
+
+    Shows the groups that repeat the most lines, what one or two copies have unlike the rest, and
+    what would suit each group. With FILE, shows that file's group in full. Writes nothing.
+    """
+    tree = work_tree()
+    survey = Survey(tree)
+    path = in_repository(tree, file) if file else None
+    if path:
+        _refuse_unsurveyed(survey, tree, path)
+    groups = [found for found in survey.groups if not path or path in found.files]
+    commands = _adopt_commands(tree, survey.groups)
+    for error in list(survey.unreadable.values())[:_MOST_WARNINGS]:
+        console.show(problem_text(error.problem, "warning"), aside=True)
+    if output_format == "json":
+        console.show_json(**show_survey.survey_json(survey, groups, commands))
+    elif not path:
+        show_document(show_survey.overview_blocks(survey, commands), output_format)
+    elif groups:
+        blocks = show_survey.group_blocks(groups[0], commands[groups[0]], is_whole=True)
+        show_document(blocks, output_format)
+    else:
+        show_document(show_survey.ungrouped_blocks(path), output_format)
+
+
+def _refuse_unsurveyed(survey: Survey, tree: WorkTree, path: str) -> None:
+    if path in survey.unreadable:
+        raise survey.unreadable[path]
+    if path in survey.rendered:
+        remedy = "`wfgen delta` shows how its variants differ."
+        raise WfgenError("wfgen renders this file", Location(path), remedy)
+    if path not in tree.yaml_files(WORKFLOWS):
+        remedy = f"Name a .yml or .yaml file in {WORKFLOWS}/."
+        raise WfgenError("this is not one of the repository's workflows", Location(path), remedy)
+
+
+def _adopt_commands(tree: WorkTree, groups: list[SurveyedGroup]) -> dict[SurveyedGroup, str]:
+    """Each starts a family of its own, so that they run in any order."""
+    taken = {name.lower() for name in tree.names(layout_of(tree).matrices)}
+    commands = {}
+    for found in groups:
+        shared, variants = split_names(list(map(basename, found.files)))
+        stem = _as_name(shared or variants[0])
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        family = next(name for name in names if name.lower() not in taken)
+        taken.add(family.lower())
+        files = [_argument(tree, path) for path in found.files]
+        distinct = {name.lower() for name in variants if NAME.fullmatch(name)}
+        if len(distinct) < len(files):
+            named = enumerate(zip(variants, files, strict=True), 1)
+            files = [f"{_as_name(variant)}-{n}={file}" for n, (variant, file) in named]
+        commands[found] = shlex.join(["wfgen", "adopt", "--family", family, *files])
+    return commands
+
+
+def _as_name(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text)) or "ci"
+
+
+def _argument(tree: WorkTree, path: str) -> str:
+    """The bare name, unless it reads as an option or as another file, such as `codecov.yml`."""
+    name = basename(path)
+    return path if name.startswith("-") or tree.exists(name) or Path(name).exists() else name
