@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from generator.base.alignment import shared_ends
@@ -15,8 +16,8 @@ _MOST_MATRIX_VALUES = 5
 _MOST_MATRIX_JOBS = 256
 # GitHub gives these keys of a job or step no `matrix` context.
 _FIXED_KEYS = {"permissions", "needs", "shell", "id"}
-# A word with any version that ends it, or one other character.
-_WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*|.")
+# A word with any version or `++` that ends it, or one other character.
+_WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*\+*|.")
 
 
 class MatrixValue(NamedTuple):
@@ -43,9 +44,8 @@ def matrix_values(fields: Fields, copies: int) -> list[MatrixValue] | None:
             if len({"".join(text).partition("@")[0] for text in texts}) > 1:
                 return None
         elif _can_vary(keys) and len(set(map(len, texts))) == 1:
-            for lines in zip(*texts, strict=True):
-                for values in _differing_words(lines):
-                    found.setdefault(values, next(iter(held.values())).subject)
+            for values in chain.from_iterable(map(_differing_words, zip(*texts, strict=True))):
+                found.setdefault(values, next(iter(held.values())).subject)
         else:
             return None
     if len(found) > _MOST_MATRIX_VALUES or (found and copies > _MOST_MATRIX_JOBS):
@@ -65,4 +65,4 @@ def _differing_words(lines: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         yield from (column for column in zip(*words, strict=True) if len(set(column)) > 1)
     else:
         start, end = shared_ends(words)
-        yield tuple("".join(each[start : len(each) - end]) for each in words)
+        yield tuple("".join(each[start : len(each) - end]).strip() for each in words)

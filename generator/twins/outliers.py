@@ -45,6 +45,13 @@ def find_outliers(copies: list[Copy], fields: Fields) -> list[Outlier]:
     """The surest kinds first."""
     own = _own_words(copies)
     slips: dict[Copy, list[Outlier]] = defaultdict(list)
+    # The mappings and lists in which a copy has something that the rest have not.
+    own_entries = {
+        (copy, keys[:-1])
+        for keys, held in fields.items()
+        if keys and len(held) <= _MOST_OUTLIERS
+        for copy in held
+    }
     guards: list[Outlier] = []
     for keys, held in fields.items():
         if not keys or keys[-1] == "uses":
@@ -52,7 +59,7 @@ def find_outliers(copies: list[Copy], fields: Fields) -> list[Outlier]:
         if keys[-1] in _GUARDS and "inputs" not in keys:
             guards += _missing_guards(keys, fields)
         elif not _is_own(keys):
-            for copy, outlier in (*_missing(keys, fields), *_different(held, own)):
+            for copy, outlier in (*_missing(keys, fields, own_entries), *_different(held, own)):
                 slips[copy].append(outlier)
     likely = (each for found in slips.values() if len(found) <= _MOST_SLIPS for each in found)
     return [*_action_versions(fields), *guards, *likely]
@@ -130,7 +137,9 @@ def _is_set_nearby(above: Field, key: str) -> bool:
     return any(key in level for level in levels)
 
 
-def _missing(keys: Keys, fields: Fields) -> Iterator[tuple[Copy, Outlier]]:
+def _missing(
+    keys: Keys, fields: Fields, own_entries: set[tuple[Copy, Keys]]
+) -> Iterator[tuple[Copy, Outlier]]:
     """A key or step that the rest have. One with something else in its place was replaced."""
     lacking, held = _lacking(keys, fields), fields[keys]
     is_job = keys[:-1] == ("jobs",)
@@ -142,8 +151,7 @@ def _missing(keys: Keys, fields: Fields) -> Iterator[tuple[Copy, Outlier]]:
     else:
         is_agreed = len({field.value for field in held.values()}) == 1
     for copy, above in lacking.items() if is_agreed else ():
-        siblings = (each for at, each in fields.items() if at and at[:-1] == keys[:-1])
-        if not any(copy in each and len(each) <= _MOST_OUTLIERS for each in siblings):
+        if (copy, keys[:-1]) not in own_entries:
             yield copy, _absence(above, keys, held)
 
 
