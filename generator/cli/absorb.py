@@ -20,7 +20,7 @@ from generator.rewrite.absorb.show import (
 
 @click.command("absorb")
 @click.option("--all-variants", is_flag=True, help="Give an edit of some variants to all of them.")
-@click.option("--why", metavar="TEXT", help="Keep an edit of some variants, for this reason.")
+@click.option("--why", metavar="TEXT", help="Keep a difference between variants, for this reason.")
 @click.option(
     "--assume-rendered",
     is_flag=True,
@@ -34,8 +34,6 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
     The same edit in every variant needs no option. Changes of the sources that are not rendered
     yet are kept, and rendered.
     """
-    if why is not None and all_variants:
-        raise click.UsageError("Choose --all-variants or --why, not both.")
     if why is not None and not why.strip():
         raise click.UsageError("--why needs a reason.")
     decision = Decision(all_variants, why and " ".join(why.split()))
@@ -43,7 +41,7 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
     result = absorb(project, decision, assume_rendered)
     if result.plan is None:
         if all_variants:
-            show_document(refused_blocks(result.undecided, result.left_out), "text")
+            show_document(refused_blocks(result.left_out), "text")
         else:
             show_document(undecided_blocks(result.undecided), "text")
         sys.exit(1)
@@ -57,7 +55,8 @@ def command(all_variants: bool, why: str | None, assume_rendered: bool, dry_run:
     if not result.plan.source_edits:
         console.say("No file was edited by hand. These changes come from the sources.")
     if result.added_knobs:
-        console.say(f"New knobs: {listing(result.added_knobs, 20)}.")
+        todo = "" if why else " Replace TODO with the reason for each, or give --why next time."
+        console.say(f"New knobs: {listing(result.added_knobs, 20)}.{todo}")
     if result.removed_knobs:
         console.say(
             f"The variants agree again, so these knobs go: {listing(result.removed_knobs, 20)}."

@@ -45,39 +45,38 @@ def command(
     """Carry edits of hand-kept workflows to their near-copies.
 
     Takes the edits since the merge base with REV, of each FILE or of all workflows. Exits 1 if
-    one is left to make by hand.
+    one is left to make by hand, or a twin cannot be read.
     """
     tree = work_tree()
     copies = Copies(merge_base(tree.root, base, or_head=True), tree)
     sources, targets = ([in_repository(tree, name) for name in names] for names in (files, to))
     refuse_unfit(copies, sources, targets)
-    search = Search(copies, sources, targets)
+    port = Port(Search(copies, sources, targets))
     if check:
         options = [word for name in to for word in ("--to", name)]
-        fails = _check(search, [*options, *(["--base", base] if base else [])], output_format)
+        fails = _check(port, [*options, *(["--base", base] if base else [])], output_format)
     else:
-        fails = _port(search, dry_run, output_format)
+        fails = _port(port, dry_run, output_format)
     for error in copies.unreadable.values():
         console.show(problem_text(error.problem, "warning"), aside=True)
-    for note in show.rendered_note(search):
+    for note in show.rendered_note(port.search):
         console.say(note, aside=True)
-    if fails:
+    if fails or port.search.skipped:
         sys.exit(1)
 
 
-def _check(search: Search, options: list[str], output_format: str) -> bool:
-    twins = [twin for twin in search.twins() if twin.lacking]
+def _check(port: Port, options: list[str], output_format: str) -> bool:
+    is_lacking = any(twin.lacking for twin in port.twins)
     if output_format == "json":
-        console.show_json(twins=show.twins_json(twins))
-    elif twins:
-        show_document(show.notice_blocks(twins, options, is_whole=True), "text")
+        console.show_json(**show.notice_json(port))
+    elif is_lacking:
+        show_document(show.notice_blocks(port, options, is_whole=True), "text")
     else:
-        console.say(show.nothing_lacking(search))
-    return bool(twins)
+        console.say(show.nothing_lacking(port.search))
+    return is_lacking
 
 
-def _port(search: Search, dry_run: bool, output_format: str) -> bool:
-    port = Port(search)
+def _port(port: Port, dry_run: bool, output_format: str) -> bool:
     if not dry_run:
         edits = {copy.path: copy.data for copy in port.results.values()}
         write_journaled(work_tree().root, edits, this_command())

@@ -7,6 +7,7 @@ siblings. All of an edit is carried, or none of it.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -15,7 +16,7 @@ from generator.base.alignment import text_likeness
 from generator.twins.edits import Edit, EditedFile
 from generator.twins.indentation import followers, shifted
 from generator.twins.insertions import Inserter
-from generator.twins.outcome import Outcome, Splice, State, spliced
+from generator.twins.outcome import NotCarried, Outcome, Splice, State, spliced
 from generator.twins.pair import REWORDED, Pair
 from generator.twins.pairing import owner_of
 from generator.twins.terms import IsTerm
@@ -26,12 +27,9 @@ from generator.yamlfile.outline import OutlineLine, indent_of
 _SAME_LINE = 0.7
 # Keys that mean nothing when empty. An empty `push:` still starts the workflow.
 _NEEDLESS_WHEN_EMPTY = ("env", "with", "needs", "outputs")
+# So many lines on each side are searched for one like ours, to keep long scripts cheap.
+_NEARBY = 50
 _OWN_VALUE = "it has a value of its own here"
-
-
-class _NotCarried(Exception):
-    def __init__(self, state: State, why: str) -> None:
-        self.state, self.why = state, why
 
 
 def carry(file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> list[Outcome]:
@@ -54,6 +52,7 @@ class _Carrier:
 
     def outcomes(self) -> list[Outcome]:
         outcomes = {edit: self._outcome(edit) for edit in self.file.edits}
+        outcomes |= self._stuck_moves(outcomes)
         # Lines that only the twin has, each with the edit that changes it after all.
         own = {
             index: (edit, line)
@@ -69,6 +68,21 @@ class _Carrier:
         for edit, splices in more.items():
             outcomes[edit] = Outcome(edit, State.LACKING, (*outcomes[edit].splices, *splices))
         return list(outcomes.values())
+
+    def _stuck_moves(self, outcomes: dict[Edit, Outcome]) -> dict[Edit, Outcome]:
+        """A step that cannot leave its old place must not come to its new one, and run twice."""
+        stuck = {
+            index: outcome
+            for edit, outcome in outcomes.items()
+            if outcome.state in (State.BY_HAND, State.DIVERGED)
+            for index in edit.old
+        }
+        return {
+            edit: Outcome(edit, cause.state, why="it still has this where it was moved from")
+            for edit, outcome in outcomes.items()
+            for index in edit.new
+            if outcome.splices and (cause := stuck.get(self.file.moved_from.get(index, -1)))
+        }
 
     def _reindented(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Edit, int, int]]:
         """The twin's own lines among those whose indentation changes, and by how much."""
@@ -95,7 +109,7 @@ class _Carrier:
                 *self._deletions(edit),
                 *self._inserter.insertions(edit),
             ]
-        except _NotCarried as reason:
+        except NotCarried as reason:
             state = State.OWN_PART if self.file.is_cosmetic(edit) else reason.state
             return Outcome(edit, state, why=reason.why)
         if splices := tuple(each for each in results if isinstance(each, Splice)):
@@ -106,7 +120,9 @@ class _Carrier:
     def _has_own_line(self, index: int) -> bool:
         """Whether the twin has a line much like one of ours that it lacks, in another place."""
         node = self.file.old.nodes[index]
-        others = self._own_lines[node.key]
+        own = self._own_lines[node.key]
+        at = bisect_left(own, index, key=lambda each: each.index)
+        others = own[max(at - _NEARBY, 0) : at + _NEARBY]
         is_content = node.kind in ("text", "item")
         return is_content and any(text_likeness(n.text, node.text) >= REWORDED for n in others)
 
@@ -119,8 +135,12 @@ class _Carrier:
         return by_key
 
     def _changes(self, edit: Edit) -> Iterator[Splice | State]:
-        for index in (i for i in edit.old if i in self.file.became and i in self.now):
+        for index in (i for i in edit.old if i in self.file.became and i in self.before):
             old, new = self.file.old.nodes[index], self.file.new.nodes[self.file.became[index]]
+            if index not in self.now:
+                if not old.is_trivia and self.pair.new_line(new).strip() not in self._gained:
+                    raise NotCarried(State.DIVERGED, "this line was deleted or moved there")
+                continue
             theirs = self.twin.new.nodes[self.now[index]]
             was = self.twin.old.lines[self.before[index]]
             result = self.pair.changed_line(old, new.text, was)
@@ -135,7 +155,13 @@ class _Carrier:
             elif result is Clash.OWN_WORDS and len(old.children) == len(new.children):
                 yield State.OWN_VALUE
             else:
-                raise _NotCarried(State.BY_HAND, "it words this line in its own way")
+                raise NotCarried(State.BY_HAND, "it words this line in its own way")
+
+    @cached_property
+    def _gained(self) -> set[str]:
+        return {
+            line.strip() for i, line in enumerate(self.twin.new.lines) if i not in self.twin.was
+        }
 
     def _changed_again(
         self, old: OutlineLine, new: str, line: str, wanted: str | Clash
@@ -145,7 +171,7 @@ class _Carrier:
             return line
         result = self.pair.changed_line(old, new, line)
         if isinstance(result, Clash):
-            raise _NotCarried(State.DIVERGED, "it was edited here too, in another way")
+            raise NotCarried(State.DIVERGED, "it was edited here too, in another way")
         return result
 
     def _deletions(self, edit: Edit) -> Iterator[Splice]:
@@ -161,17 +187,17 @@ class _Carrier:
             is_in_block = bool(ours.children or (owner and owner.index in gone)) and not is_replaced
             is_alike = text_likeness(self.pair.terms.words(ours.text), theirs.text) >= _SAME_LINE
             if any(member.index not in doomed for member in self.twin.new.members(theirs)):
-                raise _NotCarried(State.BY_HAND, "it has lines of its own in what was deleted")
+                raise NotCarried(State.BY_HAND, "it has lines of its own in what was deleted")
             if (
                 other not in self.twin.was
                 or self.twin.old.lines[self.twin.was[other]] != theirs.text
             ):
-                raise _NotCarried(State.DIVERGED, "it was edited where this was deleted")
+                raise NotCarried(State.DIVERGED, "it was edited where this was deleted")
             if is_alike or is_in_block:
                 yield Splice(other, other + 1, [])
                 yield from self._emptied_key(ours, theirs)
             elif not ours.is_trivia:
-                raise _NotCarried(State.BY_HAND, "it has a value of its own in what was deleted")
+                raise NotCarried(State.BY_HAND, "it has a value of its own in what was deleted")
 
     def _emptied_key(self, ours: OutlineLine, theirs: OutlineLine) -> Iterator[Splice]:
         """Our `env:` stays for a line that the twin lacks. The twin's goes with its last line."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.base import alignment
-from generator.twins.pairing import Text, surviving_lines
+from generator.twins.pairing import Text, code_lines, surviving_lines
 
 
 class Edit(NamedTuple):
@@ -32,14 +32,27 @@ class EditedFile:
         gaps = alignment.gaps(untouched, len(old), len(new))
         return [Edit(range(start, end), range(first, last)) for start, end, first, last in gaps]
 
+    @cached_property
+    def moved_from(self) -> dict[int, int]:
+        """The old index of each step or job that stands elsewhere now, unchanged."""
+        gone, come = (
+            {
+                code_lines(node): node.index
+                for node in text.nodes
+                if node.kind in ("step", "job") and node.index not in staying
+            }
+            for text, staying in ((self.old, self.became), (self.new, self.was))
+        )
+        return {index: gone[lines] for lines, index in come.items() if lines in gone}
+
     def is_cosmetic(self, edit: Edit) -> bool:
         """Whether it touches only comments, blank lines, quotes and spacing."""
         before, after = (
-            [_essence(text.lines[index]) for index in span if not text.nodes[index].is_trivia]
+            [essence(text.lines[index]) for index in span if not text.nodes[index].is_trivia]
             for text, span in ((self.old, edit.old), (self.new, edit.new))
         )
         return before == after
 
 
-def _essence(line: str) -> str:
+def essence(line: str) -> str:
     return "".join(line.partition(" #")[0].split()).replace('"', "").replace("'", "")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from generator.base.alignment import text_likeness
-from generator.twins.edits import Edit
+from generator.twins.edits import Edit, essence
 from generator.twins.indentation import Indenter, shifted
-from generator.twins.outcome import Splice, State
+from generator.twins.outcome import NotCarried, Splice, State
 from generator.twins.pair import Pair
 from generator.twins.pairing import Text, owner_of, twin_lines
 from generator.twins.placing import Partner, position_of, runs_of
@@ -28,27 +28,79 @@ class Inserter:
         new = self.file.new
         fresh = [index for index in edit.new if index not in self.file.was]
         present = self._present(fresh)
+        yield from self._differences(present)
         for run in runs_of(new, [index for index in fresh if index not in present]):
             if present and all(node.kind == "blank" for node in run):
                 continue
             position = position_of(run, new, self.twin.new, self._partner)
-            if position is None:
+            code = [node for node in run if not node.is_trivia]
+            if position is None or self._only_moves_own(code):
                 yield State.OWN_PART
                 continue
+            if code and self._is_inline_in_twin(owner_of(code[0])):
+                raise NotCarried(State.BY_HAND, "it writes this list or script in another form")
             shifts = self._indenter.shifts(run, position.shift)
             lines = list(map(shifted, map(self._pair.new_line, run), shifts))
             yield Splice(position.at, position.at, lines)
 
+    def _only_moves_own(self, code: list[OutlineLine]) -> bool:
+        """Whether the lines are steps or jobs that moved, and that the twin never had."""
+        blocks = (node for node in code if owner_of(node) is owner_of(code[0]))
+        places = [self.file.moved_from.get(node.index) for node in blocks]
+        return bool(places) and all(at is not None and at not in self.before for at in places)
+
+    def _is_inline_in_twin(self, owner: OutlineLine | None) -> bool:
+        """A line added below `run: make` would become arguments of `make`."""
+        partner = self._partner(owner) if owner else None
+        if not (owner and partner and owner.key == partner.line.key):
+            return False
+        is_value = owner.kind == "key" or owner.value.startswith(("|", ">"))
+        # If this edit opened the block, it opens the twin's too.
+        was = self.file.was.get(owner.index)
+        forms = [owner] if was is None else [owner, self.file.old.nodes[was]]
+        return is_value and all(map(_opens_block, forms)) and not _opens_block(partner.line)
+
     def _present(self, fresh: list[int]) -> set[int]:
-        """Those of the new lines that stand in a block which the twin has already."""
-        among, present = set(fresh), set[int]()
+        """Those of the new lines that the twin has, or whose step, job or list it has.
+
+        A mapping is not there for its key alone: our new `env:` adds its entries to the twin's.
+        """
+        among, present, mappings = set(fresh), set[int](), set[int]()
         for node in (self.file.new.nodes[index] for index in fresh):
             owner = owner_of(node)
-            if owner and owner.index in among:
+            if (
+                owner
+                and owner.index in among
+                and not (owner.index in mappings and node.kind == "key")
+            ):
                 present.update([node.index] if owner.index in present else [])
             elif node.index in self._had_already:
                 present.update(each.index for each in (node, *node.lead))
+                mappings.update([node.index] if node.kind == "key" else [])
         return present
+
+    def _differences(self, present: set[int]) -> Iterator[State]:
+        """The twin may have a new key or step of ours, and yet say something else in it."""
+        for node in (self.file.new.nodes[index] for index in sorted(present)):
+            other = self._had_already.get(node.index)
+            if node.is_trivia or (other is not None and self._says_the_same(node, other)):
+                continue
+            holder = node
+            while holder.index not in self._had_already and holder.parent:
+                holder = holder.parent
+            if self._had_already.get(holder.index) not in self.twin.was:
+                raise NotCarried(State.DIVERGED, "this was added there too, in other words")
+            # A step or job that it always had is one that we caught up with.
+            if (
+                (owner := owner_of(node)) is None
+                or owner.index not in present
+                or owner.kind == "key"
+            ):
+                yield State.OWN_VALUE
+
+    def _says_the_same(self, node: OutlineLine, other: int) -> bool:
+        ours = (node.text, self._pair.new_line(node))
+        return essence(self.twin.new.lines[other]) in map(essence, ours)
 
     @cached_property
     def _had_already(self) -> dict[int, int]:
@@ -89,3 +141,8 @@ class Inserter:
         return Partner(
             line, indent_of((theirs if line.index == other else line).text) - indent_of(ours.text)
         )
+
+
+def _opens_block(node: OutlineLine) -> bool:
+    """Whether the key leaves its value to the lines below."""
+    return node.value[:1] in ("", "|", ">", "#", "&")

@@ -58,6 +58,8 @@ class Search:
         self.targets = [copy for copy in hand_kept if not to or copy.path in to]
         # Those that were passed over, because they are unlike where the edits are.
         self.doubtful: list[Twin] = []
+        # Whether an edit went nowhere, because its file or a twin is broken.
+        self.skipped = False
         self._gists = cache(self._gists_of)
         self.sources_of = cache(self._sources_of)
 
@@ -92,6 +94,7 @@ class Search:
             if all(in_vain[gist.place] >= _MOST_ASKED_IN_VAIN for gist in open_gists):
                 continue
             if not (self.copies.is_readable(file) and self.copies.is_readable(copy)):
+                self.skipped = True
                 continue
             outcomes = carry(file.edited, copy.edited)
             if self.is_doubtful(twin := Twin(file, copy, outcomes)):

@@ -23,6 +23,13 @@ class State(Enum):
     OWN_PART = "own part"
 
 
+class NotCarried(Exception):
+    """Stops an edit as a whole."""
+
+    def __init__(self, state: State, why: str) -> None:
+        self.state, self.why = state, why
+
+
 class Splice(NamedTuple):
     """A range of the twin's present lines, and what replaces it."""
 

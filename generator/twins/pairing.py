@@ -77,7 +77,7 @@ class _Pairer:
     def __init__(self, ours: Text, theirs: Text, is_same_file: bool) -> None:
         self.ours, self.theirs, self.is_same_file = ours, theirs, is_same_file
         self._pairs: dict[int, int] = {}
-        self._lines = cache(_code_lines)
+        self._lines = cache(code_lines)
 
     def pairs(self) -> dict[int, int]:
         self._pair_members(self.ours.members(None), self.theirs.members(None))
@@ -183,7 +183,7 @@ class _Pairer:
         return [right[other].index for _, other in found]
 
 
-def _code_lines(block: OutlineLine) -> frozenset[str]:
+def code_lines(block: OutlineLine) -> frozenset[str]:
     return frozenset(
         node.text.strip().removeprefix("- ") for node in block.walk() if not node.is_trivia
     )

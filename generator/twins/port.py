@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 
-from generator.base.errors import Location, WfgenError
+from generator.base.errors import Location, WfgenError, nearest
 from generator.twins.carry import carry
 from generator.twins.copies import Copies, Copy
 from generator.twins.lacking import Search, Twin
@@ -20,7 +21,10 @@ def refuse_unfit(copies: Copies, files: list[str], to: list[str]) -> None:
         if path in copies.unreadable or (copy and not copies.is_readable(copy)):
             raise copies.unreadable[path]
         if copy is None:
+            name, names = posixpath.basename(path), map(posixpath.basename, copies.files)
+            match = nearest(name, names)
             remedy = "Name a file in .github/workflows that is no symbolic link."
+            remedy = f"Did you mean '{match}'? {remedy}" if match else remedy
             raise WfgenError("there is no such workflow", place, remedy)
         if copy.is_rendered:
             remedy = "Make the edit in one rendered file, and run `wfgen absorb --all-variants`."
@@ -42,6 +46,8 @@ class Port:
         self.carried: list[Twin] = []
         # For each copy, the files whose edits it took.
         self._origins: dict[Copy, set[Copy]] = defaultdict(set)
+        # Those that lack an edit only once a twin of theirs has it, and that file's new state.
+        self.passed_on: list[Twin] = []
         for twin in self.twins:
             if self._apply(twin):
                 self._origins[twin.copy].add(twin.file)
@@ -80,6 +86,7 @@ class Port:
                     twin = Twin(source, copy, carry(source.edited, copy.edited))
                     if not search.is_doubtful(twin) and self._apply(twin):
                         self._origins[copy] |= origins
+                        self.passed_on.append(twin)
                         pending.append(copy)
 
     def _apply(self, twin: Twin) -> bool:

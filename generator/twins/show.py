@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from generator.base.errors import counted, listing
@@ -33,9 +33,13 @@ def twins_json(twins: Iterable[Twin]) -> list[dict[str, Any]]:
     ]
 
 
+def notice_json(port: Port) -> dict[str, Any]:
+    return {"twins": twins_json(port.twins), "passed_on": twins_json(port.passed_on)}
+
+
 def port_json(port: Port) -> dict[str, Any]:
     return {
-        "twins": twins_json(port.twins),
+        **notice_json(port),
         "changed": [copy.path for copy in port.results],
         "by_hand": [
             {"file": twin.file.path, "copy": twin.copy.path, **_edit_json(twin, outcome)}
@@ -56,10 +60,10 @@ def _edit_json(twin: Twin, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def notice_blocks(twins: list[Twin], options: list[str], is_whole: bool = False) -> Iterator[Block]:
+def notice_blocks(port: Port, options: list[str], is_whole: bool = False) -> Iterator[Block]:
     """Each edit once, with the copies that lack it. `options` are for the `port` line."""
     lacked: dict[tuple[str, ...], tuple[Copy, Edit, dict[str, None]]] = {}
-    for twin in twins:
+    for twin in port.twins:
         for outcome in twin.lacking:
             lines = _diff(twin.file, outcome.edit).lines
             text = tuple(line.sign + line.text.strip() for line in lines)
@@ -75,7 +79,10 @@ def notice_blocks(twins: list[Twin], options: list[str], is_whole: bool = False)
         copies = sorted({name for *_, names in rest for name in names})
         yield Paragraph([f"… and {counted(len(rest), 'more edit')}, in ", *codes(copies), "."])
     if edits:
-        files = dict.fromkeys(_argument(twin.file) for twin in twins if twin.lacking)
+        files = [*dict.fromkeys(_argument(twin.file) for twin in port.twins if twin.lacking)]
+        if further := [*dict.fromkeys(_name(t.copy) for t in port.passed_on if t.lacking)]:
+            yield Paragraph(["Twins of those copies would follow: ", *codes(further), "."])
+            files = [_argument(port.search.copies.files[path]) for path in port.search.files]
         line = Code(shlex.join(["wfgen", "port", *files, *options]))
         yield Paragraph(["To carry ", "them" if edits[1:] else "it", " over: ", line], wrap=False)
 
@@ -94,31 +101,48 @@ def port_blocks(port: Port) -> Iterator[Block]:
 
 
 def closing_lines(port: Port, dry_run: bool) -> Iterator[str]:
-    skipped = {
-        _name(twin.copy): None
-        for twin in port.carried
-        if any(is_own_value(each) and each not in port.left(twin) for each in twin.outcomes)
-    }
-    if skipped:
-        yield f"Values of their own stay in {listing(skipped)}."
-    reached = {twin.copy.path for twin in port.carried}
-    passed = {_name(t.copy): None for t in port.search.doubtful if t.copy.path not in reached}
-    if passed:
-        yield f"Passed over: {listing(passed)}, unlike around the edits. --to carries them anyway."
+    yield from (remarks := list(_not_carried(port)))
     left = {(twin.file, each.edit) for twin in port.carried for each in port.left(twin)}
     updated = f"{'Would update' if dry_run else 'Updated'} {counted(len(port.results), 'file')}"
     if left:
         yield f"{updated}; {counted(len(left), 'edit')} left to make by hand."
     else:
-        yield f"{updated}." if port.results else nothing_lacking(port.search)
+        yield f"{updated}." if port.results or remarks else nothing_lacking(port.search)
+
+
+def _not_carried(port: Port) -> Iterator[str]:
+    """A line for each reason why a twin did not get an edit."""
+
+    def copies_where(holds: Callable[[Twin, Outcome], bool]) -> str:
+        found = (t for t in port.carried if any(holds(t, each) for each in t.outcomes))
+        return listing(dict.fromkeys(_name(twin.copy) for twin in found))
+
+    def lacks_part(twin: Twin, each: Outcome) -> bool:
+        return each.state is State.OWN_PART and not twin.file.edited.is_cosmetic(each.edit)
+
+    if names := copies_where(lambda t, each: is_own_value(each) and each not in port.left(t)):
+        yield f"Values of their own stay in {names}."
+    if port.search.to and (names := copies_where(lacks_part)):
+        yield f"Not carried to {names}: edits of the workflow's name, or of parts not there."
+    reached = {twin.copy.path for twin in port.carried}
+    passed = {_name(t.copy): None for t in port.search.doubtful if t.copy.path not in reached}
+    if passed:
+        yield f"Passed over: {listing(passed)}, too unlike for these edits. --to carries them."
+    if copies_where(lambda _, each: each.state is State.DIVERGED):
+        yield "If the files were in step at the last commit, --base HEAD carries what came after."
 
 
 def nothing_lacking(search: Search) -> str:
     if not search.sources:
         subject = "the named files have" if search.files else "the hand-kept workflows have"
         return f"Nothing to port: {subject} no edit since the base. --base names another."
+    if search.copies.unreadable:
+        return "Nothing to port among the files that can be read."
     if not any(map(search.sources_of, search.targets)):
-        return "Nothing to port: no edited workflow has a twin. --to names any copy."
+        return (
+            "Nothing to port: no edited workflow has a twin. --to names any copy, "
+            "and `twins` in .github/matrices/settings.yml makes it one for good."
+        )
     return "Nothing to port: no twin lacks an edit."
 
 

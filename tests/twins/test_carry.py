@@ -142,6 +142,47 @@ def test_uncommitted_edits_of_the_twin_are_kept():
     assert ported(BASE, edited(change), BASE, now) == edited(change, text=now)
 
 
+def states(*texts):
+    return [each.state for each in outcomes(*texts)]
+
+
+def with_unit_key(lines):
+    return edited(("    needs: [build]\n", f"    needs: [build]\n{lines}"))
+
+
+def test_a_new_key_that_the_twin_has_with_another_value_is_not_taken_for_present():
+    new, twin = (with_unit_key(f"    timeout-minutes: {minutes}\n") for minutes in (5, 7))
+    assert states(BASE, new, twin) == [State.OWN_VALUE]
+    assert states(BASE, new, BASE, twin) == [State.DIVERGED]
+
+
+def test_a_new_mapping_adds_its_entries_to_the_twins():
+    new, twin = (with_unit_key(f"    env:\n      {name}: 1\n") for name in ("OURS", "OWN"))
+    assert ported(BASE, new, twin) == with_unit_key("    env:\n      OWN: 1\n      OURS: 1\n")
+
+
+def test_a_step_that_both_added_in_other_words_has_diverged():
+    now = BASE + "      - name: Upload\n        run: ./upload\n"
+    assert states(BASE, now + "        shell: sh\n", BASE, now) == [State.DIVERGED]
+
+
+def test_an_edit_of_a_step_that_the_twin_deleted_has_diverged():
+    new = edited(("fetch.sh", "fetch.sh --all"))
+    assert states(BASE, new, BASE, edited((FETCH, ""))) == [State.DIVERGED]
+
+
+@pytest.mark.parametrize("own", ["", FETCH + "        shell: sh\n"])
+def test_a_move_neither_doubles_a_step_nor_brings_one_that_the_twin_never_had(own):
+    twin = edited((FETCH, own))
+    assert ported(BASE, edited(*EDITS["moved step"]), twin) == twin
+
+
+def test_a_line_is_not_added_below_a_script_of_one_line():
+    old = edited(("run: ./fetch.sh\n", "run: |\n          ./fetch.sh\n"))
+    new = edited(("./fetch.sh\n", "./fetch.sh\n          ./unpack.sh\n"), text=old)
+    assert states(old, new, BASE) == [State.BY_HAND]
+
+
 def test_emptied_mapping_goes():
     old = edited(("high\n", "high\n          TOKEN: secret\n"))
     new = edited(("          LEVEL: high\n", ""), text=old)

@@ -98,15 +98,36 @@ def test_an_edit_of_what_tells_loose_twins_apart_is_passed_over(three):
     three.commit()
     three.edit(RED, "./sign", "./sign\n      - run: ./publish")
     assert three.json("report")["twins"] == []
-    assert "Passed over: blue.yml, green.yml" in three.out("port")
+    text = three.out("port")
+    assert "Passed over: blue.yml, green.yml" in text and "no twin lacks" not in text
     three.run("port", "--to", "blue.yml")
     assert "./publish" in three.read(BLUE)
 
 
 def test_an_edit_reaches_the_twin_of_a_twin_in_one_run(edited):
     edited.write(SETTINGS, "unrelated:\n  - files: [red.yml, green.yml]\n    why: So it is.\n")
-    edited.run("port")
+    assert edited.json("report")["passed_on"] == edited.json("port", "--dry-run")["passed_on"]
+    text = edited.out("report")
+    assert "would follow: green.yml" in text
+    edited.run(*shlex.split(text.partition("over: wfgen")[2].splitlines()[0]))
     assert edited.read(GREEN) == bumped("green")
+
+
+def test_a_named_copy_that_lacks_the_edited_part_is_said(three):
+    three.edit(BLUE, "      fail-fast: false\n", "")
+    three.commit()
+    three.edit(RED, "fail-fast: false", "fail-fast: true")
+    assert "Not carried to blue.yml" in three.out("port", "--to", "blue.yml")
+
+
+def test_a_second_edit_of_a_ported_line_is_carried_from_the_last_commit(edited):
+    edited.git("checkout", "-b", "bump")
+    edited.run("port")
+    edited.commit()
+    edited.edit(RED, "@v5", "@v6")
+    assert "--base HEAD" in edited.out("port", code=1)
+    edited.run("port", "--base", "HEAD")
+    assert edited.read(BLUE) == bumped("blue").replace("@v5", "@v6")
 
 
 def test_two_edits_of_the_same_words_are_left_to_a_person(edited):
@@ -148,10 +169,12 @@ def test_rendered_files_are_sent_to_absorb(three):
 
 def test_a_broken_file_is_named_and_not_written_to(edited):
     edited.append(BLUE, "  a: [\n")
-    assert "blue.yml" in edited.run("port").stderr
+    assert "blue.yml" in edited.run("port", code=1).stderr
+    assert "no twin lacks" not in edited.out("port", "--check", code=1)
     assert "@v5" not in edited.read(BLUE)
     assert "blue.yml" in edited.error("port", "--to", "blue.yml")
     assert "no such workflow" in edited.error("port", "grey.yml")
+    assert "Did you mean 'red.yml'" in edited.error("port", "rde.yml")
 
 
 def test_a_failed_write_changes_no_file(edited, monkeypatch):

@@ -7,20 +7,21 @@ from generator.review.section import Section
 from generator.review.sides import Review
 from generator.twins.copies import Copies
 from generator.twins.lacking import Search
-from generator.twins.show import notice_blocks, twins_json
+from generator.twins.port import Port
+from generator.twins.show import notice_blocks, notice_json
 
 # Enough of a commit's id to stay unique in the largest repositories.
 _SHORT_ID = 12
 
 
 def section(review: Review) -> Section:
-    twins = Search(Copies(review.base.snapshot, review.head.snapshot)).twins()
-    behind = {twin.copy for twin in twins if twin.lacking}
+    port = Port(Search(Copies(review.base.snapshot, review.head.snapshot)))
+    behind = {twin.copy for twin in port.twins if twin.lacking}
     # The base is spelled out, because the author's clone may have another default.
     options = ["--base", review.base_revision.commit[:_SHORT_ID]]
     return Section(
         "Copies that lack an edit",
-        list(notice_blocks(twins, options)),
-        {"twins": twins_json(twins)},
+        list(notice_blocks(port, options)),
+        notice_json(port),
         f"{counted(len(behind), 'copy', 'copies')} may lack an edit" if behind else "",
     )

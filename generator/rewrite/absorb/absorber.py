@@ -7,7 +7,7 @@ from typing import NamedTuple
 from generator.base.errors import Location, WfgenError
 from generator.base.merge import merged
 from generator.base.text import split_lines
-from generator.family.model import Family, same_value
+from generator.family.model import TODO, Family, same_value
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite.absorb.by_cell import CellFinder, keep_apart, row_of
@@ -21,7 +21,6 @@ from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
 from generator.rewrite.knobs import add_reason, known_knobs, set_values
 from generator.rewrite.pruning import drop_empty_conditionals, prune
-from generator.template.structure import names_in, structure_of
 
 # Each move renders the family again. Edits past this many go on to the other ways of placing.
 _MOST_DATA_MOVES = 100
@@ -96,9 +95,13 @@ class _Absorber:
             return undecided
         shared_value = self._move_data()
         try:
-            undecided = self._place(self.decision)
-            if undecided and self.decision.all_variants and (why := self._reason_near(undecided)):
-                undecided = self._place(self.decision._replace(why=why))
+            # A carried edit gets a new knob only where the old ones cannot print it.
+            decision = self.decision
+            undecided = self._place(
+                decision._replace(why=None) if decision.all_variants else decision
+            )
+            if undecided and decision.all_variants:
+                undecided = self._place(decision._replace(why=decision.why or TODO))
         except Unplaceable as error:
             edits = self.edits()
             if shared_value is None and (row := row_of(self.family, edits)):
@@ -134,16 +137,6 @@ class _Absorber:
         if any(edits := self.edits()):
             return place_by_patch(self.draft, self.family, edits, decision)
         return []
-
-    def _reason_near(self, edits: list[Edit]) -> str | None:
-        """That of the knob nearest to an edit. A carried edit differs only as the variants did."""
-        edit, knobs = edits[0], self.family.knobs
-        location = edit.source_of(min(edit.first_line, len(edit.old) - 1))
-        template = structure_of(self.draft.project.engine.sources.get(location.file, ""))
-        line = (location.line or 1) - 1
-        tags = sorted(template.tags, key=lambda tag: abs(template.lines_of(tag).start - line))
-        names = (name for tag in tags for name in sorted(names_in([tag])) if name in knobs)
-        return next((knobs[name].why for name in names), None)
 
     def _move_knobs(self) -> list[Edit]:
         edits = self.edits()

@@ -28,18 +28,16 @@ def undecided_blocks(edits: list[Edit]) -> Iterator[Block]:
     )
 
 
-def refused_blocks(edits: list[Edit], left_out: list[LeftOut]) -> Iterator[Block]:
+def refused_blocks(left_out: list[LeftOut]) -> Iterator[Block]:
     """Why `--all-variants` stopped."""
-    if obstacles := [each for each in left_out if each.obstacle]:
-        yield from left_out_blocks(obstacles)
-        remedy = "Make the edit there by hand and run this again"
-    else:
-        for edit in edits:
-            yield Heading([f"{edit.output.path} would need a new knob for this edit"])
-            yield edit_diff(edit.old, edit.new, _MOST_LINES)
-        remedy = "Edit the variants alike"
+    yield from left_out_blocks([each for each in left_out if each.obstacle])
     yield Heading(["Nothing was changed. Choose one:"])
-    yield Bullets([[f"{remedy}."], ['`wfgen absorb --why "REASON"` keeps the difference.']])
+    yield Bullets(
+        [
+            ["Make the edit there by hand and run this again."],
+            ['`wfgen absorb --why "REASON"` keeps the difference.'],
+        ]
+    )
 
 
 def left_out_blocks(left_out: list[LeftOut]) -> Iterator[Block]:

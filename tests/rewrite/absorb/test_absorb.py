@@ -317,6 +317,18 @@ def test_a_variant_that_lacks_the_edited_job_gets_a_note(adopted):
     assert "timeout-minutes: 7" not in adopted.read(OLD)
 
 
+@pytest.mark.parametrize(("options", "why"), [([], "TODO"), (["--why", "Its own."], "Its own.")])
+def test_a_result_that_needs_a_new_knob_gets_no_guessed_reason(adopted, options, why):
+    adopted.edit(f"{SOURCES}/family.yml", "TODO", "Another toolkit.")
+    adopted.commit()
+    before = knobs(adopted)
+    adopted.edit(OLD, "--cuda 12.4", "--cuda 11.8", 1)
+    adopted.edit(NEW, "--cuda 13.0", "--cuda 14.2", 1)
+    assert ("Replace TODO" in adopted.out("absorb", "--all-variants", *options)) == (not options)
+    assert "--cuda 11.8" in adopted.read(OLD) and "--cuda 14.2" in adopted.read(NEW)
+    assert [knob["why"] for name, knob in knobs(adopted).items() if name not in before] == [why]
+
+
 def test_all_variants_get_a_knobs_edited_value(adopted):
     adopted.edit(NEW, "13.0", "13.1")
     absorb(adopted, "--all-variants")
