@@ -65,7 +65,7 @@ def with_results(variant: Variant, engine: Engine) -> Variant:
     formulas = {k: s.formula for k, s in variant.settings.items() if s.formula is not None}
     if not formulas:
         return variant
-    settings, values = dict(variant.settings), variant.values
+    settings, values = dict(variant.settings), variant.context
     try:
         for knob in _in_order(formulas, settings):
             values[knob] = _result(

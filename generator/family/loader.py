@@ -11,7 +11,7 @@ from generator.base.snapshot import Snapshot, WorkTree
 from generator.family import spec
 from generator.family.computed import formulas_in, with_results
 from generator.family.layout import Layout, layout_of, source_files, warn_of_skipped_files
-from generator.family.model import GATE, Entry, Family, Knob, Setting, Variant
+from generator.family.model import GATE, UNSET, Entry, Family, Knob, Setting, Variant
 from generator.family.scenarios import load_scenarios
 from generator.family.source_file import SourceFile
 from generator.family.tables.declarations import read_tables
@@ -98,9 +98,8 @@ def _knob(file: SourceFile, name: str, keys: dict[str, Any], data: dict[str, Sou
     choices = read_choices(place.below("choices"), keys.get("choices"), data)
     has_shape = any(key in keys for key in spec.SHAPE)
     shape = read_shape(place, keys, data)._replace(choices=None) if has_shape else None
-    return Knob(
-        str(name), keys["why"], place.location, choices, keys["raw"], keys["computed"], shape
-    )
+    raw, computed, may_be_unset = keys["raw"], keys["computed"], "required" in keys
+    return Knob(str(name), keys["why"], place.location, choices, raw, computed, shape, may_be_unset)
 
 
 def _setting(file: SourceFile, path: KeyPath, value: Any, knob: Knob, origin: str) -> Setting:
@@ -144,7 +143,9 @@ def _variant(
         raise overlay.error(("role",), f"unknown role '{role}'", remedy)
     settings = defaults | roles.get(role, {}) | own
     for knob in knobs:
-        if knob not in settings:
+        if knob not in settings and knobs[knob].may_be_unset:
+            settings[knob] = Setting(None, overlay.location(()), UNSET)
+        elif knob not in settings:
             remedy = f"Add `{knob}:` here, or give the knob a default in family.yml."
             if not role and any(knob in set_by_role for set_by_role in roles.values()):
                 remedy = f"Add a `role:` ({', '.join(roles)}), which sets it."
@@ -189,6 +190,8 @@ def _check_conditions(family: Family) -> None:
     for entry in family.entries:
         try:
             for variant in family.variants:
+                if entry.when and entry.when in variant.unset:
+                    raise variant.lacks(entry.when)
                 tested(variant.settings[entry.when].value if entry.when else None)
         except FalseText as found:
             place = family.file.location(("workflows", entry.index_in_file, "when"))

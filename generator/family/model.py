@@ -12,12 +12,15 @@ from generator.family.source_file import SourceFile
 from generator.family.tables.filling import Tables
 from generator.family.tables.model import Shape
 from generator.family.tables.rows import check_conditions
+from generator.template.sandbox import refusing
 from generator.workflow.situation import Situation
 from generator.yamlfile.reader import KeyPath
 
 FORMAT_VERSION = 1
 GATE = "gate"
 TODO = "TODO"
+# The origin of a knob that a variant leaves out, as `required: if_read` allows.
+UNSET = "unset"
 # Templates use these for something else.
 RESERVED_NAMES = frozenset(
     {"role", "data", "output", "variants", "gate", "loop", "self", "fail", "range", "namespace"}
@@ -48,6 +51,8 @@ class Knob(NamedTuple):
     computed: bool = False
     # What its values must look like, if family.yml says.
     shape: Shape | None = None
+    # Whether a variant that never reads it may leave it out.
+    may_be_unset: bool = False
 
 
 class Setting(NamedTuple):
@@ -55,7 +60,7 @@ class Setting(NamedTuple):
 
     value: Any
     location: Location
-    # "overlay", "role" or "default".
+    # "overlay", "role", "default" or UNSET.
     origin: str
     # The value as it is written, if it prints other knobs. `value` is then the result.
     formula: Any = None
@@ -66,7 +71,8 @@ class Setting(NamedTuple):
 
     def fixed_at(self, value: Any) -> Setting:
         """With a value that no longer follows other knobs."""
-        return self._replace(value=value, formula=None)
+        origin = "overlay" if self.origin == UNSET else self.origin
+        return self._replace(value=value, origin=origin, formula=None)
 
 
 class Variant(NamedTuple):
@@ -79,9 +85,25 @@ class Variant(NamedTuple):
     def values(self) -> dict[str, Any]:
         return {name: setting.value for name, setting in self.settings.items()}
 
+    @property
+    def unset(self) -> list[str]:
+        """The knobs that it leaves out. Their value is None, and no template may read it."""
+        return [name for name, setting in self.settings.items() if setting.origin == UNSET]
+
+    def lacks(self, knob: str) -> WfgenError:
+        """The error for reading a knob that it leaves out."""
+        message = f"the knob '{knob}' has no value, and this variant reads it"
+        return self.file.error((), message, f"Add `{knob}:` here.")
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """Its values as a template sees them."""
+        return self.values | {knob: refusing(self.lacks(knob)) for knob in self.unset}
+
     def borrowing(self, knobs: list[str], other: Variant) -> Variant:
-        """This variant with another one's values for some knobs."""
-        borrowed = {k: other.settings[k].fixed_at(other.settings[k].value) for k in knobs}
+        """This variant with another one's values for some knobs, as far as that has any."""
+        given = (knob for knob in knobs if other.settings[knob].origin != UNSET)
+        borrowed = {k: other.settings[k].fixed_at(other.settings[k].value) for k in given}
         return self._replace(settings={**self.settings, **borrowed})
 
 
@@ -144,7 +166,7 @@ class Family(NamedTuple):
     def place_of(self, variant: Variant, knob: str) -> tuple[SourceFile, KeyPath]:
         """Where the variant's value is written."""
         origin = variant.settings[knob].origin
-        if origin == "overlay":
+        if origin in ("overlay", UNSET):
             return variant.file, (knob,)
         if origin == "role" and variant.role:
             return self.file, ("roles", variant.role, "set", knob)
@@ -153,11 +175,25 @@ class Family(NamedTuple):
     def variants_of(self, entry: Entry) -> list[Variant]:
         return [v for v in self.variants if not entry.when or v.settings[entry.when].value]
 
+    def values_of(self, knob: str) -> dict[str, Any]:
+        """By variant, of those that have one."""
+        settings = {variant.name: variant.settings[knob] for variant in self.variants}
+        return {name: each.value for name, each in settings.items() if each.origin != UNSET}
+
+    def is_block(self, knob: str) -> bool:
+        """Whether the knob holds lines of a workflow: a mapping, a list, or text with line ends."""
+        return any(
+            isinstance(value, list | dict) or (isinstance(value, str) and "\n" in value)
+            for value in self.values_of(knob).values()
+        )
+
     def is_switch(self, knob: str) -> bool:
         """Whether the knob may decide what is rendered. Any other knob may only print itself."""
-        values = (variant.settings[knob].value for variant in self.variants)
-        return self.knobs[knob].choices is not None or all(
-            isinstance(value, bool | list | dict | None) for value in values
+        values = [variant.settings[knob].value for variant in self.variants]
+        return (
+            self.knobs[knob].choices is not None
+            or all(isinstance(value, bool | list | dict | None) for value in values)
+            or self.is_block(knob)
         )
 
 

@@ -104,7 +104,7 @@ class Project:
 
         # An experiment may have changed a knob that a computed one prints.
         if variant:
-            values = with_results(variant, self.engine).values
+            values = with_results(variant, self.engine).context
         else:
             variants = [with_results(each, self.engine) for each in family.variants]
             values = self._family_view(family._replace(variants=variants))
@@ -166,7 +166,7 @@ class Project:
         for variant in family.variants:
             own = {"name": variant.name, "role": variant.role}
             data = {"data": self.data_of(family, variant)} if family.tables.declared else {}
-            views[variant.name] = DataMapping({**variant.values, **own, **data})
+            views[variant.name] = DataMapping({**variant.context, **own, **data})
         gate = {"gate": views[family.gate.name]} if family.gate else {}
         return {"variants": DataList(views.values()), **gate}
 

@@ -72,6 +72,12 @@ _CHOICES = OneOf(
 KNOB = Record(
     why=_why("Why variants differ in this, or TODO."),
     default=Spec("The value where neither the overlay nor its role gives one."),
+    required=Matching(
+        Pattern(
+            "if_read", "'{text}' is not a value of `required`", "Write `if_read`, or remove it."
+        ),
+        "if_read lets a variant that never reads the knob leave it out.",
+    ),
     choices=_CHOICES,
     raw=Flag("Let the text hold YAML syntax of its own.", default=False),
     computed=Flag("Let its values print other knobs.", default=False),

@@ -81,8 +81,8 @@ class Null(Spec):
 
 
 class Matching(Text):
-    def __init__(self, pattern: Pattern) -> None:
-        super().__init__()
+    def __init__(self, pattern: Pattern, description: str = "") -> None:
+        super().__init__(description)
         self.pattern = pattern
 
     def read(self, file: SourceFile, path: KeyPath) -> Any:

@@ -31,7 +31,7 @@ def unread_knobs(project: Project) -> list[Problem]:
         for family in project.families
         for knob in _unread(project, family, [*named[family.name].values(), *unnamed])
         for variant in family.variants
-        if variant.settings[knob].origin != "default"
+        if variant.settings[knob].origin in ("overlay", "role")
     ]
     return list(dict.fromkeys(problems))
 

@@ -55,6 +55,7 @@ def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
 
 
 def remove_knobs(draft: Draft, family_name: str, knobs: list[str], to: str) -> None:
+    _fill_in_unset(draft, draft.project.family(family_name), knobs, to)
     project = draft.project
     family = project.family(family_name)
     source = family.variant(to)
@@ -74,6 +75,24 @@ def remove_knobs(draft: Draft, family_name: str, knobs: list[str], to: str) -> N
         undeclare(draft, family, knob)
     _prove(draft, project, family, knobs, {path: each.body for path, each in expected.items()})
     drop_unused(draft, family_name, used)
+
+
+def _fill_in_unset(draft: Draft, family: Family, knobs: list[str], to: str) -> None:
+    """A variant that gains lines of `to` gains its values of the knobs in them, if it has none."""
+    project, source = draft.project, family.variant(to)
+    for knob in (knob for knob in knobs if knob in source.unset):
+        remedy = f"Name a variant that has one: {', '.join(family.values_of(knob))}."
+        raise WfgenError(f"{to} has no value of '{knob}'", family.knobs[knob].location, remedy)
+    for variant in family.variants:
+        lacking = [knob for knob in variant.unset if knob not in (*knobs, *source.unset)]
+        for knob in lacking:
+            trial = variant.borrowing([*knobs, *(k for k in lacking if k != knob)], source)
+            try:
+                for entry in family.entries:
+                    if not entry.once and (not entry.when or trial.values[entry.when]):
+                        project.render(family, entry, trial)
+            except WfgenError:
+                draft.change(variant.file.path, with_value, (knob,), source.values[knob])
 
 
 def _inline(draft: Draft, project: Project, family: Family, values: dict[str, Any]) -> None:

@@ -17,6 +17,7 @@ from generator.rewrite.draft import Draft
 from generator.rewrite.infer.guesses import is_small_number
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.template.structure import structure_of
+from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.splice import with_item, with_value, without
 
 
@@ -25,9 +26,10 @@ def known_knobs(family: Family, templates: Mapping[str, str]) -> list[KnobDraft]
     in_names = _printed_in(entry.output for entry in family.entries)
     knobs = []
     for name in family.knobs:
-        values = {variant.name: variant.values[name] for variant in family.variants}
+        values = family.values_of(name)
         knob = KnobDraft(values, name, is_new=False, names_variant=name in in_names)
-        if all(type(value) is int or isinstance(value, str) for value in values.values()):
+        is_text = all(type(value) is int or isinstance(value, str) for value in values.values())
+        if is_text and not family.is_block(name):
             knob.values = {variant: str(value) for variant, value in values.items()}
             special = name in printed and not is_small_number(knob.values.values())
             knob.is_distinctive = knob.names_variant or special
@@ -53,18 +55,21 @@ def declare(
 ) -> None:
     """`overlays` has the path of each variant's overlay.
 
-    The default is off or empty where that is possible. Otherwise it is the value of a majority, or
-    the commonest one if some variant has none. Without a default, every overlay states its value.
+    A switch is off by default. Text defaults to nothing if several variants have nothing, or else
+    to the value of a majority. Any other value would be a silent guess for the next variant, so
+    each overlay that reads the knob states its own, be it `""`.
     """
     values = stored_values(knob.values)
     (usual, times), *_ = Counter(values.values()).most_common(1)
     spec: dict[str, Any] = {}
     if all(isinstance(value, bool) for value in values.values()):
         spec["default"] = False
-    elif "" in values.values():
+    elif list(values.values()).count("") > 1:
         spec["default"] = ""
-    elif 2 * times > len(values) > 1 or len(values) < len(overlays):
+    elif 2 * times > len(values) > 1:
         spec["default"] = usual
+    elif len(values) < len(overlays):
+        spec["required"] = "if_read"
     if knob.needs_choices:
         spec["choices"] = list(dict.fromkeys(values.values()))
     draft.change(family_file, with_value, ("knobs", knob.name), {**spec, "why": why})
@@ -114,7 +119,22 @@ def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any
         elif is_default and not variant.role:
             draft.change(variant.file.path, without, (knob,))
         else:
-            draft.change(variant.file.path, with_value, (knob,), value)
+            old = variant.values[knob] if origin == "overlay" else None
+            draft.change(variant.file.path, _with_changes, (knob,), old, value)
+
+
+def _with_changes(text: str, path: KeyPath, old: Any, new: Any) -> str:
+    """Of a mapping or a list, only what differs is written anew, so that its comments stay."""
+    keys: Iterable[Any]
+    if isinstance(old, dict) and isinstance(new, dict) and list(old) == list(new):
+        keys = new
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        keys = range(len(new))
+    else:
+        return with_value(text, path, new)
+    for key in (key for key in keys if not same_value(old[key], new[key])):
+        text = _with_changes(text, (*path, key), old[key], new[key])
+    return text
 
 
 def _widen_choices(draft: Draft, family: Family, knob: str, values: Iterable[Any]) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from generator.template.fault import TemplateFault
 from generator.template.masking import unmask
 from generator.template.source_map import Joined, Respaced
-from generator.yamlfile.inline import to_block_scalar, to_yaml
+from generator.yamlfile.inline import fits_literal_block, to_block_scalar, to_yaml
 
 
 def choose(
@@ -99,16 +99,10 @@ def _has_entries(value: Any) -> bool:
 def _scalar(value: Any, margin: str) -> str:
     if not isinstance(value, str):
         return to_yaml(value)
-    if not _fits_a_literal_block(value):
+    if not fits_literal_block(value):
         return _keeping_origin(to_block_scalar(value), value)
     lines = "\n".join(line and margin + line for line in value.splitlines())
     return Joined.of(["|\n" if value.endswith("\n") else "|-\n", Respaced.of(lines, value)])
-
-
-def _fits_a_literal_block(text: str) -> bool:
-    """Other text needs escapes or indicators to read back the same, so it is put in quotes."""
-    printable = text.replace("\n", "").replace("\t", "").isprintable()
-    return "\n" in text and printable and not text[0].isspace() and not text.endswith("\n\n")
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -51,6 +51,11 @@ class _Strict(StrictUndefined):
         return TemplateFault(message)
 
 
+def refusing(error: WfgenError) -> Undefined:
+    """A value that raises `error` when a template prints, tests or compares it."""
+    return StrictUndefined(exc=lambda _: error)  # type: ignore[arg-type]
+
+
 class _TracingGenerator(CodeGenerator):
     environment: Sandbox
 

@@ -37,6 +37,14 @@ def to_block_scalar(text: str) -> str:
     return text if _scalar(harmless) == harmless else _scalar(text)
 
 
+def fits_literal_block(value: Any) -> bool:
+    """Text of several lines, unless it needs escapes or indicators to read back the same."""
+    if not isinstance(value, str) or "\n" not in value:
+        return False
+    printable = value.replace("\n", "").replace("\t", "").isprintable()
+    return printable and not value[0].isspace() and not value.endswith("\n\n")
+
+
 def _scalar(text: str) -> str:
     if (
         _PLAIN.fullmatch(text)

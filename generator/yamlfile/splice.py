@@ -10,10 +10,11 @@ import re
 from typing import Any
 
 from generator.yamlfile.aliases import unshared, without_aliases_into
-from generator.yamlfile.inline import to_block_scalar, to_yaml
+from generator.yamlfile.inline import fits_literal_block, to_block_scalar, to_yaml
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
 
 _ANCHOR = re.compile(r"(?:&\S+[ \t]+(?=[^\s#]))?")
+_BLOCK_HEADER = re.compile(r"[ \t]+[|>][-+0-9]*")
 _COMMENT = re.compile(r"(?:[ \t]+#.*)?")
 _COMMENTS_ABOVE = re.compile(r"(?<=\n)(?:[ \t]*#.*\n)*\Z")
 
@@ -29,7 +30,7 @@ def with_value(text: str, path: KeyPath, value: Any) -> str:
     owner, node = locate(root, path[:-1])[1], locate(root, path)[1]
     flow = isinstance(owner, Entries | Items) and owner.flow
     if node is not None:
-        spans_lines = isinstance(value, dict | list) or _is_block(node)
+        spans_lines = isinstance(value, dict | list) or _is_block(node) or fits_literal_block(value)
         if isinstance(owner, Entries) and not flow and spans_lines:
             return _with_entry_rewritten(text, _key(owner, path[-1]), node, value)
         start = node.start + len(_found(_ANCHOR, text, node.start))
@@ -98,7 +99,10 @@ def _without_last_comments(before: str, owner: Entries | Items) -> str:
 def _with_entry_rewritten(text: str, key: Scalar, old: Node, value: Any) -> str:
     """Replaces all that follows the key, but for a comment on the key's line."""
     start = text.index(":", key.end) + 1
-    comment = _found(_COMMENT, text, start if _is_block(old) else old.end)
+    header = _BLOCK_HEADER.match(text, start)
+    comment = _found(
+        _COMMENT, text, header.end() if header else start if _is_block(old) else old.end
+    )
     first, _, rest = _after_key(value, _indent_to(text, key.start)).partition("\n")
     return f"{text[:start]}{first}{comment}\n{rest}{text[_line_end(text, old.end) :]}"
 
@@ -129,7 +133,11 @@ def _added_to_flow(text: str, owner: Entries | Items, addition: str) -> str:
 
 
 def _inline(value: Any, flow: bool) -> str:
-    return to_block_scalar(value) if isinstance(value, str) and not flow else to_yaml(value)
+    written = to_block_scalar(value) if isinstance(value, str) and not flow else to_yaml(value)
+    # Single quotes need no backslashes, which JSON and patterns would be full of.
+    if isinstance(value, str) and "\\" in written and value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    return written
 
 
 def _block(value: dict[Any, Any] | list[Any], indent: str) -> str:
@@ -145,7 +153,10 @@ def _block(value: dict[Any, Any] | list[Any], indent: str) -> str:
 
 
 def _after_key(value: Any, indent: str) -> str:
-    """Mappings, and lists of them, get lines of their own. All else stays on the key's line."""
+    """Mappings, lists of them, and text of several lines get lines of their own."""
+    if fits_literal_block(value):
+        lines = "".join(f"{line and indent + '  '}{line}\n" for line in value.splitlines())
+        return (" |\n" if value.endswith("\n") else " |-\n") + lines
     if value and isinstance(value[0] if isinstance(value, list) else value, dict):
         return "\n" + _block(value, indent + "  ")
     return f" {_inline(value, False)}\n"

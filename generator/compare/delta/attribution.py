@@ -37,12 +37,16 @@ class Credit(NamedTuple):
 
 
 def differing_knobs(old: Variant, new: Variant) -> list[str]:
-    """One formula with two results is no difference of its own: the knobs that it prints are."""
+    """One formula with two results is no difference of its own: the knobs that it prints are.
+    Nor is a knob that one of them leaves out: the switch that keeps it from reading it is."""
+    unset = {*old.unset, *new.unset}
     pairs = ((knob, setting, new.settings[knob]) for knob, setting in old.settings.items())
     return [
         knob
         for knob, a, b in pairs
-        if not same_value(a.value, b.value) and not same_value(a.written, b.written)
+        if knob not in unset
+        and not same_value(a.value, b.value)
+        and not same_value(a.written, b.written)
     ]
 
 
@@ -56,7 +60,7 @@ def render_hybrid(
 ) -> Output | None:
     """A variant's workflow with another's values for some knobs. None if the template fails."""
     assert real.variant
-    mix = real.variant.borrowing(knobs, other)
+    mix = real.variant.borrowing(knobs + real.variant.unset, other)
     # Guards are for real variants. One that refused the mix would hide what the knobs do.
     no_guards = {"fail": Setting(lambda *_, **__: "", real.family.file.location(()), "default")}
     try:

@@ -94,13 +94,16 @@ class _Search:
 
     def _partners(self, knob: str, variant: Variant) -> list[Variant]:
         """The variants whose value would change this one for no stated reason, nearest first."""
-        own = self.values[variant.name]
+        own, having = self.values[variant.name], self.family.values_of(knob)
+        if variant.name not in having:
+            return []
 
         def rank(other: Variant) -> tuple[bool, int]:
             distance = sum(own[k] != self.values[other.name][k] for k in self.switches)
             return not self._is_quoted(str(other.settings[knob].value)), distance
 
-        others = (v for v in self.family.variants if self.values[v.name][knob] != own[knob])
+        differing = {name for name in having if self.values[name][knob] != own[knob]}
+        others = (v for v in self.family.variants if v.name in differing)
         matters: dict[tuple[str, bool], bool] = {}
         found = []
         for other in sorted(others, key=rank):

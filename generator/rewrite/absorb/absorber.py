@@ -13,7 +13,7 @@ from generator.family.publish import Plan, plan
 from generator.rewrite.absorb.by_cell import CellFinder, keep_apart, row_of
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
-from generator.rewrite.absorb.by_value import data_move, knob_moves
+from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
 from generator.rewrite.absorb.edits import Edit, edits_of
 from generator.rewrite.absorb.siblings import LeftOut, carry_to_siblings
 from generator.rewrite.absorb.targets import Targets, targets_of
@@ -54,6 +54,16 @@ def absorb_into(draft: Draft, targets: Targets, decision: Decision) -> Draft:
     absorber = _Absorber(draft, targets, decision)
     absorber.run()
     return absorber.draft
+
+
+def _are_own_blocks(family: Family, move: KnobMove) -> bool:
+    """An edit inside a block that no other variant has leaves nothing to decide. Above all, the
+    block must not replace the others' own."""
+    blocks = family.values_of(move.knob)
+    texts = [repr(block) for block in blocks.values()]
+    return family.is_block(move.knob) and all(
+        blocks.get(name) and texts.count(repr(blocks[name])) == 1 for name in move.values
+    )
 
 
 class _Absorber:
@@ -144,17 +154,19 @@ class _Absorber:
             family, before = self.family, self.draft.project.outputs
             if move.knob not in family.knobs:
                 continue
-            values = {v.name: v.values[move.knob] for v in family.variants} | move.values
+            earlier = family.values_of(move.knob)
+            values = earlier | move.values
             first, value = next(iter(move.values.items()))
             agree = all(same_value(value, other) for other in values.values())
-            differed = len({repr(v.values[move.knob]) for v in family.variants}) > 1
-            if self.decision.all_variants and not agree:
+            differed = len(set(map(repr, earlier.values()))) > 1
+            is_own = _are_own_blocks(family, move)
+            if self.decision.all_variants and not (agree or is_own):
                 if any(not same_value(value, other) for other in move.values.values()):
                     continue
                 others = [edit for edit in self.edits() if edit.variant not in move.values]
                 set_values(self.draft, family, move.knob, dict.fromkeys(values, value))
                 self._follow(others)
-            elif agree or self.decision.why:
+            elif agree or is_own or self.decision.why:
                 set_values(self.draft, family, move.knob, move.values)
                 if self.decision.why and not agree:
                     add_reason(self.draft, family, move.knob, self.decision.why)
@@ -163,7 +175,7 @@ class _Absorber:
             # A branch that no row takes any more is still there for the next row.
             if move.knob not in family.tables.switches:
                 prune(self.draft, before.values(), self.draft.project.outputs.values())
-            if differed and (agree or self.decision.all_variants):
+            if differed and (agree or (self.decision.all_variants and not is_own)):
                 self._remove_if_possible(move.knob, first)
         return []
 

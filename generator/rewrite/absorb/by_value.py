@@ -19,6 +19,7 @@ from generator.family.computed import with_inputs
 from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import SourceFile, typed
+from generator.rewrite.absorb.block_guesses import edited_blocks
 from generator.rewrite.absorb.edits import Edit, recut, word_edits
 from generator.rewrite.infer.holes import WORDS
 from generator.template.structure import names_in, structure_of
@@ -63,7 +64,7 @@ def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Itera
     moves: dict[str, dict[str, Any]] = {}
     for variant in family.variants:
         own = [edit for edit in edits if edit.output.variant is variant]
-        guesses = dict.fromkeys(_knob_guesses(project, variant, own))
+        guesses = {repr(guess): guess for guess in _knob_guesses(project, variant, own)}.values()
         for knob, value in sorted(
             guesses, key=lambda guess: bool(variant.settings[guess[0]].formula)
         ):
@@ -177,6 +178,9 @@ def _knob_guesses(
                 yield knob, not value
             elif knob in near:
                 yield from ((knob, guess) for guess in _value_guesses(knob, value, edit))
+            # The last guess that fits is taken, and this one makes all edits of the block.
+            if edit.output.family.is_block(knob):
+                yield from ((knob, guess) for guess in edited_blocks(project, knob, value, edit))
 
 
 def _is_new_wording(project: Project, edit: Edit, index: int) -> bool:

@@ -1,0 +1,51 @@
+"""Reads a knob's block back from the edited lines that stand where it was printed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby, takewhile
+from textwrap import dedent
+from typing import Any
+
+from generator.base.errors import WfgenError
+from generator.family.project import Project
+from generator.family.source_file import SourceFile
+from generator.rewrite.absorb.edits import Edit
+from generator.template.structure import names_in, structure_of
+
+
+def edited_blocks(project: Project, knob: str, value: Any, edit: Edit) -> Iterator[Any]:
+    """Guesses, which the caller tries by rendering."""
+    for printed in _printed_runs(project, knob, edit):
+        lines = _in_place_of(printed, edit)
+        if not lines or lines == [edit.old[index] for index in printed]:
+            continue
+        # The first line may be the template's key, as in `run: !{{ script | block_yaml }}`.
+        for text in (dedent("\n".join(part)) for part in (lines[1:], lines) if part):
+            if isinstance(value, str):
+                yield text + "\n" * value.endswith("\n")
+            else:
+                with suppress(WfgenError):
+                    yield SourceFile("", text + "\n").data
+
+
+def _printed_runs(project: Project, knob: str, edit: Edit) -> Iterator[list[int]]:
+    """The indexes of the lines that one expression with the knob printed, for each."""
+    places = map(edit.source_of, range(len(edit.old)))
+    for place, run in groupby(enumerate(places), key=lambda each: each[1]):
+        tags = structure_of(project.engine.sources[place.file]).tags_on((place.line or 1) - 1)
+        if knob in names_in(tag for tag in tags if tag.kind == "expression"):
+            yield [index for index, _ in run]
+
+
+def _in_place_of(printed: list[int], edit: Edit) -> list[str]:
+    """All between the lines around the block, up to one that is less indented than it was."""
+    start = max((new + 1 for old, new in edit.became.items() if old < printed[0]), default=0)
+    end = min((new for old, new in edit.became.items() if old > printed[-1]), default=None)
+    first = edit.old[printed[0]]
+    margin = first[: len(first) - len(first.lstrip())]
+    lines = list(takewhile(lambda line: not line or line.startswith(margin), edit.new[start:end]))
+    while lines and not lines[-1]:
+        lines.pop()
+    return lines
