@@ -134,9 +134,6 @@ class _Aligner:
         if old.children or new.children:
             lines = overlap(self._lines(left, old), self._lines(right, new))
             score = (head + lines + overlap(old.words, new.words)) / 3
-            are_named = old.key == new.key == "name"
-            if are_named and floor == guesses.ALIKE and guesses.are_different_steps(head, lines):
-                return 0
         elif old.kind == "key":
             # Two settings are not one because they have the same value.
             return head if head >= guesses.ALIKE and old.value == new.value else 0
@@ -144,4 +141,6 @@ class _Aligner:
             score = max(head, floor if old.kind == "item" and floor < guesses.ALIKE else 0)
         if head == 1 and names[0] not in guesses.ANONYMOUS_STEPS:
             return 1 + score
-        return score if score >= (guesses.ALIKE if old.kind in ("key", "comment") else floor) else 0
+        # Squared, so that one close pair outweighs two loose ones.
+        least = guesses.ALIKE if old.kind in ("key", "comment") else floor
+        return score**2 if score >= least else 0

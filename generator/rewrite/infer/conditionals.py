@@ -70,6 +70,12 @@ class Conditional:
     earlier: list[Test] = field(default_factory=list)
 
     @property
+    def is_own(self) -> bool:
+        """Whether its branches hold lines of their own, and not one key with several values."""
+        keys = [key for branch in self.branches for key in {b.key for b in branch.lines if b.key}]
+        return len(keys) == len(set(keys)) or not _complete(self, self)
+
+    @property
     def content(self) -> list[OutlineLine]:
         return [copy for branch in self.branches for copy in branch.lines if not copy.is_trivia]
 
@@ -99,9 +105,11 @@ class ConditionalBuilder:
         variants = frozenset(aligned.copies)
         if variants != domain:
             inner = self._merged(list(self._items_of(aligned, variants, parent)))
-            yield self._conditional(
-                domain, [Branch(variants, inner, [aligned.first])], parent, aligned
-            )
+            branches = [Branch(variants, inner, [aligned.first])]
+            if len(inner) == 1 and isinstance(inner[0], Conditional) and not inner[0].earlier:
+                # One chain reads better than a conditional that holds nothing but another.
+                branches = inner[0].branches
+            yield self._conditional(domain, branches, parent, aligned)
             return
         for comment in aligned.lead:
             yield from self._items_of(comment, domain, parent)
@@ -168,14 +176,13 @@ class ConditionalBuilder:
         old, new = first.content[-1], second.content[0]
         if any(self._job_ids.intersection(names_in(line.text)) for line in (old, new)):
             # A mention of a job that only some have goes with that job, not with its neighbour.
-            same_variants = first.branches[-1].variants == second.branches[0].variants
-            are_jobs = old.kind == new.kind == "job"
-            return are_jobs and same_variants and guesses.are_sibling_jobs(old.key, new.key)
+            return old.kind == new.kind == "job" and guesses.are_sibling_jobs(old.key, new.key)
         if second.parent is first.opens:
             return old.kind == "key" or old.key == new.key
         if old.kind == new.kind == "key":
-            return old.key == new.key
-        return old.kind == new.kind and (old.kind != "step" or _complete(first, second))
+            are_entries = bool(second.parent and second.parent.first.key in guesses.ONE_SUBJECT)
+            return old.key == new.key or (are_entries and first.is_own and second.is_own)
+        return old.kind == new.kind
 
 
 def adjoin(first: Conditional, second: Conditional) -> bool:

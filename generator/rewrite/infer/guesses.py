@@ -20,17 +20,31 @@ ALIKE = 0.5
 # Where one line stands against one, the place is evidence too: `make docs` and `make html -j4`.
 ALIKE_IN_SAME_PLACE = 0.2
 # Blank lines pair up, but never at the cost of a pair of lines with text.
-BLANK_LIKENESS = 0.1
+BLANK_LIKENESS = 0.01
 # Many steps start so, which makes it no evidence that two of them are one.
 ANONYMOUS_STEPS = ("-", "- run: |")
-_SAME_STEP_NAME = 0.6
-_SAME_STEP_LINES = 0.8
+# A line that only one variant has, in this many steps, is one difference of the whole file.
+RECURS = 3
+# A variant's own entries below these keys go together: `MYSQL_USER` and `MYSQL_PASSWORD`.
+ONE_SUBJECT = ("env", "with", "services")
 _SAME_JOB_ID = 0.6
+# In lines: an `if` and its `endif`, or a knob's declaration and its value.
+_COST_OF_DIFFERENCE = 2
+_WORTH_OF_BOILERPLATE = 0.3
 
 
-def are_different_steps(name_likeness: float, shared_lines: float) -> bool:
-    """`Upload logs` and `Upload wheel` may use one action, so the name or most lines must agree."""
-    return name_likeness < _SAME_STEP_NAME and shared_lines < _SAME_STEP_LINES
+def sharing_pays(saved_lines: float, differences: int) -> bool:
+    """`Upload logs` and `Upload wheel` share `uses:`, and differ in their name, path and `if:`.
+    The first difference is free, since to keep the two apart takes a conditional too."""
+    return saved_lines >= _COST_OF_DIFFERENCE * (differences - 1)
+
+
+def worth_of_line(line: OutlineLine, is_boilerplate: bool) -> float:
+    """What it saves to store a line once. `env:` and `run: |` say nothing, and a `set -e` that
+    other steps have too is little sign that two steps will change together."""
+    if line.kind == "key" and line.children:
+        return 0
+    return _WORTH_OF_BOILERPLATE if is_boilerplate else 1
 
 
 def are_sibling_jobs(first_id: str, second_id: str) -> bool:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from generator.rewrite.infer import naming, switches
 from generator.rewrite.infer.align import AlignedLine, Column, align
+from generator.rewrite.infer.alternatives import separate_unrelated
 from generator.rewrite.infer.conditionals import (
     Conditional,
     ConditionalBuilder,
@@ -79,7 +80,10 @@ def infer_template(
     own_words: Mapping[str, Sequence[str]],
 ) -> list[InferredTemplate]:
     """The excerpts share their new knobs. `known` are the family's knobs, which are reused."""
-    trees = [align(excerpt.copies, own_words) for excerpt in excerpts]
+    trees = [
+        separate_unrelated(align(excerpt.copies, own_words), excerpt.untouched)
+        for excerpt in excerpts
+    ]
     arranged = _arranged(excerpts, trees, everyone, known)
     for excerpt, items in zip(excerpts, arranged, strict=True):
         for line in lines_in(items):
