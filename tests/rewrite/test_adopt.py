@@ -25,14 +25,14 @@ def test_what_belongs_together_shares_a_knob_that_says_what_it_is(pair):
         "cuda": True,
         "comments": True,
         "deepseek_job": True,
-        "max_parallel": True,
+        "with_max_parallel": True,
     }
     template = pair.read(TEMPLATE)
     assert template.count("{% if deepseek_job %}") == 3
     assert "{% if deepseek_job %}\n\n  deepseek!{{ suffix }}:\n" in template
     assert "# test-next.yml is the gate.\n" in template
     assert "Next steps" in said
-    assert said.split()[-5:] == ["max_parallel", "2", "only", "in", "next"]
+    assert said.split()[-5:] == ["with_max_parallel", "2", "only", "in", "next"]
 
 
 def test_reasons_are_all_that_strict_lacks(pair):
@@ -47,7 +47,7 @@ def test_action_references_stay_literal(pair):
     adopt(pair)
     uses = {line.strip() for line in pair.read(TEMPLATE).split("\n") if "uses:" in line}
     assert uses == {"- uses: actions/checkout@v4", "- uses: actions/checkout@v5"}
-    assert "checkout_v5" in knobs(pair)
+    assert "uses_checkout_v5" in knobs(pair)
 
 
 def test_one_token_in_two_spellings_is_one_knob(repo):
@@ -86,7 +86,7 @@ def test_text_that_looks_like_a_template_stays_text(pair):
 def test_dry_run_shows_the_sources_and_writes_nothing(pair):
     before = pair.files()
     said = adopt(pair, "test.yml", "test-next.yml", "--dry-run").stdout
-    assert "+   unit!{{ suffix }}:" in said and "max_parallel" in said
+    assert "+   unit!{{ suffix }}:" in said and "with_max_parallel" in said
     assert pair.files() == before
 
 
@@ -170,7 +170,7 @@ def test_a_document_start_changes_no_knob(pair):
     for name, text in (("test.yml", OLD), ("test-next.yml", NEW)):
         pair.workflow(name, "---\n" + text)
     adopt(pair)
-    assert set(knobs(pair)) == {"suffix", "cuda", "comments", "deepseek_job", "max_parallel"}
+    assert set(knobs(pair)) == {"suffix", "cuda", "comments", "deepseek_job", "with_max_parallel"}
 
 
 @pytest.mark.parametrize("holds_crlf", [False, True])

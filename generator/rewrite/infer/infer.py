@@ -88,7 +88,9 @@ def infer_template(
     for excerpt, items in zip(excerpts, arranged, strict=True):
         for line in lines_in(items):
             _settle(line, excerpt.untouched(line.copies))
-    switches.decide([c for items in arranged for c in conditionals_in(items)], everyone, known)
+    conditionals = [each for items in arranged for each in conditionals_in(items)]
+    printed = [knob for items in arranged for knob in _new_knobs(items)]
+    switches.decide(conditionals, everyone, known, printed)
     new_knobs = [_new_knobs(items) for items in arranged]
     all_new = list(dict.fromkeys(knob for knobs in new_knobs for knob in knobs))
     naming.name_all(all_new, (knob.name for knob in known))

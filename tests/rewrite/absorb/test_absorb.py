@@ -118,10 +118,10 @@ def test_why_keeps_a_difference_until_the_variants_agree_again(adopted):
     step = "      - name: Clear the cache\n        run: rm -rf cache\n      - run: echo done"
     adopted.edit(NEW, "      - run: echo done", step)
     absorb(adopted, "--why", "Its cache: is # large")
-    assert knobs(adopted)["clear_cache"]["why"] == "Its cache: is # large"
+    assert knobs(adopted)["clear_cache_step"]["why"] == "Its cache: is # large"
     adopted.commit()
     adopted.edit(OLD, "      - run: echo done", step)
-    assert "clear_cache" in adopted.out("absorb")
+    assert "clear_cache_step" in adopted.out("absorb")
     assert step in adopted.read(TEMPLATE)
     assert (
         adopted.read(f"{SOURCES}/family.yml"),
@@ -131,7 +131,7 @@ def test_why_keeps_a_difference_until_the_variants_agree_again(adopted):
 
 def test_a_knob_stays_while_one_of_its_places_still_differs(adopted):
     adopted.edit(OLD, "false\n", "false\n      max-parallel: 1\n", 1)
-    assert absorb(adopted) == ["-{% if max_parallel %}", "-{% endif %}"]
+    assert absorb(adopted) == ["-{% if with_max_parallel %}", "-{% endif %}"]
 
 
 def test_a_knobs_new_value_goes_into_its_overlay(adopted):

@@ -17,7 +17,7 @@ UPLOAD = "      - name: Upload logs\n        run: up\n"
     ("old", "new", "source"),
     [
         (LAST_TWO, "", "{% if not skip_shell %}\n" + LAST_TWO + "{% endif %}\n"),
-        (LAST_TWO, LAST_TWO + UPLOAD, "{% if upload_logs %}\n" + UPLOAD + "{% endif %}\n"),
+        (LAST_TWO, LAST_TWO + UPLOAD, "{% if upload_logs_step %}\n" + UPLOAD + "{% endif %}\n"),
         ("shell: sh", "shell: bash", "shell: {% if shell_bash %}bash{% else %}sh{% endif %}\n"),
     ],
 )

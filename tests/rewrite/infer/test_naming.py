@@ -65,10 +65,10 @@ def test_every_rule_is_in_the_list_once(module):
     assert sorted(rule.apply.__name__ for rule in module.RULES) == sorted(written)
 
 
-def test_a_taken_name_gives_way_to_the_next_and_at_last_to_a_number():
+def test_a_taken_name_gives_way_to_the_next_and_never_to_a_number():
     knobs = [KnobDraft({}, names=["cache", "on", "3d"]) for _ in range(2)]
     name_all(knobs, ["cache"])
-    assert [knob.name for knob in knobs] == ["with_3d", "cache_2"]
+    assert [knob.name for knob in knobs] == ["with_3d", "other_cache"]
 
 
 def test_two_knobs_of_one_key_are_told_apart_by_their_job():
@@ -79,13 +79,13 @@ def test_two_knobs_of_one_key_are_told_apart_by_their_job():
 
 def test_unrelated_differences_get_a_switch_each():
     steps = "- name: Free disk\n- run: make\n- name: Upload logs"
-    assert knob_names(steps, "- run: make", under=STEPS) == ["free_disk", "upload_logs"]
+    assert knob_names(steps, "- run: make", under=STEPS) == ["free_disk_step", "upload_logs_step"]
 
 
 def test_the_same_step_in_two_jobs_shares_a_switch():
     jobs = "lint:\n  steps:\n    - run: lint{0}\ndocs:\n  steps:\n    - run: docs{0}"
     with_step = jobs.format("\n    - name: Upload logs")
-    assert knob_names(with_step, jobs.format(""), under="jobs:") == ["upload_logs"]
+    assert knob_names(with_step, jobs.format(""), under="jobs:") == ["upload_logs_step"]
 
 
 def test_a_line_that_mentions_a_job_shares_its_switch():

@@ -19,6 +19,7 @@ from generator.rewrite.infer import naming
 from generator.rewrite.infer.conditionals import Branch, TemplateLine, Test
 from generator.rewrite.infer.express import express
 from generator.rewrite.infer.knob_draft import KnobDraft, source_of
+from generator.rewrite.infer.naming.shared_switches import stem
 from generator.rewrite.infer.naming.switch_rules import Difference, subject_of
 from generator.rewrite.infer.writer import conditional_source
 from generator.rewrite.inlining import Splice, spliced
@@ -231,7 +232,7 @@ def _switch_names(patches: list[Patch]) -> list[str]:
     )
     names = subject_of(Difference(own, others)).names
     # The switch is true where the edit was made, so that of a deletion says what is missing.
-    return list(names) if new else [f"skip_{name.removeprefix('with_')}" for name in names]
+    return list(names) if new else [f"skip_{stem(name)}" for name in names]
 
 
 def _lines_of(patch: Patch) -> tuple[list[OutlineLine], list[OutlineLine]]:

@@ -9,26 +9,31 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
 from generator.family.model import RESERVED_NAMES
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.naming import text_rules
 from generator.rewrite.infer.naming.renames import only_renames
-from generator.rewrite.infer.naming.words import place_names, slug
+from generator.rewrite.infer.naming.words import key_name, place_names, slug
 
 __all__ = ["name_all", "only_renames", "slug"]
 
-# Jinja's globals, the words that YAML does not read as text, and `name`, which says nothing.
-_UNUSABLE = RESERVED_NAMES | {"name", "dict", "cycler", "joiner", "on", "no", "yes", "null", "off"}
+# Jinja's globals, the words that YAML does not read as text, and two words that say nothing.
+_UNUSABLE = RESERVED_NAMES | {"dict", "cycler", "joiner", "on", "no", "yes", "null", "off"}
+_UNUSABLE |= {"name", "text"}
+# `python_3_9` would read as the ninth of its kind.
+_BEFORE_LAST_DIGITS = re.compile(r"_(?=[\d_]+$)")
 
 
 def name_all(knobs: list[KnobDraft], taken: Iterable[str]) -> None:
     """Where two knobs want one name, the one with the earlier rule gets it."""
     used = {*taken, *_UNUSABLE}
     for knob in sorted(knobs, key=_rank):
-        knob.name = _first_free(knob.names or _text_names(knob, _lookalike(knob, knobs)), used)
+        knob.name = _first_free(
+            knob, knob.names or _text_names(knob, _lookalike(knob, knobs)), used
+        )
         used.add(knob.name)
 
 
@@ -56,8 +61,8 @@ def _suggestions(knob: KnobDraft, lookalike: str = "") -> list[tuple[int, str]]:
 
 
 def _text_names(knob: KnobDraft, lookalike: str) -> list[str]:
-    names = [name for _, name in _suggestions(knob, lookalike)] or ["text"]
-    return names + [f"{place}_{names[0]}" for place in place_names(knob.uses[0].line)]
+    names = [name for _, name in _suggestions(knob, lookalike)]
+    return names or [f"{key_name(knob.uses[0].line)}_value"]
 
 
 def _lookalike(knob: KnobDraft, knobs: list[KnobDraft]) -> str:
@@ -74,7 +79,22 @@ def _letters(knob: KnobDraft) -> list[str]:
     return [re.sub(r"[\W_]", "", str(value)).lower() for value in knob.values.values()]
 
 
-def _first_free(names: list[str], used: set[str]) -> str:
-    valid = [name if name[0].isalpha() else f"with_{name.lstrip('_')}" for name in names if name]
-    numbered = (f"{valid[0] if valid else 'text'}_{number}" for number in count(2))
-    return next(name for name in chain(valid, numbered) if name not in used)
+def _first_free(knob: KnobDraft, names: list[str], used: set[str]) -> str:
+    best = names[0]
+    others = (f"{'other_' * times}{best}" for times in count(1))
+    spelled = (
+        _BEFORE_LAST_DIGITS.sub("", name if name[0].isalpha() else f"with_{name.lstrip('_')}")
+        for name in chain(names, _qualified(knob, best), others)
+        if name
+    )
+    return next(name for name in spelled if name not in used)
+
+
+def _qualified(knob: KnobDraft, name: str) -> Iterator[str]:
+    """The name with something that is true of this knob: a place of it, or what it follows."""
+    places = dict.fromkeys(place for use in knob.uses for place in place_names(use.line))
+    yield from (f"{name}_in_{place}" if knob.names else f"{place}_{name}" for place in places)
+    for use in knob.uses:
+        if words := re.findall(r"[A-Za-z]\w+", use.before):
+            yield f"{name}_after_{slug(words[-1])}"
+    yield from (f"{name}_for_{slug(v)}" for v, value in knob.values.items() if value is True)

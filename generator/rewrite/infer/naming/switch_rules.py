@@ -11,13 +11,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from generator.base.alignment import shared_start
-from generator.rewrite.infer.conditionals import Branch
+from generator.rewrite.infer.conditionals import Branch, lines_in
 from generator.rewrite.infer.naming.rule import JOB, SCRIPT, STEPS, Example, Rule
 from generator.rewrite.infer.naming.words import (
     MOST_WORDS_OF_JOB_ID,
     MOST_WORDS_OF_PART,
-    SHORTEST_GUESS,
     key_name,
     place_names,
     slug,
@@ -26,38 +24,51 @@ from generator.yamlfile.outline import OutlineLine
 
 # The topics of differences that do not change what a workflow does.
 LAYOUT, COMMENTS = ("layout",), ("comments",)
+TRIGGERS = ("triggers",)
 # The switch of all steps and jobs that differ only in what they are called.
 NAMES_SWITCH = "own_names"
 
-# A value of more words is a list or a sentence, which its first words do not sum up.
+# A value or a command of more words is a list or a sentence, which its first words do not sum up.
 _MOST_WORDS_OF_VALUE = 2
 # Room for a key that has its owner's name in it, and for the value.
 _MOST_WORDS_OF_KEY_AND_VALUE = 6
-# About one command. The first words of more than that would name only a part of the difference.
-_MOST_WORDS_OF_COMMAND = 6
 # The last resort must tell any two jobs apart, so it keeps the whole of any likely id.
 _MOST_WORDS_OF_WHOLE_ID = 12
 
 _WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
 _COMMIT_HASH = re.compile("[0-9a-f]{12}")
+_SHORT_COMMAND = re.compile(
+    r"([a-z][\w-]{2,}(?: [a-z]+)?)$|--([a-z][\w-]{3,})|(?:export |-e |-D)?([A-Z][A-Z_0-9]{3,})="
+)
+_STEP_BODY = ("run", "uses", "with", "env")
 _FREE_TEXT_KEYS = ("run", "script", "if")
 # Under these, `name` is a setting and not a title.
 _KEYS_ABOVE_SETTINGS = ("with", "environment", "include")
 
 
+class Weight(NamedTuple):
+    """Orders differences by how well each could stand for a switch that they share."""
+
+    adds: bool = False
+    # Whole jobs, and whether pull requests are tested, are what people know a copy by.
+    is_landmark: bool = False
+    lines: int = 0
+
+
 class Subject(NamedTuple):
-    # Equal for the same difference in another place.
+    # Equal for differences that have one reason.
     topic: Hashable
-    # What its switch could be called, best first.
+    # What its switch could be called, best first. Each reads as a yes or no.
     names: Sequence[str]
-    # Names for a switch that covers more than this one difference.
+    # Names for a switch that covers other differences of its topic too.
     general_names: Sequence[str] = ()
-    # Equal for other differences that stand in the same script or list.
-    place: Hashable = None
     # The ids, if the difference is whole jobs.
     jobs: Sequence[str] = ()
-    # Whether it is a variable or an input, which goes with its neighbours.
-    is_entry: bool = False
+    # The job, if the difference is in what its steps do.
+    steps_of: str = ""
+    # Equal for the very same difference in another place.
+    wording: Hashable = None
+    weight: Weight = Weight()
 
 
 @dataclass
@@ -101,9 +112,10 @@ class Difference:
         """Two wordings of a script are about their words, and not about `run`."""
         return self.line.has_key and not (self.others and self.line.key in _FREE_TEXT_KEYS)
 
-    def in_each_place(self, name: str) -> list[str]:
-        """The name after that of the step, and after that of the job."""
-        return [f"{place}_{name}" for place in place_names(self.line)]
+    @property
+    def short_value(self) -> str:
+        """The words that only this branch has, if they are few enough to be a name."""
+        return self.own_slug if len(self.own_words) <= _MOST_WORDS_OF_VALUE else ""
 
 
 @Example("# Runs at night.\nname: CI", "name: CI", gives="comments")
@@ -131,24 +143,39 @@ def whole_jobs(difference: Difference) -> Subject | None:
     return Subject(tuple(ids), names, jobs=ids)
 
 
-@Example("- run: make\n- name: Upload logs", "- run: make", under=STEPS, gives="upload_logs")
+@Example("push:\npull_request:", "push:", under="on:", gives="runs_on_pull_requests")
+def triggers(difference: Difference) -> Subject | None:
+    """When a workflow runs is one decision, however many events and filters it takes."""
+    line = difference.line
+    path = (*line.path, line.key) if line.has_key else line.path
+    if path[:1] != ("on",) or not path[1:] or {"inputs", "secrets", "outputs"} & {*path}:
+        return None
+    if path[2:] or (difference.others and difference.others[0].lines[-1].key == line.key):
+        names = _first_subject(difference, RULES[RULES.index(triggers) + 1 :]).names
+        return Subject(TRIGGERS, names, ["own_triggers"])
+    event = slug(path[1])
+    return Subject(TRIGGERS, [f"runs_on_{event}{'s' * (event == 'pull_request')}"])
+
+
+@Example("- run: make\n- name: Upload logs", "- run: make", under=STEPS, gives="upload_logs_step")
 def whole_step(difference: Difference) -> Subject | None:
     """A step has a title already, and is the same difference in every job that has it."""
     if difference.line.kind != "step" or _is_only_first_line_of_step(difference):
         return None
-    name = slug(difference.line.title) or "step"
-    return Subject(("step", name), [name, *difference.in_each_place(name)[1:]])
+    name = slug(difference.line.title) or "extra"
+    return Subject(("step", name), [f"{name}_step"])
 
 
-@Example("- uses: actions/cache@v3", "- uses: actions/cache@v4", under=STEPS, gives="cache_v4")
+@Example("- uses: actions/cache@v3", "- uses: actions/cache@v4", under=STEPS, gives="uses_cache_v4")
 def version_of_action(difference: Difference) -> Subject | None:
     """An action is updated in all its steps at once. A commit hash is no name."""
     if difference.line.key != "uses" or not difference.others:
         return None
     action = slug(difference.line.value.partition("@")[0].rpartition("/")[2])
     version = "" if _COMMIT_HASH.search(difference.own_slug) else difference.own_slug
-    general = [f"{action}_version"]
-    return Subject(("uses", action), [slug(f"{action} {version or 'version'}"), *general], general)
+    general = [f"own_{action}_version"]
+    names = [f"uses_{slug(f'{action} {version}')}"] if version else []
+    return Subject(("uses", action), [*names, *general], general)
 
 
 @Example(
@@ -169,69 +196,78 @@ def only_titles(difference: Difference) -> Subject | None:
 def variable_or_input(difference: Difference) -> Subject | None:
     """Called after its key. Several in one `env` or `with` mostly serve one purpose."""
     line = difference.line
-    noun = {"env": "env", "with": "inputs"}.get(_key_above(line))
+    noun = {"env": "env", "with": "inputs", "inputs": "inputs"}.get(_key_above(line))
     if line.kind != "key" or difference.others or not noun:
         return None
-    key, owner = key_name(line), line.enclosing("step") or line.enclosing("job")
-    return Subject(
-        topic=("entry", key),
-        names=[f"with_{key}", *difference.in_each_place(key)],
-        general_names=difference.in_each_place(noun),
-        place=(owner and owner.text, line.path),
-        is_entry=True,
-    )
+    owner = place_names(line)[0]
+    general = f"more_{noun}" if owner == noun else f"more_{owner}_{noun}"
+    return Subject((noun, owner), [f"with_{key_name(line)}"], [general])
 
 
 @Example("runs-on: macos", "runs-on:\n  - linux", under=JOB, gives="runs_on_macos")
 def key_with_short_value(difference: Difference) -> Subject | None:
     """With the value in it, the name says what `true` means. The numbers of a `cron` would not."""
-    subject = whole_key.apply(difference)
-    key, is_short = key_name(difference.line), 0 < len(difference.own_words) <= _MOST_WORDS_OF_VALUE
-    if not (subject and difference.others and is_short) or key == "cron":
-        return None
-    name = slug(f"{key} {difference.own_slug}", _MOST_WORDS_OF_KEY_AND_VALUE)
-    return subject._replace(names=[name, *subject.names])
-
-
-@Example("needs: a\ntimeout-minutes: 5", "needs: a", under=JOB, gives="timeout_minutes")
-def whole_key(difference: Difference) -> Subject | None:
-    """A key is the same difference wherever it stands."""
-    if not difference.is_about_key:
-        return None
-    key = key_name(difference.line)
-    names = [key, *difference.in_each_place(key)]
-    return Subject(("key", key, bool(difference.others)), names, general_names=names)
-
-
-@Example("make\nmake install", "make", under=SCRIPT, gives="make_install")
-def short_command(difference: Difference) -> Subject | None:
-    """A few words of a script say what they do."""
-    subject, name = part_of_script.apply(difference), difference.own_slug
-    is_name = len(name) >= SHORTEST_GUESS and name[0].isalpha()
-    if subject and is_name and len(difference.own_words) <= _MOST_WORDS_OF_COMMAND:
+    subject, key = whole_key.apply(difference), key_name(difference.line)
+    is_same_key = len({line.key for line in difference.content}) == 1
+    if subject and difference.others and is_same_key and difference.short_value and key != "cron":
+        name = slug(f"{key} {difference.short_value}", _MOST_WORDS_OF_KEY_AND_VALUE)
         return subject._replace(names=[name, *subject.names])
     return None
+
+
+@Example("needs: a\ntimeout-minutes: 5", "needs: a", under=JOB, gives="with_timeout_minutes")
+def whole_key(difference: Difference) -> Subject | None:
+    """A key is the same difference wherever it stands. Alone, it would read as a value."""
+    line = difference.line
+    if not difference.is_about_key:
+        return None
+    first = next(lines_in(difference.branch.items))
+    if len({copy.key for copy in first.copies.values()}) > 1 and line.parent:
+        # Each variant has its own word for the key, so none of them is true of all.
+        return Subject(("key", key_name(line.parent)), [f"more_{key_name(line.parent)}"])
+    has_it = any(each.key == line.key for other in difference.others for each in other.lines)
+    names = [f"{'own' if has_it else 'with'}_{key_name(line)}"]
+    return Subject(("key", key_name(line)), names, [f"own_{key_name(line)}"])
+
+
+@Example("make\nmake install", "make", under=SCRIPT, gives="runs_make_install")
+def short_command(difference: Difference) -> Subject | None:
+    """An added line names itself if it is a bare command, or starts with a flag or variable."""
+    subject, lines = part_of_script.apply(difference), _code(difference.branch)
+    found = not difference.others and len(lines) == 1 and _SHORT_COMMAND.match(lines[0].strip())
+    if not (subject and found):
+        return None
+    name = f"runs_{slug(found[1])}" if found[1] else f"with_{slug(found[2] or found[3])}"
+    return Subject(("command", name), [name, *subject.names])
 
 
 @Example(
     "- name: Build\n  run: |\n    make\n    tar czf out.tgz bin lib share docs",
     "- name: Build\n  run: |\n    make",
     under=STEPS,
-    gives="build_script",
+    gives="more_build_commands",
 )
 def part_of_script(difference: Difference) -> Subject | None:
-    """More of a script than a name can sum up is called after its step."""
+    """A script's words make no name, so it is called after its step."""
     if difference.line.key != "run":
         return None
-    names = difference.in_each_place("script")
-    return _by_words(difference, names, names)
+    step = difference.line.enclosing("step")
+    is_titled = step and any(each.key == "name" for each in (step, *step.children))
+    place = place_names(difference.line)[0 if is_titled else -1]
+    name = f"{'own' if difference.others else 'more'}_{place}_commands"
+    return Subject(("script", place), [name], [f"own_{place}_commands"])
 
 
-@Example("- main\n- stable", "- main", under="on: > push: > branches:", gives="branches_stable")
+@Example("- lint\n- docs", "- lint", under=f"{JOB} > needs:", gives="with_needs_docs")
 def part_of_value(difference: Difference) -> Subject:
-    """The last resort, for items of a list and lines of text: the key, and the words."""
-    key, words = key_name(difference.line), difference.own_slug
-    return _by_words(difference, [slug(f"{key} {words}"), key] if words else [key], [key])
+    """The last resort, for items of a list and lines of text: the key, and the item if short."""
+    key, is_item = key_name(difference.line), difference.line.kind == "item"
+    names = [f"{'own' if difference.others else 'more'}_{key}"]
+    if is_item and key != "cron" and difference.short_value:
+        names.insert(
+            0, f"with_{slug(f'{key} {difference.short_value}', _MOST_WORDS_OF_KEY_AND_VALUE)}"
+        )
+    return Subject(("key", key), names, [f"own_{key}"])
 
 
 # What changes nothing comes first, so that every later rule has a line of content to look at.
@@ -240,6 +276,7 @@ RULES: list[Rule[Difference, Subject]] = [
     only_comments,
     only_layout,
     whole_jobs,
+    triggers,
     whole_step,
     version_of_action,
     only_titles,
@@ -253,28 +290,26 @@ RULES: list[Rule[Difference, Subject]] = [
 
 
 def subject_of(difference: Difference) -> Subject:
-    return next(subject for rule in RULES if (subject := rule.apply(difference)))
-
-
-def widened(names: list[str], subject: Subject) -> list[str]:
-    """The names of a switch that now covers this subject too.
-
-    For `with_database_port` and `with_database_image`, the best is `with_database`.
-    """
-    if names[:1] == list(subject.names[:1]):
-        return names
-    words = [name.split("_") for name in (*names[:1], subject.names[0])]
-    start = words[0][: shared_start(words)]
-    # Every entry's name starts with `with`, which alone says nothing.
-    common = ["_".join(start)] if subject.is_entry and start[1:] else []
-    return [*common, *subject.general_names, *names]
-
-
-def _by_words(difference: Difference, names: list[str], general_names: list[str]) -> Subject:
+    subject = _first_subject(difference, RULES)
+    if subject.topic in (LAYOUT, COMMENTS):
+        return subject
     line = difference.line
-    step, job = line.enclosing("step"), line.enclosing("job")
-    owner = step.title if step else job and job.key
-    return Subject(("words", *difference.own_words), names, general_names, (owner, key_name(line)))
+    # A step's own keys, such as `timeout-minutes`, are settings. Its script and inputs are not.
+    is_setting = line.kind == "key" and _key_above(line) == "steps" and line.key not in _STEP_BODY
+    size = len([*lines_in(difference.branch.items)])
+    return subject._replace(
+        steps_of=place_names(line)[-1] if "steps" in line.path and not is_setting else "",
+        wording=(subject.topic, *difference.own_words),
+        weight=Weight(not difference.others, bool(subject.jobs) or _is_pull_request(line), size),
+    )
+
+
+def _is_pull_request(line: OutlineLine) -> bool:
+    return line.path == ("on",) and line.key.startswith("pull_request")
+
+
+def _first_subject(difference: Difference, rules: list[Rule[Difference, Subject]]) -> Subject:
+    return next(subject for rule in rules if (subject := rule.apply(difference)))
 
 
 def _names_of_jobs(ids: list[str], jobs: OutlineLine | None) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from generator.workflow.expressions import WRAPPED
 from generator.yamlfile.outline import OutlineLine
@@ -33,7 +34,7 @@ def slug(text: str, most: int = MOST_WORDS) -> str:
 
 def key_name(line: OutlineLine) -> str:
     """The line's key, with what it belongs to if it says little alone."""
-    key = "_".join(re.findall(r"[a-z0-9]+", line.key.lower())) or "text"
+    key = "_".join(re.findall(r"[a-z0-9]+", line.key.lower())) or "line"
     if _is_event_or_its_filter(line):
         return "_".join([*line.path, key] if line.has_key else line.path).replace("-", "_")
     if not _VAGUE_KEYS.fullmatch(key):
@@ -46,6 +47,20 @@ def place_names(line: OutlineLine) -> list[str]:
     step, job = line.enclosing("step"), line.enclosing("job")
     names = [slug(step.title) if step else "", slug(job.key, MOST_WORDS_OF_JOB_ID) if job else ""]
     return [name for name in names if name] or [slug(" ".join(line.path[-1:])) or "workflow"]
+
+
+def variants_word(variants: Collection[str], everyone: Collection[str]) -> str:
+    """What the names of just these variants have in common: `npu` for `test-npu` and `npu-docs`."""
+    words = {name: re.findall("[a-z0-9]+", name.lower()) for name in everyone}
+    others = [{*words[name]} for name in everyone if name not in variants]
+    shared = [word for word in words[min(variants)] if all(word in words[v] for v in variants)]
+    alone = [word for word in shared if not any(word in other for other in others)]
+    # `cuda` and `torch` may each be in other names, but not together.
+    telling = alone or [word for word in shared if not all(word in other for other in others)]
+    word = slug(" ".join(telling), MOST_WORDS_OF_PART)
+    is_theirs = not any({*word.split("_")} <= other for other in others)
+    # `base` is what `adopt` calls the copy whose file name has no word of its own.
+    return word if is_theirs and word[:1].isalpha() and word != "base" else ""
 
 
 def _is_event_or_its_filter(line: OutlineLine) -> bool:
