@@ -69,6 +69,8 @@ LEAST_REINDENTED_LINES = 4
 GLUE = re.compile(r"[ _.:/-]{0,2}")
 _COMMENT_WEIGHT = 0.4
 _SHORTEST_WORD = 4
+_MOST_WORDS_OF_CODE = 4
+_TITLE_KEYS = ("name", "run-name", "description")
 _CODE_KEYS = ("run", "script", "if")
 _REMOTE_ACTION = re.compile(r"""["']?[\w-]+/\S+@""")
 
@@ -92,10 +94,21 @@ def is_stray_letters(values: Texts) -> bool:
     return is_short and not any(map(str.isdigit, "".join(texts))) and not all(texts)
 
 
-def is_word_of_sentence(differing: Texts, whole: Texts) -> bool:
-    """In `Run the tests on Linux`, the last word is a better knob than the sentence."""
+def is_word_of_sentence(differing: Texts, whole: Texts, line: OutlineLine) -> bool:
+    """In the title `Run the tests on Linux`, the last word is a better knob than the sentence.
+
+    Any other key names all of its value, and nothing would name a part.
+    """
     sentences = "".join(whole.values())
-    return " " in sentences and 2 * sum(map(len, differing.values())) < len(sentences)
+    is_title = line.key in _TITLE_KEYS and " " in sentences
+    return is_title and 2 * sum(map(len, differing.values())) < len(sentences)
+
+
+def is_lump_of_code(values: Texts, line: OutlineLine) -> bool:
+    """Commands that differ in much read better side by side in the template, while they are few."""
+    most = max(_MOST_WORDS_OF_CODE, len(set(values.values())))
+    is_code = line.kind == "text" or line.key in _CODE_KEYS
+    return is_code and any(len(text.split()) > most for text in values.values())
 
 
 def is_setting(line: OutlineLine) -> bool:
@@ -125,13 +138,13 @@ def stands_at(text: str, at: int, value: str) -> bool:
 def is_the_knob(spelling: KnobSpelling, before: str, value: str, after: str) -> bool:
     """Whether `value`, between these two texts, is meant to differ from variant to variant."""
     return (
-        _is_unmistakable(value)
+        is_unmistakable(value)
         or _follows_knob_name(spelling, before)
         or _ends_a_name(spelling, before, value, after)
     )
 
 
-def _is_unmistakable(value: str) -> bool:
+def is_unmistakable(value: str) -> bool:
     """Letters and then digits, such as `-rocm720`, stand nowhere by chance."""
     return len(value) >= _SHORTEST_UNMISTAKABLE and bool(re.search(r"[A-Za-z].*\d", value))
 

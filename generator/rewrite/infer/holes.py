@@ -53,7 +53,11 @@ def explained(hole: Hole, spellings: Sequence[KnobSpelling]) -> Segments:
 def merged(segments: Segments) -> Hole | None:
     """All of the segments as one hole."""
     variants = next((each for each in segments if isinstance(each, dict)), None)
-    return variants and {v: "".join(_text(each, v) for each in segments) for v in variants}
+    return variants and {v: text_in(segments, v) for v in variants}
+
+
+def text_in(segments: Segments, variant: str) -> str:
+    return "".join(_text(each, variant) for each in segments)
 
 
 def _text(segment: str | KnobSpelling | Hole, variant: str) -> str:

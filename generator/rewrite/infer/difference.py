@@ -1,0 +1,122 @@
+"""A line that the variants write differently, and where in it a text knob may stand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from generator.rewrite.infer import guesses, holes
+from generator.rewrite.infer.align import AlignedLine
+from generator.rewrite.infer.express import express
+from generator.rewrite.infer.holes import Hole, Segments
+from generator.rewrite.infer.knob_draft import KnobSpelling, Parts, joined
+from generator.rewrite.infer.whole_words import is_whole, widened
+
+_SCALAR = re.compile(r"""(["']?)(.+?)\1(\s+#.*|\s*)""")
+
+
+class Difference:
+    def __init__(self, aligned: AlignedLine) -> None:
+        self.aligned, self.first = aligned, aligned.first
+        self.texts = texts_of(aligned)
+        self.segments = self._narrowest = holes.split(self.texts)
+        copies = aligned.copies.values()
+        self.is_action = any(map(guesses.pins_action, copies))
+        self.is_flow = any(b.value_at and b.value.startswith(("[", "{")) for b in copies)
+        # The same setting elsewhere, with these values in the variants that have it there.
+        self.repeats: list[Difference] = []
+
+    @property
+    def holes(self) -> list[Hole]:
+        return [segment for segment in self.segments if isinstance(segment, dict)]
+
+    @property
+    def parts(self) -> Parts:
+        """The line, once it has no holes."""
+        return joined(each for each in self.segments if not isinstance(each, dict))
+
+    def explain(self, spellings: Sequence[KnobSpelling]) -> None:
+        """Prints the spellings where they fit, and leaves whole holes for the rest."""
+        if (parts := express(self.texts, spellings)) is not None:
+            self.segments = [*parts]
+            return
+        explained = [
+            part
+            for each in self._narrowest
+            for part in (holes.explained(each, spellings) if isinstance(each, dict) else [each])
+        ]
+        self.segments = widened(explained, self.first)
+
+    def can_print(self, hole: Hole) -> bool:
+        """Whether one of its holes may become a text knob."""
+        at = self.segments.index(hole)
+        return self._holds_value(hole) and is_whole(self.segments, slice(at, at + 1), self.first)
+
+    def _holds_value(self, hole: Hole) -> bool:
+        """Whether a knob there would print a value, and not build or drop YAML or a script."""
+        if self.is_action or len({"".join(text.split()) for text in hole.values()}) == 1:
+            return False
+        if guesses.is_lump_of_code(hole, self.first):
+            return False
+        if self.first.kind in ("job", "file", "text", "comment"):
+            return True
+        if self.is_flow:
+            return all(re.fullmatch(r"[^,\[\]{}]+", text) for text in hole.values())
+        copies = self.aligned.copies.values()
+        same_key = len({(line.key, line.has_key) for line in copies}) == 1
+        scalars = all(line.value[:1] not in "|>&*#" for line in copies)
+        return same_key and scalars and not any(" #" in text for text in hole.values())
+
+    def with_one_hole(self) -> Segments | None:
+        """The line with one hole for all that still differs, if that may become a text knob."""
+        if guesses.is_setting(self.first) and (segments := self.whole_value()):
+            return segments
+        places = [at for at, each in enumerate(self.segments) if isinstance(each, dict)]
+        span = slice(places[0], places[-1] + 1)
+        hole = holes.merged(self.segments[span]) or {}
+        if not self._holds_value(hole) or not is_whole(self.segments, span, self.first):
+            return None
+        if max(map(len, hole.values())) > guesses.LONGEST_VALUE:
+            return None
+        return [*self.segments[: span.start], hole, *self.segments[span.stop :]]
+
+    def whole_value(self) -> Segments | None:
+        """The line with all of its value as the one hole, unless a part is the better knob."""
+        shapes, hole = set(), {}
+        for variant, line in self.aligned.copies.items():
+            found = line.value_at and _SCALAR.fullmatch(self.texts[variant], line.value_at)
+            if not found or len(found[2]) > guesses.LONGEST_VALUE:
+                return None
+            shapes.add((found.string[: found.start(2)], found.string[found.end(2) :]))
+            hole[variant] = found[2]
+        (before, after), *others = shapes
+        prints = any(isinstance(each, KnobSpelling) for each in self.segments)
+        if others or prints or not self._holds_value(hole):
+            return None
+        first, *more = self.holes
+        is_one_word = not more and guesses.is_word_of_sentence(first, hole, self.first)
+        return None if is_one_word and self.can_print(first) else [before, hole, after]
+
+
+def without_repeats(differences: list[Difference]) -> list[Difference]:
+    """A setting that stands twice with the same values is one fact, and is written one way.
+
+    The place that the most variants have stays, and the others become its `repeats`.
+    """
+    originals: dict[tuple[str, str], list[Difference]] = {}
+    repeats = set()
+    for each in sorted(differences, key=lambda each: -len(each.texts)):
+        if guesses.is_setting(each.first) and each.first.has_key:
+            alike = originals.get(next(iter(each.texts.items())), [])
+            if original := next((a for a in alike if each.texts.items() <= a.texts.items()), None):
+                original.repeats.append(each)
+                repeats.add(each)
+                continue
+            for text in each.texts.items():
+                originals.setdefault(text, []).append(each)
+    return [each for each in differences if each not in repeats]
+
+
+def texts_of(aligned: AlignedLine) -> dict[str, str]:
+    """Without trailing spaces, which get a conditional, unless they are all that the line has."""
+    return {variant: line.text.rstrip() or line.text for variant, line in aligned.copies.items()}

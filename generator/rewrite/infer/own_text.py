@@ -1,0 +1,87 @@
+"""Finds the knobs in text that only some variants have, where no other copy can show them.
+
+Left as text, a value there would reach each new variant that turns the block on. The evidence is
+how the lines that all variants share use the value.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from generator.rewrite.infer import guesses
+from generator.rewrite.infer.express import generalised
+from generator.rewrite.infer.knob_draft import KnobSpelling, Parts, text_of
+from generator.yamlfile.outline import OutlineLine
+
+# A neighbouring word is looked for this far, which keeps long lines cheap.
+_REACH = 40
+
+
+class KnobUsage:
+    """Between which words each knob is printed, and where its value is plain text."""
+
+    def __init__(self, lines: Iterable[tuple[str, Parts]], plain: Iterable[str]) -> None:
+        """`lines` print knobs, each given with one of its variants. `plain` is the same in all."""
+        self._plain = "\n".join(dict.fromkeys(plain))
+        self._plain_contexts: dict[str, set[tuple[str, str]]] = {}
+        self._spellings: dict[tuple[int, str], KnobSpelling] = {}
+        self._contexts: dict[tuple[int, str], set[tuple[str, str]]] = {}
+        for variant, parts in lines:
+            for at, part in enumerate(parts):
+                if isinstance(part, KnobSpelling):
+                    before, after = parts[max(at - 2, 0) : at], parts[at + 1 : at + 3]
+                    self._spellings[_key(part)] = part
+                    self._contexts.setdefault(_key(part), set()).update(
+                        _contexts(text_of(before, variant), text_of(after, variant))
+                    )
+
+    def with_knobs(self, parts: Parts, variants: Sequence[str], line: OutlineLine) -> Parts:
+        """The line of these variants, with each knob printed whose value it has by design."""
+        spellings = [
+            each for each in self._spellings.values() if each.knob.only_under in ("", line.key)
+        ]
+        parts = generalised(parts, variants, spellings, self._is_knob)
+        return generalised(parts, variants, filter(None, map(_trimmed, spellings)), self._is_knob)
+
+    def _is_knob(self, spelling: KnobSpelling, before: str, value: str, after: str) -> bool:
+        if re.match(r"\.\d", after) or re.search(r"\d\.$", before[-2:]):
+            return False
+        if not spelling.knob.names_variant and guesses.is_small_number([value]):
+            return False
+        if value not in self._plain_contexts:
+            self._plain_contexts[value] = set()
+            for found in re.finditer(re.escape(value), self._plain):
+                start, end = found.span()
+                if guesses.stands_at(self._plain, start, value):
+                    around = self._plain[max(start - _REACH, 0) : start], self._plain[end : end + _REACH]
+                    self._plain_contexts[value] |= _contexts(*around)
+        here, plain = _contexts(before, after), self._plain_contexts[value]
+        # If a shared job has `runs-on: ubuntu-latest` in every variant, so may this one.
+        if here & plain:
+            return False
+        is_usual = bool(here & self._contexts.get(_key(spelling), set()))
+        return is_usual or (spelling.knob.is_distinctive and guesses.is_unmistakable(value))
+
+
+def _key(spelling: KnobSpelling) -> tuple[int, str]:
+    return id(spelling.knob), spelling.filter
+
+
+def _contexts(before: str, after: str) -> set[tuple[str, str]]:
+    """The word on either side, each with the separator on the other: `build-` and `-`."""
+    before, after = before[-_REACH:].rpartition("\n")[2], after[:_REACH].partition("\n")[0]
+    left, right = re.search(r"[^\W_]+[\W_]*$", before), re.match(r"[\W_]*[^\W_]+", after)
+    joins_left, joins_right = (re.sub(r"[^\w./:-]", "", mark) for mark in (before[-1:], after[:1]))
+    found = {(left[0], joins_right)} if left else set()
+    return found | ({(joins_left, right[0])} if right else set())
+
+
+def _trimmed(spelling: KnobSpelling) -> KnobSpelling | None:
+    """A suffix such as `-cuda12` also stands alone, as `cuda12`."""
+    marks = {text[0] for text in spelling.values.values() if text}
+    if spelling.filter or marks not in ({" "}, {"-"}, {"_"}):
+        return None
+    (mark,) = marks
+    values = {variant: text.strip(mark) for variant, text in spelling.values.items()}
+    return KnobSpelling(spelling.knob, " | trim" if mark == " " else f' | trim("{mark}")', values)
