@@ -27,6 +27,7 @@ SPELLINGS = [
     Spelling(str.upper, " | upper"),
     Spelling(str.lower, " | lower"),
     Spelling(str.capitalize, " | capitalize"),
+    Spelling(lambda text: text.replace("-", " ").title(), ' | replace("-", " ") | title'),
 ]
 
 

@@ -56,7 +56,7 @@ class Difference:
         """Whether a knob there would print a value, and not build or drop YAML or a script."""
         if self.is_action or len({"".join(text.split()) for text in hole.values()}) == 1:
             return False
-        if guesses.is_lump_of_code(hole, self.first):
+        if guesses.is_lump_of_code(hole, self.first) or guesses.is_too_long(hole.values()):
             return False
         if self.first.kind in ("job", "file", "text", "comment"):
             return True
@@ -76,8 +76,6 @@ class Difference:
         hole = holes.merged(self.segments[span]) or {}
         if not self._holds_value(hole) or not is_whole(self.segments, span, self.first):
             return None
-        if max(map(len, hole.values())) > guesses.LONGEST_VALUE:
-            return None
         return [*self.segments[: span.start], hole, *self.segments[span.stop :]]
 
     def whole_value(self) -> Segments | None:
@@ -85,17 +83,23 @@ class Difference:
         shapes, hole = set(), {}
         for variant, line in self.aligned.copies.items():
             found = line.value_at and _SCALAR.fullmatch(self.texts[variant], line.value_at)
-            if not found or len(found[2]) > guesses.LONGEST_VALUE:
+            if not found:
                 return None
             shapes.add((found.string[: found.start(2)], found.string[found.end(2) :]))
             hole[variant] = found[2]
         (before, after), *others = shapes
-        prints = any(isinstance(each, KnobSpelling) for each in self.segments)
-        if others or prints or not self._holds_value(hole):
+        if others or not self._holds_value(hole):
             return None
-        first, *more = self.holes
-        is_one_word = not more and guesses.is_word_of_sentence(first, hole, self.first)
-        return None if is_one_word and self.can_print(first) else [before, hole, after]
+        part, *more = self.holes
+        shared = holes.text_in(self.segments[: self.segments.index(part)], next(iter(hole)))
+        is_phrase = bool(more) or any(" " in text.strip() for text in part.values())
+        # The whole value would hide the knobs that it prints, which only a phrase is worth.
+        if any(isinstance(each, KnobSpelling) for each in self.segments) and (
+            not is_phrase or self.first.key == "name"
+        ):
+            return None
+        is_better = not more and guesses.is_better_than_whole(part, hole, shared, self.first)
+        return None if is_better and self.can_print(part) else [before, hole, after]
 
 
 def without_repeats(differences: list[Difference]) -> list[Difference]:

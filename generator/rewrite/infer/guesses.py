@@ -59,8 +59,7 @@ def is_same_text_edited(equal_lines: int, length: int) -> bool:
 
 # Does a difference deserve a new text knob?
 
-# A longer text is a script or a sentence, which reads better in the template than in an overlay.
-LONGEST_VALUE = 100
+_LONGEST_VALUE = 100
 # More one-off values of one key, such as five timeouts, are one piece of drift and share a switch.
 MOST_ONE_OFFS = 3
 # A block that one copy nests deeper gets an `indent` knob. Fewer lines are clearer written twice.
@@ -94,14 +93,21 @@ def is_stray_letters(values: Texts) -> bool:
     return is_short and not any(map(str.isdigit, "".join(texts))) and not all(texts)
 
 
-def is_word_of_sentence(differing: Texts, whole: Texts, line: OutlineLine) -> bool:
+def is_better_than_whole(part: Texts, whole: Texts, before: str, line: OutlineLine) -> bool:
     """In the title `Run the tests on Linux`, the last word is a better knob than the sentence.
 
-    Any other key names all of its value, and nothing would name a part.
+    So is the value of an option, as in `start.sh --cuda 12`. Any other part would have no name.
     """
     sentences = "".join(whole.values())
-    is_title = line.key in _TITLE_KEYS and " " in sentences
-    return is_title and 2 * sum(map(len, differing.values())) < len(sentences)
+    is_small = " " in sentences and 2 * sum(map(len, part.values())) < len(sentences)
+    is_one_word = not any(" " in text.strip() for text in part.values())
+    is_named = is_one_word and bool(re.search(r"--[\w-]+[ =]$", before))
+    return is_named or (is_small and line.key in _TITLE_KEYS)
+
+
+def is_too_long(values: Iterable[str]) -> bool:
+    """A script or a sentence reads better in the template than in an overlay. A URL does not."""
+    return any(len(text) > _LONGEST_VALUE and " " in text for text in values)
 
 
 def is_lump_of_code(values: Texts, line: OutlineLine) -> bool:

@@ -96,7 +96,7 @@ def _separators_first(segments: Segments) -> Segments:
         if isinstance(hole, dict) and isinstance(before, str) and isinstance(after, str):
             last = before[-1:]
             slides = all(text.endswith(last) for text in hole.values() if text)
-            if last and last in "-_ ." and not all(hole.values()) and slides:
+            if before.strip() and last in "-_ ." and not all(hole.values()) and slides:
                 moved = {v: text and last + text[:-1] for v, text in hole.items()}
                 segments[index - 1 : index + 2] = [before[:-1], moved, last + after]
     return segments

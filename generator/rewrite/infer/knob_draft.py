@@ -48,7 +48,7 @@ class KnobDraft:
         spelled: dict[tuple[str, ...], KnobSpelling] = {}
         for way in SPELLINGS:
             values = {variant: way.apply(text) for variant, text in self.values.items()}
-            if way.filter == "" or (way.filter and all(values.values())):
+            if way.filter == "" or (way.filter and any(values.values())):
                 spelled.setdefault(tuple(values.values()), KnobSpelling(self, way.filter, values))
         return list(spelled.values())
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 from generator.rewrite.infer import guesses
 from generator.rewrite.infer.express import generalised
@@ -23,8 +24,7 @@ class KnobUsage:
 
     def __init__(self, lines: Iterable[tuple[str, Parts]], plain: Iterable[str]) -> None:
         """`lines` print knobs, each given with one of its variants. `plain` is the same in all."""
-        self._plain = "\n".join(dict.fromkeys(plain))
-        self._plain_contexts: dict[str, set[tuple[str, str]]] = {}
+        self._plain_contexts = cache(partial(_contexts_in, "\n".join(dict.fromkeys(plain))))
         self._spellings: dict[tuple[int, str], KnobSpelling] = {}
         self._contexts: dict[tuple[int, str], set[tuple[str, str]]] = {}
         for variant, parts in lines:
@@ -41,22 +41,18 @@ class KnobUsage:
         spellings = [
             each for each in self._spellings.values() if each.knob.only_under in ("", line.key)
         ]
-        parts = generalised(parts, variants, spellings, self._is_knob)
-        return generalised(parts, variants, filter(None, map(_trimmed, spellings)), self._is_knob)
+        spellings.sort(key=lambda each: -len(each.values.get(variants[0], "")))
+        for spelling in [*spellings, *filter(None, map(_trimmed, spellings))]:
+            parts = generalised(parts, variants, [spelling], self._is_knob)
+        return parts
 
     def _is_knob(self, spelling: KnobSpelling, before: str, value: str, after: str) -> bool:
         if re.match(r"\.\d", after) or re.search(r"\d\.$", before[-2:]):
             return False
-        if not spelling.knob.names_variant and guesses.is_small_number([value]):
+        is_common = guesses.is_small_number([value]) or re.fullmatch(r"\s*-\D+", value)
+        if is_common and not spelling.knob.names_variant:
             return False
-        if value not in self._plain_contexts:
-            self._plain_contexts[value] = set()
-            for found in re.finditer(re.escape(value), self._plain):
-                start, end = found.span()
-                if guesses.stands_at(self._plain, start, value):
-                    around = self._plain[max(start - _REACH, 0) : start], self._plain[end : end + _REACH]
-                    self._plain_contexts[value] |= _contexts(*around)
-        here, plain = _contexts(before, after), self._plain_contexts[value]
+        here, plain = _contexts(before, after), self._plain_contexts(value)
         # If a shared job has `runs-on: ubuntu-latest` in every variant, so may this one.
         if here & plain:
             return False
@@ -75,6 +71,15 @@ def _contexts(before: str, after: str) -> set[tuple[str, str]]:
     joins_left, joins_right = (re.sub(r"[^\w./:-]", "", mark) for mark in (before[-1:], after[:1]))
     found = {(left[0], joins_right)} if left else set()
     return found | ({(joins_left, right[0])} if right else set())
+
+
+def _contexts_in(text: str, value: str) -> set[tuple[str, str]]:
+    return {
+        context
+        for start, end in (found.span() for found in re.finditer(re.escape(value), text))
+        if guesses.stands_at(text, start, value)
+        for context in _contexts(text[max(start - _REACH, 0) : start], text[end : end + _REACH])
+    }
 
 
 def _trimmed(spelling: KnobSpelling) -> KnobSpelling | None:

@@ -17,7 +17,6 @@ from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Parts, T
 from generator.rewrite.infer.own_text import KnobUsage
 
 
-
 class LineForm(NamedTuple):
     """One way to write a line, and the variants whose text it gives."""
 
@@ -154,7 +153,7 @@ class TextKnobs:
                 self._add(KnobDraft(dict(shift), names=["indent"]))
 
     def _add_if_repeated(self, hole: Hole, source: Difference) -> None:
-        if hole not in source.holes or max(map(len, hole.values())) > guesses.LONGEST_VALUE:
+        if hole not in source.holes or guesses.is_too_long(hole.values()):
             return
         knob = KnobDraft(hole)
         spellings = [spelling.values for spelling in knob.spellings()]

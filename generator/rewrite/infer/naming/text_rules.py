@@ -7,11 +7,11 @@ answers gives the name. Later answers are used when that name is taken.
 from __future__ import annotations
 
 import re
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from generator.rewrite.infer.naming.rule import FILE_NAME, JOB, SCRIPT, Example, Rule
 from generator.rewrite.infer.naming.words import (
-    MOST_WORDS_OF_PART,
     SHORTEST_GUESS,
     key_name,
     place_names,
@@ -29,10 +29,6 @@ _KINDS = {
 }
 # The lists are not complete, so one value in four may be unknown. One in three is too many.
 _SHARE_OF_KIND = 0.7
-# A program and its subcommand, as in `pip install`.
-_WORDS_OF_COMMAND = 2
-# `gpu` can be the start of a name. One or two letters, as the `v` of `v2`, are seldom a word.
-_SHORTEST_OPTIONAL_WORD = 3
 _VERSION = re.compile(r"v?[0-9]+(\.[0-9x]+)*")
 
 
@@ -62,6 +58,13 @@ class Place(NamedTuple):
         return 0 < self.line.value_at <= len(self.before) and not re.search(r"\w", around)
 
     @property
+    def position(self) -> str:
+        """Where it stands in its value."""
+        if not re.search(r"\w", self.after.partition(" #")[0]):
+            return "suffix"
+        return "part" if re.search(r"\w", self.value_before) else "prefix"
+
+    @property
     def is_in_script(self) -> bool:
         """Also in an `if`, and in any text of several lines, since inputs hold scripts too."""
         return self.line.kind == "text" or self.line.key in ("run", "if")
@@ -85,42 +88,48 @@ def known_kind_in_file_name(place: Place) -> str | None:
 def whole_value_of_key(place: Place) -> str | None:
     """The workflow has named the value already. `name`, `run` and `if` could hold anything."""
     is_named = place.is_whole_value and place.line.key not in ("name", "run", "if")
-    return key_name(place.line) if is_named else None
+    if not is_named:
+        return None
+    name = _key_name(place.line)
+    is_version = all("." in value and _VERSION.fullmatch(value) for value in place.values)
+    return f"{name}_version" if is_version and name.isalpha() and name != "version" else name
 
 
 @Example(
-    "name: OpenBLAS\nenv:\n  BLAS: open_blas",
-    "name: FlexiBLAS\nenv:\n  BLAS: flexi_blas",
+    "name: OpenBLAS\nenv:\n  BLAS: openblas",
+    "name: Intel MKL\nenv:\n  BLAS: intel_mkl",
     gives="blas_label",
 )
 def other_spelling_of_knob(place: Place) -> str | None:
     """One fact in a spelling that no filter gives. The names should show that they go together."""
     is_first = place.lookalike and not place.lookalike.endswith("_label")
-    return f"{place.lookalike}_label" if is_first else None
+    return f"{place.lookalike}_label" if is_first and place.line.kind != "job" else None
 
 
 @Example("make --jobs 2", "make --jobs 4", "make --jobs 8", under=SCRIPT, gives="jobs")
 def value_of_option(place: Place) -> str | None:
     """`--option value`, `VARIABLE=value` and `-DVARIABLE=value` name a value as a key does."""
-    return None if place.is_optional else _option_before(place)
+    is_one_value = place.after[:1] in ('"', "'") or not any(" " in each for each in place.values)
+    return _option_before(place) if is_one_value and not place.is_optional else None
 
 
 @Example("./build gcc", "./build clang", "./build msvc", under=SCRIPT, gives="compiler")
 def known_kind(place: Place) -> str | None:
     """Some values say what they are, wherever they stand."""
     for kind, pattern in _KINDS.items():
-        known = [value for value in place.values if re.fullmatch(pattern, value.lower())]
+        known = [each for each in place.values if re.fullmatch(f"({pattern})( -.*)?", each.lower())]
         if not place.is_optional and len(known) > _SHARE_OF_KIND * len(place.values):
             return kind
     return None
 
 
-@Example("make --silent", "make --trace", "make", under=SCRIPT, gives="silent_flag")
+@Example("make --silent a\nmake --silent b", "make a\nmake b", under=SCRIPT, gives="silent_flag")
 def command_line_flag(place: Place) -> str | None:
-    """A flag names itself. Without a space before it, the dash only joins two words."""
-    flag = re.match(r"\s*--?([A-Za-z][\w-]+)(?:\s|=|$)", place.values[0])
+    """A flag that every value has names itself. Without a space before it, a dash joins words."""
+    found = (re.match(r"\s*--([A-Za-z][\w-]+)(?:\s|=|$)", value) for value in place.values)
+    flag, *others = {each[1] if each else "" for each in found}
     stands_alone = place.values[0].startswith(" ") or place.before.endswith(" ")
-    return f"{slug(flag[1])}_flag" if flag and stands_alone else None
+    return f"{slug(flag)}_flag" if flag and stands_alone and not others else None
 
 
 @Example("name: Test on Node 18", "name: Test on Node 20", gives="node_version")
@@ -145,16 +154,17 @@ def second_version_of_word(place: Place) -> str | None:
 def part_of_file_name(place: Place) -> str | None:
     """It tells the variants apart, even if nothing says what it is."""
     if place.line.kind == "file" and not place.is_optional:
-        return "suffix" if place.after.startswith(".") else "flavor"
+        is_stem = not place.before.rpartition("/")[2] and place.after.startswith(".")
+        return "file_stem" if is_stem else "flavor"
     return None
 
 
-@Example("OUT=bin/red", "OUT=bin/blue", "OUT=bin/green", under=SCRIPT, gives="out_part")
+@Example("OUT=bin/red", "OUT=bin/blue", "OUT=bin/green", under=SCRIPT, gives="out_suffix")
 def part_of_variable(place: Place) -> str | None:
     """The variable that a script line sets says more than the script does."""
     assigned = re.match(r"(?:export )?(\w+)=", place.value_before)
-    if assigned and place.is_in_script and not _optional_words(place):
-        return f"{slug(assigned[1])}_part"
+    if assigned and place.is_in_script:
+        return f"{slug(assigned[1])}_{place.position}"
     return None
 
 
@@ -164,11 +174,20 @@ def optional_value_of_option(place: Place) -> str | None:
     return _unless_short(_option_before(place)) if place.is_optional else None
 
 
-@Example("name: Tests", "name: Tests nightly", gives="nightly_label")
-def optional_text(place: Place) -> str | None:
-    """Text that is either there or not is best called by its own words."""
-    words = _optional_words(place)
-    return f"{words}_label" if words and place.line.key == "name" else _unless_short(words)
+@Example("name: All of the tests", "name: All of the tests CUDA 12.4", gives="cuda_label")
+def optional_version(place: Place) -> str | None:
+    """A product and its version, which some variants leave out. Another may give another."""
+    found = (re.fullmatch(r"\W*([A-Za-z]+) v?[\d.]+\W*", value) for value in place.values)
+    product, *others = {each[1].lower() if each else "" for each in found}
+    return f"{product}_label" if product and not others else None
+
+
+@Example("cc a.c", "cc a.cc", "cc a.m", under=SCRIPT, gives="extension")
+def file_extension(place: Place) -> str | None:
+    """A few letters after the last dot of a name."""
+    is_short = all(re.fullmatch("[a-z]{1,4}", value) for value in place.values)
+    ends_name = re.search(r"\w\.$", place.before) and not place.after[:1].strip()
+    return "extension" if is_short and ends_name else None
 
 
 @Example("test-red:\n  needs: a", "test-blue:\n  needs: a", under="jobs:", gives="job_suffix")
@@ -182,20 +201,26 @@ def part_of_job_id(place: Place) -> str | None:
 @Example("name: Red tests", "name: Blue tests", gives="workflow_title")
 def part_of_title(place: Place) -> str | None:
     """Free text for people: all that is known is whose title it is."""
-    if place.line.key != "name" or _optional_words(place):
+    if place.line.key != "name" or place.line.path[-1:] == ("with",):
         return None
     owner = "step" if place.line.enclosing("step") else "job" if place.line.path else "workflow"
-    return f"{owner}_title"
+    return f"{owner}_title_{place.position}" if place.is_optional else f"{owner}_title"
 
 
 @Example("tox lint", "tox docs", "tox unit", under=SCRIPT, gives="tox_arguments")
 def part_of_command(place: Place) -> str | None:
     """Called after the command that it is passed to, or after its step if it is the command."""
-    if not place.is_in_script or place.line.key == "name" or _optional_words(place):
+    if not place.is_in_script or place.line.key in ("name", "if"):
         return None
-    without_flags = re.sub(r"\s-\S+", "", place.value_before)
-    command = slug(without_flags, _WORDS_OF_COMMAND) if " " in place.value_before else ""
-    return f"{command}_arguments" if command else f"{place_names(place.line)[0]}_command"
+    words = place.value_before.split(" ")
+    if words == [""]:
+        return "command_prefix" if place.is_optional else f"{place_names(place.line)[0]}_command"
+    program, *rest = dropwhile(lambda word: "=" in word, [*words, "script"])
+    subcommands = takewhile(str.isalpha, rest[:-2][:1])
+    command = slug(" ".join([program.rpartition("/")[2].partition(".")[0], *subcommands]))
+    starts_word = not words[-1] or all(value.startswith(" ") for value in place.values)
+    role = "arguments" if starts_word else "suffix" if place.is_optional else "target"
+    return f"{command}_{role}" if command else None
 
 
 @Example("runs-on: [pool-red]", "runs-on: [pool-blue]", under=JOB, gives="pool_kind")
@@ -205,21 +230,11 @@ def end_of_compound_word(place: Place) -> str | None:
     return f"{start[1].lower()}_kind" if start else None
 
 
-@Example(
-    "name: All of the tests nightly\njobs:\n  test:\n    name: All of the units-nightly",
-    "name: All of the tests\njobs:\n  test:\n    name: All of the units",
-    gives="nightly_in_names",
-)
-def second_optional_text_in_title(place: Place) -> str | None:
-    """Where `_label` is taken by the same words in other punctuation."""
-    words = _optional_words(place)
-    return f"{words}_in_names" if words and place.line.key == "name" else None
-
-
-@Example("run-name: Deploy the red stack", "run-name: Deploy the blue stack", gives="run_name")
+@Example("run-name: Deploy the red stack", "run-name: Deploy the blue stack", gives="run_name_part")
 def part_of_value(place: Place) -> str | None:
     """The last resort: the key at least says where to look."""
-    return _unless_short(key_name(place.line))
+    name = _key_name(place.line)
+    return name if place.is_whole_value else f"{name}_{place.position}"
 
 
 # Best first: what the workflow itself calls the value, then what the value is, then where it is.
@@ -234,14 +249,14 @@ RULES: list[Rule[Place, str]] = [
     version_of_previous_word,
     second_version_of_word,
     part_of_file_name,
+    file_extension,
     part_of_variable,
     optional_value_of_option,
-    optional_text,
+    optional_version,
     part_of_title,
     part_of_job_id,
     part_of_command,
     end_of_compound_word,
-    second_optional_text_in_title,
     part_of_value,
 ]
 
@@ -265,9 +280,6 @@ def _versioned_word(place: Place) -> str:
     return slug(previous.replace("++", "xx"))
 
 
-def _optional_words(place: Place) -> str:
-    """The words of a text that each variant either has or lacks, if they can carry a name."""
-    if not place.is_optional or len(set(place.values)) > 1 or place.line.kind == "job":
-        return ""
-    words = slug(re.sub(r"\b[\d.]+\b", "", place.values[0]), MOST_WORDS_OF_PART)
-    return words if len(words) >= _SHORTEST_OPTIONAL_WORD else ""
+def _key_name(line: OutlineLine) -> str:
+    """A service's own name is left out, since each variant may have another service."""
+    return slug(f"service {line.key}") if line.path[-2:-1] == ("services",) else key_name(line)
