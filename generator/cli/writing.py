@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -12,6 +13,8 @@ from generator.base.writing.journal import recover
 from generator.cli import console
 from generator.cli.common import show_document, work_tree
 from generator.family.publish import Plan, publish
+
+_MOST_LISTED = 3
 
 
 def resumable(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +35,8 @@ def this_command() -> str:
     return repr((context.info_name, sorted(context.params.items())))
 
 
-def write(planned: Plan, dry_run: bool = False) -> None:
+def write(planned: Plan, dry_run: bool = False, brief: bool = False) -> None:
+    """`brief` counts the files of a folder that has many, in place of a line for each."""
     if dry_run:
         from generator.family.show_plan import plan_blocks
 
@@ -40,9 +44,14 @@ def write(planned: Plan, dry_run: bool = False) -> None:
         return
     existed = {path: (planned.project.snapshot.root / path).exists() for path in planned.edits}
     rescued = publish(planned, this_command())
+    done: dict[tuple[str, str], list[str]] = {}
     for path, data in planned.edits.items():
         verb = "removed" if data is None else "updated" if existed[path] else "created"
-        console.say(f"{verb} {path}")
+        done.setdefault((verb, posixpath.dirname(path) if brief else path), []).append(path)
+    for (verb, folder), paths in done.items():
+        many = len(paths) > _MOST_LISTED
+        for what in [f"{len(paths)} files in {folder}/"] if many else paths:
+            console.say(f"{verb} {what}")
     for path in sorted(planned.spared):
         console.say(f"note: {path} has drifted, and stays as it is. See `wfgen check`.", aside=True)
     for path, copy in rescued.items():

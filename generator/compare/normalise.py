@@ -25,7 +25,9 @@ class Unordered(list[Any]):
 
 
 def normalised(workflow: Workflow) -> dict[str, Any]:
-    data = {key: _field(key, value) for key, value in workflow.data.items() if key != "jobs"}
+    data = {
+        key: normalised_field(key, value) for key, value in workflow.data.items() if key != "jobs"
+    }
     if "on" in data:
         data["on"] = {event: _event(settings) for event, settings in workflow.events.items()}
     jobs = workflow.data.get("jobs")
@@ -59,7 +61,7 @@ def _event(settings: Any) -> Any:
 def _job(job: Any) -> Any:
     if not isinstance(job, dict):
         return _value(job)
-    data = {key: _field(key, value) for key, value in job.items()}
+    data = {key: normalised_field(key, value) for key, value in job.items()}
     for key in ("needs", "runs-on"):
         if key in data and not isinstance(data[key], dict):
             data[key] = Unordered(_value(as_list(job[key]), as_text=True))
@@ -71,7 +73,7 @@ def _job(job: Any) -> Any:
     return data
 
 
-def _field(key: str, value: Any) -> Any:
+def normalised_field(key: str, value: Any) -> Any:
     if key == "if" and not isinstance(value, dict | list):
         return _condition(to_text(value))
     if key == "matrix":
@@ -93,7 +95,7 @@ def _value(value: Any, as_text: bool = False, typed: bool = False) -> Any:
     if isinstance(value, dict):
         if as_text or typed:
             return {key: _value(item, as_text, typed) for key, item in value.items()}
-        return {key: _field(key, item) for key, item in value.items()}
+        return {key: normalised_field(key, item) for key, item in value.items()}
     # To an expression `3.9` and `"3.9"` are equal, but `0` is false and `"0"` is true.
     like_text = typed and type(value) in (int, float) and value != 0
     unequal_to_itself = isinstance(value, float) and not math.isfinite(value)

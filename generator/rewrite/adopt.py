@@ -7,13 +7,13 @@ way, nothing is written until the sources give every copy back and leave all oth
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location, WfgenError
-from generator.base.snapshot import Snapshot
-from generator.base.text import join_lines, split_lines
+from generator.base.snapshot import Edited, Snapshot
+from generator.base.text import encode_like, join_lines, split_lines
 from generator.family.drift import find_drift
 from generator.family.layout import source_files
 from generator.family.loader import NAME
@@ -22,12 +22,11 @@ from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite import knobs
 from generator.rewrite.adopt_variant import as_variant
-from generator.rewrite.copies import Copy, read_copies, split_names
+from generator.rewrite.copies import Copy, inferred, read_copies, split_names
 from generator.rewrite.draft import Draft
-from generator.rewrite.infer import holes, naming
-from generator.rewrite.infer.infer import Excerpt, infer_template
+from generator.rewrite.infer import naming
 from generator.rewrite.infer.knob_draft import KnobDraft
-from generator.yamlfile.outline import OutlineLine, outline
+from generator.rewrite.tidy.tidy import Saving, saving, tidied
 from generator.yamlfile.splice import with_item, with_value
 
 _RENAMES = "Tells the variants' files, jobs and titles apart."
@@ -48,18 +47,50 @@ class Adoption(NamedTuple):
     unexplained: list[KnobDraft]
     # The share of each copy's lines that another copy has too.
     similarity: dict[str, float]
+    # With `tidy`, what was evened out in each file. Without, what `tidy` would save.
+    evened: Mapping[str, list[str]] = {}
+    saving: Saving | None = None
 
 
-def adopt(snapshot: Snapshot, name: str, files: Sequence[tuple[str, str]]) -> Adoption:
+def adopt(
+    snapshot: Snapshot, name: str, files: Sequence[tuple[str, str]], tidy: bool = False
+) -> Adoption:
     if not NAME.fullmatch(name):
         remedy = "Use letters, digits and `_ . + -`."
         raise WfgenError(f"'{name}' cannot be a family's name", remedy=remedy)
-    return _Adopter(Project(snapshot), name, files).adoption()
+    project = Project(snapshot)
+    if tidy and (before := _before_adoption(project, name, files)):
+        again = adopt(before, name, files, tidy)
+        after = Project(Edited(snapshot, again.plan.source_edits))
+        return again._replace(plan=plan(after, True, again.plan.spared))
+    return _Adopter(project, name, files, tidy).adoption()
+
+
+def _before_adoption(
+    project: Project, name: str, files: Sequence[tuple[str, str]]
+) -> Snapshot | None:
+    """The tree as it was, if the family is just what `adopt` made of these files."""
+    snapshot, outputs = project.snapshot, [project.outputs.get(path) for _, path in files]
+    edits: dict[str, bytes | None] = {}
+    for output in outputs:
+        if not output or output.family.name != name:
+            return None
+        family, template = output.family, f"{project.layout.templates}/{output.entry.template}"
+        edits |= dict.fromkeys([family.file.path, template, *knobs.overlay_paths(family).values()])
+        edits[output.path] = encode_like(output.body, output.data)
+    before = Edited(snapshot, edits)
+    written = _Adopter(Project(before), name, files, False).adoption().plan.edits
+    is_untouched = written.keys() == edits.keys() and all(
+        snapshot.text(path) == Edited(snapshot, written).text(path) for path in written
+    )
+    return before if is_untouched else None
 
 
 class _Adopter:
-    def __init__(self, project: Project, name: str, files: Sequence[tuple[str, str]]) -> None:
-        self.project, self.name = project, name
+    def __init__(
+        self, project: Project, name: str, files: Sequence[tuple[str, str]], tidy: bool
+    ) -> None:
+        self.project, self.name, self.tidy = project, name, tidy
         self.draft = Draft(project.snapshot)
         self.family = next((each for each in project.families if each.name == name), None)
         self.copies = read_copies(project.snapshot, files, self.family)
@@ -84,6 +115,12 @@ class _Adopter:
             raise WfgenError("the folder has overlays, and no family.yml", Location(folder), remedy)
 
     def adoption(self) -> Adoption:
+        if not self.tidy:
+            return self._exact()
+        self.copies, evened = tidied(self.copies)
+        return self._exact()._replace(evened=evened)
+
+    def _exact(self) -> Adoption:
         copy = self.copies[0]
         is_one_more = (
             self.family
@@ -98,18 +135,7 @@ class _Adopter:
         return self._with_new_template()
 
     def _with_new_template(self) -> Adoption:
-        file_names = {copy.variant: copy.workflow.file_name for copy in self.copies}
-        excerpts = [
-            Excerpt(
-                {variant: [OutlineLine(0, name, "file")] for variant, name in file_names.items()}
-            ),
-            Excerpt({copy.variant: outline(copy.lines) for copy in self.copies}),
-        ]
-        own = [each for each in holes.split(file_names) if isinstance(each, dict)]
-        words = {
-            variant: [hole[variant] for hole in own if hole[variant]] for variant in file_names
-        }
-        output, body = infer_template(excerpts, self.variants, self.known, words)
+        output, body = inferred(self.copies, self.known)
         new = list(dict.fromkeys(output.new_knobs + body.new_knobs))
         template = self._write_template(body.lines)
         self._start_files()
@@ -120,7 +146,8 @@ class _Adopter:
         self._add_entry(template, output.lines[0], new, unexplained)
         knobs.allow_raw_text(self.draft, new)
         similarity = {c.variant: body.shared[c.variant] / len(c.lines) for c in self.copies}
-        return Adoption(self._proved(), self.copies, unexplained, similarity)
+        saved = None if self.tidy or self.family else saving(self.copies, body)
+        return Adoption(self._proved(), self.copies, unexplained, similarity, saving=saved)
 
     def _write_template(self, lines: list[str]) -> str:
         stem = split_names([copy.workflow.file_name for copy in self.copies])[0] or self.name

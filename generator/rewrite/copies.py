@@ -19,9 +19,13 @@ from generator.base.text import decode, split_lines, uses_crlf
 from generator.family import header
 from generator.family.loader import NAME
 from generator.family.model import Family
+from generator.rewrite.infer import holes
+from generator.rewrite.infer.infer import Excerpt, InferredTemplate, infer_template
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.template.structure import structure_of
 from generator.workflow.model import Workflow
 from generator.workflow.validity import refuse_invalid
+from generator.yamlfile.outline import OutlineLine, outline
 
 # A word with any version that ends it, as `rocm7.2`, or one separator. Names differ by whole parts.
 _PARTS = re.compile(r"[^\W_]+(?:[.+]+[0-9]+)*|.")
@@ -51,6 +55,22 @@ def read_copies(
     if family and len(files) > 1 and not all(given for given, _ in files):
         _refuse_unrelated_names(names, paths, family)
     return [Copy(name, *found) for name, found in zip(names, read, strict=True)]
+
+
+def inferred(copies: Sequence[Copy], known: Sequence[KnobDraft] = ()) -> list[InferredTemplate]:
+    """The templates of the copies' file names and of their text."""
+    excerpts = [
+        Excerpt({c.variant: [OutlineLine(0, c.workflow.file_name, "file")] for c in copies}),
+        Excerpt({copy.variant: outline(copy.lines) for copy in copies}),
+    ]
+    return infer_template(excerpts, [copy.variant for copy in copies], known, own_words(copies))
+
+
+def own_words(copies: Sequence[Copy]) -> dict[str, list[str]]:
+    """What each variant's file name does not share with the others'."""
+    file_names = {copy.variant: copy.workflow.file_name for copy in copies}
+    own = [each for each in holes.split(file_names) if isinstance(each, dict)]
+    return {variant: [hole[variant] for hole in own if hole[variant]] for variant in file_names}
 
 
 def _guessed_names(file_names: list[str], family: Family | None) -> list[str]:

@@ -32,7 +32,7 @@ def test_what_belongs_together_shares_a_knob_that_says_what_it_is(pair):
     assert "{% if deepseek_job %}\n\n  deepseek!{{ suffix }}:\n" in template
     assert "# test-next.yml is the gate.\n" in template
     assert "Next steps" in said
-    assert said.split()[-5:] == ["with_max_parallel", "2", "only", "in", "next"]
+    assert "max_parallel 2 only in next" in " ".join(said.split())
 
 
 def test_reasons_are_all_that_strict_lacks(pair):

@@ -1,0 +1,130 @@
+"""What `adopt` did to the copies, how they differ, and what to do next."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from generator.base.errors import counted, listing
+from generator.base.text import shortened
+from generator.compare.show import shown
+from generator.family.model import GATE, Family
+from generator.output.blocks import Block, Bullets, Paragraph, Strong, Table
+from generator.rewrite.adopt import Adoption
+from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.workflow.situation import runs_on_pull_requests
+
+_LEAST_SIMILARITY = 0.6
+
+
+def similarity_warnings(adoption: Adoption) -> list[str]:
+    return [
+        f"{copy.workflow.file_name} has a similarity of only {share:.0%} to the other files. "
+        "It may be easier to keep by hand, or in a family of its own."
+        for copy in adoption.copies
+        if (share := adoption.similarity[copy.variant]) < _LEAST_SIMILARITY and adoption.copies[1:]
+    ]
+
+
+def adoption_sections(
+    adoption: Adoption, family_name: str, tidy_command: str, dry_run: bool
+) -> list[list[Block]]:
+    family = adoption.plan.project.family(family_name)
+    sections = (
+        _text(adoption, tidy_command, dry_run),
+        _differences(adoption),
+        _roles(adoption, family),
+        () if dry_run else _next_steps(adoption, family),
+    )
+    return [blocks for section in sections if (blocks := list(section))]
+
+
+def _text(adoption: Adoption, tidy_command: str, dry_run: bool) -> Iterator[Block]:
+    if adoption.evened:
+        files: dict[str, list[str]] = {}
+        for file, kinds in adoption.evened.items():
+            files.setdefault(", ".join(kinds), []).append(file)
+        done = "This would even out" if dry_run else "Evened out"
+        yield Paragraph([f"Each workflow means the same, and keeps its checks' names. {done}:"])
+        yield Bullets([[f"{listing(names, 3)}: {kinds}"] for kinds, names in files.items()])
+        return
+    said = "Below its new header, each workflow has exactly the text that it had."
+    if not (saving := adoption.saving):
+        yield Paragraph([said])
+        return
+    which = ("including " if len(saving.names) < saving.knobs else "") + listing(saving.names)
+    knobs = counted(saving.knobs, "knob") + (f" ({which})" if saving.names else "")
+    lines = counted(saving.lines, "template line")
+    saved = " and ".join([knobs] * bool(saving.knobs) + [lines] * bool(saving.lines))
+    when = "" if dry_run else ", before you edit the sources"
+    yield Paragraph([f"{said} Evening out layout and comments would save {saved}. Run{when}:"])
+    yield _verbatim(f"  {tidy_command}")
+
+
+def _differences(adoption: Adoption) -> Iterator[Block]:
+    if knobs := adoption.unexplained:
+        count = counted(len(knobs), "difference has", "differences have")
+        yield Paragraph([Strong(f"{count} no reason yet:")])
+        rows = [[knob.name, str(len(knob.uses) or 1), _values(knob)] for knob in knobs]
+        yield Table(["Knob", "Places", "Values"], rows)
+
+
+def _values(knob: KnobDraft) -> str:
+    if all(isinstance(value, bool) for value in knob.values.values()):
+        return "only in " + listing((variant for variant, on in knob.values.items() if on), 4)
+    values = dict.fromkeys(shortened(shown(value), 32) for value in knob.values.values())
+    return shortened(" | ".join(values), 70)
+
+
+def _roles(adoption: Adoption, family: Family) -> Iterator[Block]:
+    """Where one copy runs on pull requests, the roles that would let `promote` move that."""
+    gates = [copy for copy in adoption.copies if runs_on_pull_requests(copy.workflow)]
+    others = [
+        variant.name for variant in family.variants if gates and variant.name != gates[0].variant
+    ]
+    if family.roles or len(gates) != 1 or len(adoption.copies) != len(others) + 1 or not others:
+        return
+    knobs = [
+        knob.name
+        for knob in adoption.unexplained
+        if _sets_events(knob) and len({repr(knob.values.get(other)) for other in others}) == 1
+    ]
+    if not knobs:
+        return
+
+    def role(name: str, why: str, variant: str) -> Block:
+        values = family.variant(variant).values
+        settings = ", ".join(f"{k}: {json.dumps(values[k], ensure_ascii=False)}" for k in knobs)
+        return _verbatim(f"  {name}: {{why: {why}, set: {{{settings}}}}}")
+
+    gate = gates[0]
+    rest = f"overlays/{others[0]}.yml" if len(others) == 1 else "the other overlays"
+    advice = (
+        f"Only {gate.workflow.file_name} runs on pull requests. To hand that on with "
+        f"`wfgen promote VARIANT`, put `role: {GATE}` in overlays/{gate.variant}.yml and "
+        f"`role: shadow` in {rest}, in place of {', '.join(knobs)}. Then end family.yml with:"
+    )
+    yield Paragraph([advice])
+    yield _verbatim("roles:")
+    yield role(GATE, "Runs on pull requests.", gate.variant)
+    yield role("shadow", "Blocks no merge.", others[0])
+
+
+def _sets_events(knob: KnobDraft) -> bool:
+    lines = (use.line for use in knob.uses)
+    return any(line.path == ("on",) or (not line.path and line.key == "on") for line in lines)
+
+
+def _verbatim(line: str) -> Block:
+    return Paragraph([line], wrap=False)
+
+
+def _next_steps(adoption: Adoption, family: Family) -> Iterator[Block]:
+    steps = [
+        "Read the template. Knobs' names are guesses: change one with `wfgen rename OLD NEW`.",
+        f"Replace each TODO in {family.file.path} with the reason, or end the difference with "
+        "`wfgen converge KNOB --to VARIANT`. `wfgen delta` shows what each knob does.",
+    ]
+    last = "Commit the sources with the workflows, and run `wfgen check` in CI."
+    yield Paragraph([Strong("Next steps:")])
+    yield Bullets([[step] for step in (*steps[: 1 + bool(adoption.unexplained)], last)])

@@ -1,0 +1,1 @@
+"""`adopt --tidy`: rewrites copies towards each other, until only their meanings differ."""

@@ -1,0 +1,180 @@
+"""Gives each entry the comments that any copy has there, and the blank lines that most have.
+
+A comment may be false of a copy that did not have it: where the copies word it differently, where
+it stands at a value that differs, or where it names a knob's value. Such a comment gets a line
+that says which file it is from.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+from generator.base.errors import listing
+from generator.rewrite.tidy.counterparts import Change, Counterparts, majority
+from generator.rewrite.tidy.entries import Entry, Note
+from generator.rewrite.tidy.wording import Passage, Wording
+
+_ENDS_PASSAGE = re.compile(r".*[.!?]|#\W*|[^#].*|")
+_STARTS_PASSAGE = re.compile(r"# ?[A-Z][a-z]* .*|#\s+[-*] [^:]*|#\W*|[^#].*|")
+
+
+@dataclass
+class _Shared:
+    """A passage, as each variant that has it words it."""
+
+    wordings: dict[str, Passage] = field(default_factory=dict)
+    # Whether another copy says something else in its place.
+    has_rival: bool = False
+
+
+class CommentMerger:
+    def __init__(self, file_names: Mapping[str, str], wording: Wording, fixed: str | None) -> None:
+        """`fixed` is a variant that cannot change. So its comments are taken as they are."""
+        self._file_names, self._wording, self._fixed = file_names, wording, fixed
+
+    def changes(self, root: Counterparts) -> Iterator[Change]:
+        for group in (group for group in root.walk() if len(group.entries) > 1):
+            entries = group.entries
+            ends, moved = self._line_ends(entries)
+            above = self._merged(entries, {v: entry.above for v, entry in entries.items()})
+            below = self._merged(entries, {v: entry.below for v, entry in entries.items()})
+            for variant, entry in entries.items():
+                new = {"above": above[variant] + moved, "comment": ends[variant]}
+                same = _said(entry.above) == _said(above[variant] + moved)
+                same &= entry.comment.strip() == ends[variant].strip()
+                yield Change(variant, entry, "spacing" if same else "comments", new)
+                kind = "spacing" if _said(entry.below) == _said(below[variant]) else "comments"
+                yield Change(variant, entry, kind, {"below": below[variant]})
+
+    def _line_ends(self, entries: dict[str, Entry]) -> tuple[dict[str, str], Passage]:
+        """The comment that ends the line in each variant, and those that must move above it."""
+        ends = {variant: entry.comment for variant, entry in entries.items() if entry.comment}
+        if not ends:
+            return dict.fromkeys(entries, ""), ()
+        spaces = majority(end.partition("#")[0] for end in ends.values())
+        wordings: dict[str, Passage] = {v: (Note(end.strip()),) for v, end in ends.items()}
+        pins = {variant: entry.value for variant, entry in entries.items()}
+        if next(iter(entries.values())).name == "uses" and len(set(pins.values())) > 1:
+            versions = {pins[variant]: end for variant, end in ends.items()}
+            kept = {v: ends.get(v) or versions.get(pin, "") for v, pin in pins.items()}
+            return {v: end and spaces + end.strip() for v, end in kept.items()}, ()
+        if not self._may_mislead(entries, wordings) and (
+            everyone := self._wording.for_all(wordings, list(entries))
+        ):
+            return {variant: spaces + own[0].text for variant, own in everyone.items()}, ()
+        if self._fixed in entries:
+            return {v: ends.get(v, ends.get(self._fixed or "", "")) for v in entries}, ()
+        moved: list[Note] = []
+        for passage in dict.fromkeys(wordings.values()):
+            moved += [self._source([v for v, own in wordings.items() if own == passage]), *passage]
+        return dict.fromkeys(entries, ""), tuple(moved)
+
+    def _merged(self, entries: dict[str, Entry], notes: dict[str, Passage]) -> dict[str, Passage]:
+        if len(set(notes.values())) == 1:
+            return notes
+        variants = list(entries)
+        if not any(map(_said, notes.values())):
+            return dict.fromkeys(variants, majority(notes.values()))
+        blanks = majority(_leading_blanks(each) for each in notes.values())
+        merged = {variant: [Note("")] * blanks for variant in variants}
+        passages = self._passages({v: each[_leading_blanks(each) :] for v, each in notes.items()})
+        speakers = sum(bool(_said(each)) for each in notes.values())
+        last: list[str] = []
+        for shared in passages:
+            wordings, source = shared.wordings, list(shared.wordings)
+            first = majority(wordings.values())
+            if not first[0].text.startswith("#"):
+                voters = len(variants) if first[0].text else speakers
+                if 2 * len(wordings) + (variants[0] in wordings) <= voters:
+                    continue
+                source = last = []
+            elif self._fixed in entries or not (
+                shared.has_rival or self._may_mislead(entries, wordings)
+            ):
+                source = []
+            label = [self._source(source) if source else Note("#")] * (source != last)
+            everyone = self._wording.for_all(wordings, variants)
+            for variant, lines in merged.items():
+                lines += [*label, *(everyone[variant] if everyone else first)]
+            last = source
+        return {variant: tuple(lines) for variant, lines in merged.items()}
+
+    def _passages(self, notes: dict[str, Passage]) -> list[_Shared]:
+        """Each passage once, in an order that agrees with every copy."""
+        merged: list[_Shared] = []
+        for variant, own in notes.items():
+            passages = _split(own)
+            known = [_texts(next(iter(each.wordings.values()))) for each in merged]
+            matcher = SequenceMatcher(None, known, list(map(_texts, passages)), autojunk=False)
+            longer: list[_Shared] = []
+            for _, start, end, new_start, new_end in matcher.get_opcodes():
+                old, new = merged[start:end], []
+                for passage in passages[new_start:new_end]:
+                    alike = (s for s in old if self._is_same(s, variant, passage, list(notes)))
+                    if not (same := next(alike, None)):
+                        same = _Shared()
+                        new.append(same)
+                    same.wordings[variant] = passage
+                rivals = [s for s in old if variant not in s.wordings and _is_comment(s)]
+                if rivals and any(map(_is_comment, new)):
+                    for each in (*rivals, *new):
+                        each.has_rival = True
+                longer += old + new
+            merged = longer
+        return merged
+
+    def _is_same(
+        self, shared: _Shared, variant: str, passage: Passage, variants: list[str]
+    ) -> bool:
+        wordings = shared.wordings | {variant: passage}
+        if variant in shared.wordings:
+            return False
+        return self._wording.for_all(wordings, variants) is not None
+
+    def _may_mislead(self, entries: dict[str, Entry], wordings: dict[str, Passage]) -> bool:
+        others = [variant for variant in entries if variant not in wordings]
+        if not others or len(set(map(_texts, wordings.values()))) > 1:
+            return False
+        values = {_value(entries[variant]) for variant in wordings}
+        if len(values) == 1 and any(_value(entries[other]) not in values for other in others):
+            return True
+        return self._wording.names_a_value(wordings, others)
+
+    def _source(self, variants: Sequence[str]) -> Note:
+        return Note(f"# From {listing([self._file_names[variant] for variant in variants], 3)}:")
+
+
+def _value(entry: Entry) -> tuple[str, ...]:
+    """What a comment at the entry may be about. A step's or a job's is about no one value."""
+    if entry.flow:
+        return tuple(each.value for each in entry.walk())
+    return (entry.value, *entry.body)
+
+
+def _texts(notes: Passage) -> tuple[str, ...]:
+    return tuple(note.text for note in notes)
+
+
+def _said(notes: Passage) -> tuple[str, ...]:
+    return tuple(filter(None, _texts(notes)))
+
+
+def _is_comment(shared: _Shared) -> bool:
+    return any(re.match(r"#.*\w", each[0].text) for each in shared.wordings.values())
+
+
+def _leading_blanks(notes: Passage) -> int:
+    return next((at for at, note in enumerate(notes) if note.text), len(notes))
+
+
+def _split(notes: Passage) -> list[Passage]:
+    passages: list[Passage] = []
+    for note in notes:
+        ended = not passages or _ENDS_PASSAGE.fullmatch(passages[-1][-1].text)
+        if ended or _STARTS_PASSAGE.fullmatch(note.text):
+            passages.append(())
+        passages[-1] += (note,)
+    return passages

@@ -1,0 +1,97 @@
+"""Which entries of the copies correspond, by the alignment that the template is inferred from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+from generator.rewrite.infer.align import align
+from generator.rewrite.tidy.entries import Entry, written
+from generator.yamlfile.outline import outline
+from generator.yamlfile.reader import Scalar
+
+_T = TypeVar("_T", bound=Hashable)
+# What tells a step from the others, best first.
+_TITLES = ("name", "uses", "run")
+
+
+class Change(NamedTuple):
+    """New values for fields of an entry. They are proved, and made, together or not at all."""
+
+    variant: str
+    entry: Entry
+    # What it evens out, in the user's words.
+    kind: str
+    fields: dict[str, Any]
+
+
+@dataclass(eq=False)
+class Counterparts:
+    """One entry, as each variant that has it writes it."""
+
+    entries: dict[str, Entry]
+    children: list[Counterparts]
+
+    @property
+    def first(self) -> Entry:
+        return next(iter(self.entries.values()))
+
+    def walk(self) -> Iterator[Counterparts]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def majority(values: Iterable[_T]) -> _T:
+    """In a tie, the first."""
+    return Counter(values).most_common(1)[0][0]
+
+
+def counterparts(
+    roots: Mapping[str, Entry], own_words: Mapping[str, Sequence[str]], as_written: bool
+) -> Counterparts:
+    """Unless `as_written`, aligns the copies in one style, so that layout hides no likeness."""
+    originals: dict[Entry, Entry] = {}
+    lines = {
+        variant: written(root if as_written else _in_one_style(root, originals))
+        for variant, root in roots.items()
+    }
+    outlines = {variant: outline([text for text, _ in each]) for variant, each in lines.items()}
+    places: dict[Entry, Hashable] = {}
+    for aligned in (each for root in align(outlines, own_words) for each in root.flattened()):
+        for variant, line in aligned.copies.items():
+            if entry := lines[variant][line.index][1]:
+                places[originals.get(entry, entry)] = aligned
+    return _grouped(dict(roots), places.get)
+
+
+def _in_one_style(entry: Entry, originals: dict[Entry, Entry]) -> Entry:
+    children = [_in_one_style(child, originals) for child in entry.children]
+    if entry.path != ("jobs",):
+        children.sort(
+            key=lambda c: ((*_TITLES, c.name).index(c.name), c.name not in _TITLES and c.name)
+        )
+    plain = Entry("-" if entry.head == "-" else f"{entry.name}:", entry.node, entry.path)
+    plain = replace(plain, children=children, compact=entry.head == "-", step=2 * bool(entry.path))
+    if isinstance(entry.node, Scalar):
+        first, *more = entry.node.text.strip().split("\n")
+        plain.value, plain.body = ("|", (first, *more)) if more else (first, ())
+    originals[plain] = entry
+    return plain
+
+
+def _grouped(entries: dict[str, Entry], place_of: Callable[[Entry], Hashable]) -> Counterparts:
+    """Keys of one name correspond wherever they stand, and so do equal items on one line."""
+    groups: dict[Hashable, dict[str, Entry]] = {}
+    named: dict[str, Hashable] = {}
+    for variant, parent in entries.items():
+        for child in parent.children:
+            place = place_of(child) or (child.name, child.value)
+            if not parent.is_list:
+                place = named.setdefault(child.name, place)
+            groups.setdefault(child if variant in groups.get(place, ()) else place, {})[variant] = (
+                child
+            )
+    return Counterparts(entries, [_grouped(group, place_of) for group in groups.values()])

@@ -1,0 +1,246 @@
+"""A workflow's keys and list items as a tree that holds their layout, and its way back to text.
+
+All but white space at the end of a line is kept, so a tree that nobody changed gives its text back.
+The parser says where each value ends, which the outline can only guess.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from generator.base.text import split_lines
+from generator.workflow.model import Workflow
+from generator.yamlfile.outline import indent_of
+from generator.yamlfile.reader import Entries, Items, Node, Scalar
+
+_NOTES = re.compile(r"(?:(?:[ \t]*(?:#.*)?|(?:---|\.\.\.)(?: +(?:#.*)?)?|%.*)\n)*")
+_SPACES = re.compile(r"[ \t]*")
+_COLON = re.compile(r"[ \t]*:")
+_WITH_COMMENT = re.compile(r"(.*?)((?:^|[ \t]+)#.*)?")
+
+
+class Note(NamedTuple):
+    """A comment on a line of its own, or a blank line."""
+
+    text: str
+    # From the column at which it would be expected.
+    offset: int = 0
+
+
+class Flow(NamedTuple):
+    """The spacing of a list or a mapping that is written on one line."""
+
+    padding: str = ""
+    comma: str = ", "
+
+
+@dataclass(eq=False)
+class Entry:
+    # "-", or the key as it is written, with its colon.
+    head: str
+    node: Node
+    path: tuple[str, ...]
+    # Of the entry: the spaces after its head, the rest of that line, and the comment that ends it.
+    gap: str = " "
+    value: str = ""
+    comment: str = ""
+    # The further lines of a value, without their common indentation.
+    body: tuple[str, ...] = ()
+    children: list[Entry] = field(default_factory=list)
+    # How much deeper its children or its body stand.
+    step: int = 2
+    flow: Flow | None = None
+    # Whether the first child stands on the line of the dash.
+    compact: bool = False
+    above: tuple[Note, ...] = ()
+    below: tuple[Note, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.path[-1] if self.path else ""
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.node, Items)
+
+    def walk(self) -> Iterator[Entry]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class UnusualLayout(Exception):
+    """Valid YAML that the tree has no place for, such as `? key`."""
+
+
+def read_entries(workflow: Workflow) -> Entry:
+    """The root has no line of its own. Above it is the comment that opens the file."""
+    return _Reader(workflow).root
+
+
+def written(root: Entry) -> list[tuple[str, Entry | None]]:
+    """Each line, with the outermost entry that starts on it."""
+    lines = [line for child in root.children for line in _lines(child, root.step)]
+    return [*_notes(root.above, 0), *lines, *_notes(root.below, 0)]
+
+
+def _notes(notes: tuple[Note, ...], column: int) -> list[tuple[str, Entry | None]]:
+    return [(text and " " * (column + offset) + text, None) for text, offset in notes]
+
+
+def _lines(entry: Entry, column: int) -> list[tuple[str, Entry | None]]:
+    inner = column + entry.step
+    start = " " * column + entry.head
+    rest = [line for child in entry.children if not entry.flow for line in _lines(child, inner)]
+    if entry.compact and rest:
+        first = len(entry.children[0].above)
+        own = [
+            *_notes(entry.children[0].above, column),
+            (start + rest[first][0][column + 1 :], entry),
+        ]
+        rest = rest[first + 1 :]
+    else:
+        value = _one_line(entry) if entry.flow else entry.value
+        own = [(start + (value and entry.gap + value) + entry.comment, entry)]
+        own += [(line and " " * inner + line, None) for line in entry.body]
+    return [*_notes(entry.above, column), *own, *rest, *_notes(entry.below, inner)]
+
+
+def _one_line(entry: Entry) -> str:
+    if not entry.children:
+        return entry.value
+    padding, comma = entry.flow or Flow()
+    parts = (("" if entry.is_list else c.head + c.gap) + _one_line(c) for c in entry.children)
+    return ("[{}]" if entry.is_list else "{{{}}}").format(padding + comma.join(parts) + padding)
+
+
+def _members(node: Node) -> list[tuple[Scalar | None, Node]]:
+    if node.anchored or isinstance(node, Scalar):
+        return []
+    return [*node.pairs] if isinstance(node, Entries) else [(None, n) for n in _items(node)]
+
+
+def _items(node: Node) -> list[Node]:
+    return node.items if isinstance(node, Items) else []
+
+
+class _Reader:
+    def __init__(self, workflow: Workflow) -> None:
+        node = workflow.root
+        if not isinstance(node, Entries) or node.flow:
+            raise UnusualLayout
+        self._text, self._at = workflow.text.removesuffix("\n") + "\n", 0
+        self.root = Entry("", node, ())
+        # The entries that a comment could still belong to, with their columns.
+        self._open: list[tuple[int, Entry]] = []
+        self._children(self.root, 0)
+        self.root.above, self.root.children[0].above = self.root.children[0].above, ()
+        self.root.below = self._notes()
+
+    def _take(self, pattern: re.Pattern[str]) -> str:
+        found = pattern.match(self._text, self._at)
+        if not found:
+            raise UnusualLayout
+        self._at = found.end()
+        return found[0]
+
+    def _rest_of_line(self) -> str:
+        start, self._at = self._at, self._text.index("\n", self._at) + 1
+        return self._text[start : self._at].rstrip(" \t\n")
+
+    def _column(self) -> int:
+        self._take(_SPACES)
+        return self._at - self._text.rfind("\n", 0, self._at) - 1
+
+    def _notes(self) -> tuple[Note, ...]:
+        """Those above the next entry. As in the outline, deeper ones go to what came before."""
+        lines = split_lines(self._take(_NOTES))
+        column = self._column()
+        deeper = [at for at, line in enumerate(lines) if line.strip() and indent_of(line) > column]
+        if deeper:
+            indent = indent_of(lines[deeper[-1]])
+            for start, owner in [each for each in self._open if each[0] < indent][-1:]:
+                owner.below = _relative(lines[: deeper[-1] + 1], start + owner.step)
+                lines = lines[deeper[-1] + 1 :]
+        return _relative(lines, column)
+
+    def _children(self, parent: Entry, start: int) -> None:
+        depth = len(self._open)
+        for key, node in _members(parent.node):
+            above = self._notes()
+            column = self._column()
+            parent.step = column - start
+            entry = self._entry(parent, key, node)
+            entry.above = above
+            self._open[depth:] = [(column, entry)]
+            self._value(entry, column)
+            parent.children.append(entry)
+
+    def _entry(self, parent: Entry, key: Scalar | None, node: Node) -> Entry:
+        if self._at != key.start if key else self._text[self._at] != "-":
+            raise UnusualLayout
+        start, self._at = self._at, key.end if key else self._at + 1
+        head = self._text[start : self._at] + (self._take(_COLON) if key else "")
+        entry = Entry(head, node, (*parent.path, key.text if key else "-"))
+        entry.gap = self._take(_SPACES)
+        return entry
+
+    def _value(self, entry: Entry, column: int) -> None:
+        node, start = entry.node, self._at
+        is_block = isinstance(node, Entries | Items) and not node.flow and not node.anchored
+        if is_block and entry.head == "-" and self._text[start] not in "\n#&":
+            entry.compact = True
+        elif not is_block and node.end > start and "\n" not in self._text[start : node.end]:
+            entry.value, self._at = self._text[start : node.end], node.end
+            entry.comment = self._rest_of_line()
+            self._flow_children(entry)
+        else:
+            found = _WITH_COMMENT.fullmatch(self._rest_of_line())
+            assert found
+            has_comment = found[2] and found[1][:1] not in ("'", '"', "[", "{")
+            entry.value, entry.comment = (found[1], found[2]) if has_comment else (found[0], "")
+            if entry.comment and not entry.value:
+                entry.comment = entry.gap + entry.comment
+            if not is_block and node.end > self._at:
+                self._body(entry, column)
+        entry.gap = entry.gap if entry.value else " "
+        if is_block:
+            self._children(entry, column)
+
+    def _body(self, entry: Entry, column: int) -> None:
+        node = entry.node
+        lines = split_lines(self._text[self._at : self._text.index("\n", node.end - 1) + 1])
+        is_script = isinstance(node, Scalar) and node.style in ("|", ">")
+        indent = min((indent_of(line) for line in lines if line.strip()), default=column + 2)
+        if is_script and (stated := re.search(r"[|>][+-]?([1-9])", entry.value)):
+            indent = column + int(stated[1])
+        body = [line[indent:] if is_script else line[indent:].rstrip(" \t") for line in lines]
+        while body and not body[-1] and "+" not in entry.value:
+            body.pop()
+        entry.body, entry.step = tuple(body), indent - column
+        self._at += sum(len(line) + 1 for line in lines[: len(body)])
+
+    def _flow_children(self, entry: Entry) -> None:
+        members = _members(entry.node)
+        if not members or entry.value[:1] not in ("[", "{"):
+            return
+        if any(node.start == node.end or (key and key.anchored) for key, node in members):
+            return
+        for key, node in members:
+            head = self._text[key.start : key.end] + ":" if key else "-"
+            child = Entry(head, node, (*entry.path, key.text if key else "-"))
+            child.value = self._text[node.start : node.end]
+            self._flow_children(child)
+            entry.children.append(child)
+        is_tight = members[1:] and self._text[(members[1][0] or members[1][1]).start - 1] == ","
+        entry.flow = Flow(" " * (entry.value[1] == " "), "," if is_tight else ", ")
+        entry.value, entry.compact = "", entry.head == "-"
+
+
+def _relative(lines: list[str], column: int) -> tuple[Note, ...]:
+    return tuple(
+        Note(line.strip(), indent_of(line) - column if line.strip() else 0) for line in lines
+    )

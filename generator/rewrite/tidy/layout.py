@@ -1,0 +1,208 @@
+"""Gives each entry the style, the quotes, the indentation and the order that most copies have."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from copy import deepcopy
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any
+
+from generator.compare.normalise import normalised_field
+from generator.rewrite.tidy.counterparts import Change, Counterparts, majority
+from generator.rewrite.tidy.entries import Entry
+from generator.rewrite.tidy.proof import is_string, order_matters
+from generator.yamlfile.reader import Entries, Items, Node, Scalar
+from generator.yamlfile.scalars import plain_value
+
+# Text to GitHub, but switches to the many tools that read YAML 1.1. So their quotes stay.
+_OLD_BOOLEANS = {"on", "off", "yes", "no", "y", "n"}
+
+
+def layout_changes(root: Counterparts, fixed: str | None) -> Iterator[Change]:
+    """`fixed` is a variant that the others follow, however many they are."""
+    habits = _Habits(root)
+    for group in root.walk():
+        voters = {fixed: group.entries[fixed]} if fixed in group.entries else group.entries
+        models = list(voters.values())
+        yield from _keys(group, models)
+        yield from _values(group, models)
+        yield from _styles(group, models)
+        yield from _indentation(group, voters, habits)
+        yield from _order(group, models)
+
+
+def _keys(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+    for variant, entry in group.entries.items():
+        head = majority([m.head for m in models if m.name == entry.name] or [entry.head])
+        yield Change(variant, entry, "quotes", {"head": head})
+        yield Change(variant, entry, "spacing", {"gap": majority(m.gap for m in models)})
+
+
+def _values(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+    """Equal values are written alike. Other strings at least get the same quotes."""
+    equal = defaultdict(list)
+    for model in filter(_is_replaceable, models):
+        equal[_content(model.node, model.path)].append(model)
+    quotes = [_quote(model) for model in models if _is_short_string(model)]
+    for variant, entry in group.entries.items():
+        if not _is_replaceable(entry):
+            continue
+        alike = equal.get(_content(entry.node, entry.path), [entry])
+        value, body = majority((each.value, each.body) for each in alike)
+        model = next(each for each in alike if (each.value, each.body) == (value, body))
+        if _is_short_string(model) and quotes:
+            value = _quoted(model, majority(quotes))
+        if body or not model.children:
+            kind = "quotes" if value.strip("'\"") == entry.value.strip("'\"") else "style"
+            fields: dict[str, Any] = {"value": value, "body": body, "children": [], "flow": None}
+            yield Change(variant, entry, kind if body == entry.body else "style", fields)
+        elif not entry.children:
+            fields = {"children": deepcopy(model.children), "flow": model.flow, "step": model.step}
+            yield Change(variant, entry, "style", {"value": "", "body": (), **fields})
+
+
+def _is_replaceable(entry: Entry) -> bool:
+    """Whether writing the value anew loses no comment, anchor or alias."""
+    if isinstance(entry.node, Scalar):
+        is_below = not entry.value and any(line.startswith(("#", "&")) for line in entry.body)
+        return not is_below and not entry.value.startswith(("&", "*", "!"))
+    if len(entry.path) < 2 or _has_notes(entry):
+        return False
+    texts = (text for each in entry.walk() for text in (each.value, *each.body))
+    return not any(word[0] in "#&*" for text in texts for word in text.replace("[", " ").split())
+
+
+def _has_notes(entry: Entry) -> bool:
+    inside = (each for child in entry.children for each in child.walk())
+    return any(each.comment or any(n.text for n in each.above + each.below) for each in inside)
+
+
+def _content(node: Node, path: tuple[str, ...]) -> Hashable:
+    if isinstance(node, Entries):
+        return "map", tuple((key.text, _content(value, ())) for key, value in node.pairs)
+    if isinstance(node, Items):
+        return tuple(_content(item, ()) for item in node.items)
+    assert isinstance(node, Scalar)
+    if not is_string(node) or order_matters(path):
+        return is_string(node), node.text
+    return str(normalised_field(path[-1] if path else "", node.text))
+
+
+def _is_short_string(entry: Entry) -> bool:
+    node = entry.node
+    is_text = isinstance(node, Scalar) and is_string(node) and "\n" not in node.text
+    return is_text and not entry.body and entry.value[:1] not in "&*|>"
+
+
+def _quote(entry: Entry) -> str:
+    return entry.value[0] if entry.value[0] in "'\"" else ""
+
+
+def _quoted(entry: Entry, quote: str) -> str:
+    """The value in these quotes, or as it is if it cannot do without its own."""
+    assert isinstance(entry.node, Scalar)
+    text = entry.node.text
+    if quote == _quote(entry) or (quote and quote in text) or not text.isprintable():
+        return entry.value
+    if quote:
+        return f"'{text}'" if quote == "'" else json.dumps(text, ensure_ascii=False)
+    needs_quotes = not isinstance(plain_value(text), str) or text.lower() in _OLD_BOOLEANS
+    return entry.value if needs_quotes or text[0] in "!&*|>@`%#[{" or ": " in text else text
+
+
+def _styles(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+    """Flow or block style. One line has no room for comments, so those decide for a block."""
+    models = [model for model in models if model.children]
+    collections = {v: entry for v, entry in group.entries.items() if entry.children}
+    if not models:
+        return
+    flows = [model.flow for model in models if model.flow]
+    fits = not any(
+        _has_notes(entry) or entry.value or any(each.body for each in entry.walk())
+        for entry in (collections.values() if flows else ())
+    )
+    flow = majority(flows) if fits and majority(bool(model.flow) for model in models) else None
+    compact = majority(model.compact for model in models)
+    for variant, entry in collections.items():
+        yield Change(variant, entry, "spacing" if flow and entry.flow else "style", {"flow": flow})
+        if not (entry.value or entry.comment):
+            yield Change(variant, entry, "style", {"compact": compact})
+
+
+def _nesting(entry: Entry) -> Hashable:
+    """The kinds of indentation that a file may each have a habit for."""
+    return bool(entry.path), entry.head == "-", entry.is_list, bool(entry.body)
+
+
+def _is_indented(entry: Entry) -> bool:
+    return bool(entry.body or (entry.children and not entry.flow))
+
+
+class _Habits:
+    """How each copy usually indents, for the blocks that too few copies have to outvote it."""
+
+    def __init__(self, root: Counterparts) -> None:
+        self.everyone = len(root.entries)
+        steps: dict[Hashable, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for variant, top in root.entries.items():
+            for entry in filter(_is_indented, top.walk()):
+                steps[_nesting(entry)][variant].append(entry.step)
+        self._usual = {
+            nesting: {variant: majority(each) for variant, each in by_variant.items()}
+            for nesting, by_variant in steps.items()
+        }
+
+    def step(self, variant: str, entry: Entry) -> int:
+        usual = self._usual[_nesting(entry)]
+        return majority(usual.values()) if entry.step == usual[variant] else entry.step
+
+
+def _indentation(
+    group: Counterparts, voters: dict[str, Entry], habits: _Habits
+) -> Iterator[Change]:
+    is_shared = len(group.entries) == habits.everyone
+    for variant, entry in group.entries.items():
+        steps = [
+            model.step if is_shared else habits.step(voter, model)
+            for voter, model in voters.items()
+            if _is_indented(model) and model.is_list == entry.is_list
+        ]
+        if steps:
+            kind = "indentation" if _is_indented(entry) else ""
+            yield Change(variant, entry, kind, {"step": majority(steps)})
+
+
+def _order(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+    if any(entry.is_list or order_matters(entry.path) for entry in group.entries.values()):
+        return
+    place = {entry: child for child in group.children for entry in child.entries.values()}
+    orders = {entry: [place[child] for child in entry.children] for entry in group.entries.values()}
+    if not _conflict(list(orders.values())):
+        return
+    # The copy that most agrees with the others, on which key follows which, goes first.
+    votes = [set(pairwise(orders[model])) for model in models]
+    ranked = sorted(models, key=lambda m: sum(len(v ^ set(pairwise(orders[m]))) for v in votes))
+    merged: list[Counterparts] = []
+    for entry in (*ranked, *group.entries.values()):
+        at = 0
+        for key in orders[entry]:
+            if key not in merged:
+                merged.insert(at, key)
+            at = merged.index(key) + 1
+    for variant, entry in group.entries.items():
+        children = [key.entries[variant] for key in merged if variant in key.entries]
+        yield Change(variant, entry, "order of keys", {"children": children})
+
+
+def _conflict(orders: list[list[Counterparts]]) -> bool:
+    sorter: TopologicalSorter[Counterparts] = TopologicalSorter()
+    for earlier, later in (pair for order in orders for pair in pairwise(order)):
+        sorter.add(later, earlier)
+    try:
+        sorter.prepare()
+    except CycleError:
+        return True
+    return False
