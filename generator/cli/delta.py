@@ -6,9 +6,10 @@ from generator.cli import completers, console
 from generator.cli.advice import with_converge_advice
 from generator.cli.common import format_option, load_project, show_document
 from generator.compare.delta.groups import delta
+from generator.compare.delta.overview import overview_blocks
 from generator.compare.delta.show import delta_blocks, delta_json
 from generator.family.verify import verify
-from generator.output.blocks import Paragraph
+from generator.output.blocks import Block, Paragraph
 
 
 @click.command("delta")
@@ -18,20 +19,30 @@ from generator.output.blocks import Paragraph
 def command(names: tuple[str, ...], family_name: str | None, output_format: str) -> None:
     """Show how the variants differ, grouped by reason.
 
-    Compares variant A with variant B. By default it compares each variant with the gate, or with
-    the first.
+    Compares variant A with variant B. With no names, a family of three or more variants is one
+    table of its knobs.
     """
     if len(names) not in (0, 2):
         raise click.UsageError("Name two variants, or none.")
     project = load_project()
     verify(project.outputs.values())
     pairs = []
-    for family in project.families_with(names, family_name):
+    families = project.families_with(names, family_name)
+    for family in families:
         only = (family.variant(names[0]), family.variant(names[1])) if names else None
         pairs += delta(project, family, only)
     if output_format == "json":
         console.show_json(pairs=delta_json(pairs))
         return
     pairs = with_converge_advice(project, pairs)
-    blocks = list(delta_blocks(pairs)) or [Paragraph(["No workflow has two variants to compare."])]
-    show_document(blocks, output_format)
+    blocks: list[Block] = []
+    for family in families:
+        own = [pair for pair in pairs if pair.family == family.name]
+        is_many = own and not names and len(family.variants) > 2
+        blocks += (
+            overview_blocks(family, own, len(project.families) > 1)
+            if is_many
+            else delta_blocks(own)
+        )
+    nothing = Paragraph(["No workflow has two variants to compare."])
+    show_document(blocks or [nothing], output_format)

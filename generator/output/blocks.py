@@ -8,6 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+# Where a terminal wraps prose, not counting the indent below a heading.
+PROSE_WIDTH = 100
+
 
 class Code(NamedTuple):
     text: str
@@ -29,10 +32,12 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     spans: Spans
     wrap: bool = True
+    width: int = PROSE_WIDTH
 
 
 class Bullets(NamedTuple):
     items: Sequence[Spans]
+    width: int = PROSE_WIDTH
 
 
 class DiffLine(NamedTuple):

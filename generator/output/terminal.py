@@ -24,7 +24,6 @@ from generator.output.blocks import (
 from generator.output.escaping import one_line, without_commands
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", "!": "magenta"}
-_PROSE_WIDTH = 100
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -47,10 +46,10 @@ def _lines(blocks: Iterable[Block], indent: str = "") -> Iterator[str]:
 
 def _body(block: Block) -> Iterator[str]:
     if isinstance(block, Paragraph):
-        yield from _wrapped(block.spans, "", "", _PROSE_WIDTH if block.wrap else sys.maxsize)
+        yield from _wrapped(block.spans, "", "", block.width if block.wrap else sys.maxsize)
     elif isinstance(block, Bullets):
         for item in block.items:
-            yield from _wrapped(item, "• ", "  ")
+            yield from _wrapped(item, "• ", "  ", block.width)
     elif isinstance(block, Diff):
         yield from map(_diff_line, block.lines)
     elif isinstance(block, Table):
@@ -61,7 +60,7 @@ def _body(block: Block) -> Iterator[str]:
             yield line if number else style(line, dim=True)
 
 
-def _wrapped(spans: Spans, first: str, rest: str, width: int = _PROSE_WIDTH) -> Iterator[str]:
+def _wrapped(spans: Spans, first: str, rest: str, width: int) -> Iterator[str]:
     lines = textwrap.wrap(
         _plain(spans),
         width,
