@@ -20,7 +20,7 @@ from generator.output.problems import annotation, problem_text
 # Each is a module of this package with a `command`, imported only when it runs.
 _GROUPS = {
     "Start": ("survey", "init", "adopt"),
-    "Keep in step": ("port", "render", "check", "absorb", "converge", "promote"),
+    "Keep in step": ("port", "render", "check", "absorb", "converge", "rename", "promote"),
     "Understand": ("delta", "diff", "simulate", "lanes", "suites"),
     "Review": ("lint", "report", "comment"),
     "Set up": ("completion", "schema"),

@@ -29,7 +29,7 @@ BACKEND = "{backend}"
 
 _ANY = Spec()
 _TEXT = Text(required=True)
-_KNOB_NAME = Pattern(
+KNOB_NAME = Pattern(
     f"(?!({'|'.join(sorted(RESERVED_NAMES))})$)[A-Za-z_][A-Za-z0-9_]*",
     "'{text}' cannot be a knob's name",
     "Use letters, digits and `_`, and not a word that templates already use.",
@@ -149,7 +149,7 @@ FAMILY = Document(
     "A wfgen family.yml.",
     version=Version("The format's version.", required=True),
     workflows=ListOf(WORKFLOW, "The files to render.", required=True),
-    knobs=MappingOf(KNOB, "All that a role or an overlay may set.", _KNOB_NAME, default={}),
+    knobs=MappingOf(KNOB, "All that a role or an overlay may set.", KNOB_NAME, default={}),
     roles=MappingOf(
         ROLE, "Sets of knob values. Exactly one variant has the role gate.", default={}
     ),

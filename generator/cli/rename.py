@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import click
+
+from generator.base.errors import listing
+from generator.cli import completers, console
+from generator.cli.common import dry_run_option, load_project, show_document
+from generator.cli.writing import resumable, write
+from generator.output.text_diff import file_diffs
+from generator.rewrite.rename import rename
+
+
+@click.command("rename")
+@click.argument("old", shell_complete=completers.knobs)
+@click.argument("new")
+@completers.family_option
+@dry_run_option
+@resumable
+def command(old: str, new: str, family_name: str | None, dry_run: bool) -> None:
+    """Give the knob OLD the name NEW.
+
+    Changes the templates, family.yml, the overlays and the rows of tables. The workflows that they
+    render stay the same, byte for byte.
+    """
+    project = load_project()
+    planned, families = rename(project, old, new, family_name)
+    sides = (project.snapshot, planned.project.snapshot)
+    texts = {p: (sides[0].text(p) or "", sides[1].text(p) or "") for p in planned.source_edits}
+    write(planned, dry_run)
+    if not dry_run:
+        console.say("")
+        show_document(list(file_diffs(texts)), "text")
+        console.say("", f"'{old}' is now '{new}'. The sources render the same bytes as before.")
+    if families[1:]:
+        shared = f"the families {listing(families)} share a template that reads '{old}'"
+        console.say(f"note: {shared}, so the new name is for all of them.", aside=True)

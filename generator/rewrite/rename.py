@@ -1,0 +1,176 @@
+"""Gives a knob another name in all its sources, and proves that no workflow changes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jinja2 import TemplateSyntaxError
+
+from generator.base.errors import Location, WfgenError, suggest
+from generator.base.text import line_at
+from generator.family.computed import written_formulas
+from generator.family.model import Family, the_only
+from generator.family.project import Project
+from generator.family.publish import Plan
+from generator.family.source_file import SourceFile
+from generator.family.spec import KNOB_NAME
+from generator.family.tables.model import OVERRIDE, Table
+from generator.family.unique import unique_entries
+from generator.rewrite.converge import templates_of
+from generator.rewrite.draft import Draft
+from generator.rewrite.in_passing import plan_rewrite
+from generator.rewrite.inlining import spliced
+from generator.template.references import references
+from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar
+
+# Jinja gives these a meaning of its own, and would hide a knob in some places or lose it in others.
+_JINJA_NAMES = ("caller", "varargs", "kwargs", "super", "dict", "cycler", "joiner")
+
+
+class Renaming(NamedTuple):
+    plan: Plan
+    # More than one where they share a template that reads the knob.
+    families: list[str]
+
+
+def rename(project: Project, old: str, new: str, family_name: str | None) -> Renaming:
+    among = [project.family(family_name)] if family_name else project.families
+    having = [family for family in among if old in family.knobs]
+    if not having:
+        known = {knob for family in among for knob in family.knobs}
+        raise WfgenError(f"there is no knob '{old}'", remedy=suggest(old, known))
+    if not re.fullmatch(KNOB_NAME.regex, new) or new in _JINJA_NAMES:
+        raise WfgenError(KNOB_NAME.message.format(text=new), remedy=KNOB_NAME.remedy)
+    expected = {path: output.data for path, output in project.outputs.items()}
+    families = _sharing(project, having[0], old)
+    the_only([having[0], *(f for f in having if all(f is not each for each in families))], old)
+    for family in (family for family in families if new in family.knobs):
+        message = f"the family '{family.name}' has a knob '{new}' already"
+        raise WfgenError(message, family.knobs[new].location, "Choose another name.")
+
+    draft = Draft(project.snapshot, project)
+    offsets: dict[str, set[int]] = {}
+    for family in families:
+        for path in templates_of(project, family):
+            offsets[path] = set(_read_at(draft.text(path), old, new, Location(path)))
+        for file, found in _in_settings(family, old, new):
+            offsets.setdefault(file.path, set()).update(found)
+    for path, places in offsets.items():
+        draft.change(path, spliced, [(at, at + len(old), new) for at in places])
+    _prove(draft, expected, old)
+    # Each plan is the same, but refuses only the edited files of its own family.
+    plans = [plan_rewrite(project, draft.project, family.name) for family in families]
+    return Renaming(plans[0], [family.name for family in families])
+
+
+def _sharing(project: Project, first: Family, knob: str) -> list[Family]:
+    """A template that reads the knob ties together the families that use it."""
+
+    def readers(family: Family) -> set[str]:
+        texts = {path: project.snapshot.text(path) or "" for path in templates_of(project, family)}
+        return {path for path, text in texts.items() if _read_at(text, knob, "", Location(path))}
+
+    found = [first]
+    others = {f.name: readers(f) for f in project.families if f is not first and knob in f.knobs}
+    for family in found:
+        own = readers(family) if others else set()
+        for name in [name for name, paths in others.items() if paths & own]:
+            found.append(project.family(name))
+            del others[name]
+    return found
+
+
+def _read_at(source: str, old: str, new: str, start: Location) -> list[int]:
+    def place(line: int) -> Location:
+        return start if start.line else Location(start.file, line)
+
+    try:
+        found = references(source, old)
+    except TemplateSyntaxError as error:
+        # A template that no variant renders has not been checked yet.
+        message = f"template syntax: {error.message}"
+        raise WfgenError(message, place(error.lineno), "Mend it first.") from None
+    for reference in (each for each in found if new in each.local_names):
+        message = f"the template has a '{new}' of its own here, which would hide the knob"
+        remedy = "Choose another name, or rename the template's first."
+        raise WfgenError(message, place(line_at(source, reference.offset)), remedy)
+    return [reference.offset for reference in found]
+
+
+def _in_settings(family: Family, old: str, new: str) -> Iterator[tuple[SourceFile, list[int]]]:
+    """The offsets of the name in family.yml, the overlays and the data files."""
+    own = family.file
+    keys: list[tuple[SourceFile, KeyPath]] = [(own, ("knobs", old))]
+    keys += [(own, ("roles", role, "set", old)) for role in family.roles]
+    keys += [(variant.file, (old,)) for variant in family.variants]
+    values: list[tuple[SourceFile, KeyPath]] = []
+    formulas = [(file, path) for file, path, _ in written_formulas(family)]
+    for entry in family.entries:
+        place = ("workflows", entry.index_in_file)
+        values.append((own, (*place, "when")))
+        formulas += [(own, (*place, "output")), (own, (*place, "line_endings"))]
+    values += [(own, ("unique", index, "knobs")) for index, _ in enumerate(unique_entries(family))]
+    values += [(own, path) for table in family.tables.declared for path in _switch_lists(table)]
+    for _, _, (file, path) in family.tables.conditions:
+        (keys if str(path[-1]).startswith(OVERRIDE) else values).append((file, path))
+
+    for side, places in enumerate((keys, values)):
+        for file, path in places:
+            for node in (n for pair in _pairs_at(file.root, path) for n in _scalars(pair[side])):
+                if node.text.split()[-1:] == [old]:
+                    yield file, _written_at(file, node, old, [node.text.rindex(old)])
+    for file, path in formulas:
+        for node in (n for _, value in _pairs_at(file.root, path) for n in _scalars(value)):
+            found = _read_at(node.text, old, new, Location(file.path, node.line))
+            yield file, _written_at(file, node, old, found)
+
+
+def _switch_lists(table: Table) -> Iterator[KeyPath]:
+    """Where the declaration of a column of switches may name some."""
+    for name, column in table.columns.items():
+        if column.shape.type == "switch":
+            yield from ((*table.place.path, "columns", name, key) for key in ("default", "choices"))
+        yield from _switch_lists(column.table) if column.table else []
+
+
+def _pairs_at(node: Node | None, path: KeyPath) -> Iterator[tuple[Node, Node]]:
+    """The key and the value at a path, and those that `<<` brings there."""
+    children: list[tuple[Node, Node]] = []
+    if isinstance(node, Items) and isinstance(path[0], int):
+        children = [(item, item) for item in node.items[path[0] : path[0] + 1]]
+    elif isinstance(node, Entries):
+        children = [(key, value) for key, value in node.pairs if key.text == str(path[0])]
+        for _, merged in filter(None, [node.entry("<<")]):
+            for part in merged.items if isinstance(merged, Items) else [merged]:
+                yield from _pairs_at(part, path)
+    for key, value in children:
+        yield from _pairs_at(value, path[1:]) if path[1:] else [(key, value)]
+
+
+def _scalars(node: Node) -> list[Scalar]:
+    return [n for n in (node.items if isinstance(node, Items) else [node]) if isinstance(n, Scalar)]
+
+
+def _written_at(file: SourceFile, node: Scalar, word: str, offsets: list[int]) -> list[int]:
+    """Quotes and folding shift a scalar's text, but its last `word` is the last one written."""
+    written = node.anchored or node
+    in_text = [found.start() for found in re.finditer(word, node.text)]
+    in_file = [f.start() for f in re.compile(word).finditer(file.text, written.start, written.end)]
+    pairs = zip(reversed(in_text), reversed(in_file), strict=False)
+    return [there for here, there in pairs if here in offsets]
+
+
+def _prove(draft: Draft, expected: dict[str, bytes], old: str) -> None:
+    remedy = (
+        "Nothing was written. Choose another name, or rename it by hand: the sources reach it in a"
+        " way that cannot be followed, or print its name."
+    )
+    try:
+        now = {path: output.data for path, output in draft.project.outputs.items()}
+    except WfgenError as error:
+        message = f"with '{old}' renamed, {error.problem.message}"
+        raise WfgenError(message, error.problem.location, remedy) from None
+    for path in (path for path in expected | now if expected.get(path) != now.get(path)):
+        raise WfgenError(f"renaming '{old}' would change this workflow", Location(path), remedy)
