@@ -135,7 +135,7 @@ class _Adopter:
         return self._with_new_template()
 
     def _with_new_template(self) -> Adoption:
-        output, body = inferred(self.copies, self.known)
+        output, body = inferred(self.copies, self.known, self.family.data if self.family else ())
         new = list(dict.fromkeys(output.new_knobs + body.new_knobs))
         template = self._write_template(body.lines)
         self._start_files()

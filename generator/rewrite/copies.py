@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from generator.base import git
@@ -57,13 +57,16 @@ def read_copies(
     return [Copy(name, *found) for name, found in zip(names, read, strict=True)]
 
 
-def inferred(copies: Sequence[Copy], known: Sequence[KnobDraft] = ()) -> list[InferredTemplate]:
+def inferred(
+    copies: Sequence[Copy], known: Sequence[KnobDraft] = (), data_files: Collection[str] = ()
+) -> list[InferredTemplate]:
     """The templates of the copies' file names and of their text."""
     excerpts = [
         Excerpt({c.variant: [OutlineLine(0, c.workflow.file_name, "file")] for c in copies}),
         Excerpt({copy.variant: outline(copy.lines) for copy in copies}),
     ]
-    return infer_template(excerpts, [copy.variant for copy in copies], known, own_words(copies))
+    variants, words = [copy.variant for copy in copies], own_words(copies)
+    return infer_template(excerpts, variants, known, words, is_new=True, data_files=data_files)
 
 
 def own_words(copies: Sequence[Copy]) -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ family.yml and the overlays in a draft: they declare a knob, change its values, 
 
 from __future__ import annotations
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -16,7 +17,9 @@ from generator.family.source_file import typed
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.guesses import is_small_number
 from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.rewrite.infer.lookups import known_lookups, table_name
 from generator.template.structure import structure_of
+from generator.yamlfile.inline import to_yaml
 from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.splice import with_item, with_value, without
 
@@ -34,7 +37,7 @@ def known_knobs(family: Family, templates: Mapping[str, str]) -> list[KnobDraft]
             special = name in printed and not is_small_number(knob.values.values())
             knob.is_distinctive = knob.names_variant or special
         knobs.append(knob)
-    return knobs
+    return [*knobs, *known_lookups(family, templates.values())]
 
 
 def _printed_in(sources: Iterable[str]) -> set[str]:
@@ -70,12 +73,25 @@ def declare(
         spec["default"] = usual
     elif len(values) < len(overlays):
         spec["required"] = "if_read"
-    if knob.needs_choices:
+    if knob.columns:
+        spec["choices"] = f"data.{table_name(knob)}"
+        draft.write(f"{posixpath.dirname(family_file)}/{table_name(knob)}.yml", _table(knob))
+    elif knob.needs_choices:
         spec["choices"] = list(dict.fromkeys(values.values()))
     draft.change(family_file, with_value, ("knobs", knob.name), {**spec, "why": why})
     for variant, value in values.items():
         if "default" not in spec or value != spec["default"]:
             draft.change(overlays[variant], with_value, (knob.name,), value)
+
+
+def _table(knob: KnobDraft) -> str:
+    text = f"# What follows from the knob `{knob.name}`. Add a row for a new value.\n"
+    columns = {name: stored_values(column.values) for name, column in knob.columns.items()}
+    rows = {
+        key: {name: cells[variant] for name, cells in columns.items()}
+        for variant, key in stored_values(knob.values).items()
+    }
+    return text + "".join(f"{to_yaml(key)}: {to_yaml(row)}\n" for key, row in rows.items())
 
 
 def stored_values(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,12 +6,12 @@ those their switches, name the new knobs, and write the source.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from generator.rewrite.infer import naming, switches
+from generator.rewrite.infer import lookups, naming, own_blocks, switches
 from generator.rewrite.infer.align import AlignedLine, Column, align
 from generator.rewrite.infer.alternatives import separate_unrelated
 from generator.rewrite.infer.conditionals import (
@@ -78,8 +78,14 @@ def infer_template(
     everyone: Sequence[str],
     known: Sequence[KnobDraft],
     own_words: Mapping[str, Sequence[str]],
+    *,
+    is_new: bool = False,
+    data_files: Collection[str] = (),
 ) -> list[InferredTemplate]:
-    """The excerpts share their new knobs. `known` are the family's knobs, which are reused."""
+    """The excerpts share their new knobs. `known` are the family's knobs, which are reused.
+
+    Only a template that `is_new` hands text to the overlays, or to tables beside `data_files`.
+    """
     trees = [
         separate_unrelated(align(excerpt.copies, own_words), excerpt.untouched)
         for excerpt in excerpts
@@ -88,12 +94,17 @@ def infer_template(
     for excerpt, items in zip(excerpts, arranged, strict=True):
         for line in lines_in(items):
             _settle(line, excerpt.untouched(line.copies))
-    conditionals = [each for items in arranged for each in conditionals_in(items)]
+        if is_new:
+            own_blocks.move_to_overlays(items)
+    conditionals = (each for items in arranged for each in conditionals_in(items))
     printed = [knob for items in arranged for knob in _new_knobs(items)]
-    switches.decide(conditionals, everyone, known, printed)
+    switches.decide([c for c in conditionals if not c.branches[0].test], everyone, known, printed)
     new_knobs = [_new_knobs(items) for items in arranged]
     all_new = list(dict.fromkeys(knob for knobs in new_knobs for knob in knobs))
     naming.name_all(all_new, (knob.name for knob in known))
+    if is_new:
+        lookups.tabulate(all_new, len(everyone), data_files)
+        new_knobs = [[knob for knob in knobs if knob.is_new] for knobs in new_knobs]
     return [
         InferredTemplate(_ExcerptWriter(excerpt).write(items), knobs, _shared(excerpt, roots))
         for excerpt, roots, items, knobs in zip(excerpts, trees, arranged, new_knobs, strict=True)
@@ -164,14 +175,19 @@ def _settle(line: TemplateLine, untouched: Origin | None) -> None:
 
 
 def _new_knobs(items: list[Item]) -> list[KnobDraft]:
-    printed = (
-        p.knob for line in lines_in(items) for p in line.parts if isinstance(p, KnobSpelling)
-    )
-    tests = (
-        branch.test for conditional in conditionals_in(items) for branch in conditional.branches
-    )
-    knobs = [*printed, *(test.knob for test in tests if test and test.knob)]
-    return [knob for knob in dict.fromkeys(knobs) if knob.is_new]
+    """In the order of the template, which family.yml and the overlays then have too."""
+    return [knob for knob in dict.fromkeys(_knobs_in(items)) if knob.is_new]
+
+
+def _knobs_in(items: list[Item]) -> Iterator[KnobDraft]:
+    for item in items:
+        if isinstance(item, TemplateLine):
+            yield from (part.knob for part in item.parts if isinstance(part, KnobSpelling))
+        conditional = item.tail if isinstance(item, TemplateLine) else item
+        for branch in conditional.branches if conditional else ():
+            if branch.test and branch.test.knob:
+                yield branch.test.knob
+            yield from _knobs_in(branch.items)
 
 
 def _shared(excerpt: Excerpt, roots: list[AlignedLine]) -> dict[str, int]:

@@ -38,6 +38,8 @@ class KnobDraft:
     uses: list[Use] = field(default_factory=list)
     # What it could be called, best first.
     names: list[str] = field(default_factory=list)
+    # The values that follow it, in a table with a row for each of its own.
+    columns: dict[str, KnobDraft] = field(default_factory=dict)
 
     @property
     def prints(self) -> bool:

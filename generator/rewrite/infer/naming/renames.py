@@ -18,6 +18,7 @@ def only_renames(knob: KnobDraft, names: Iterable[str]) -> bool:
     known = set(names)
     return (
         knob.prints
+        and all(only_renames(column, known) for column in knob.columns.values())
         and any(use.before or use.after for use in knob.uses)
         and all(_is_in_name(use, known) for use in knob.uses)
     )

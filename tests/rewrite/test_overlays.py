@@ -1,0 +1,210 @@
+"""What adopt leaves to the overlays and to small tables, and the other commands on the result."""
+
+import re
+
+import pytest
+from conftest import FLOWS
+from copies import SOURCES, knobs
+
+FAMILY = f"{SOURCES}/family.yml"
+TEMPLATE = ".github/templates/ci.yml.j2"
+HEAD = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n"
+STEPS = "    steps:\n      - run: make test\n"
+SERVICES = {
+    "mysql": "mysql:\n  image: mysql:9\n  env:\n    MYSQL_USER: app\n",
+    "pgsql": "postgres:\n  image: postgres:18 # newest\n  ports:\n    - 5432:5432\n",
+    "redis": "cache:\n  options: >-\n    --health-cmd ping\n  image: valkey:8\n",
+    "sqlite": "",
+}
+
+
+def indented(text, width):
+    return re.sub(r"(?m)^(?=.)", " " * width, text)
+
+
+def overlay(variant):
+    return f"{SOURCES}/overlays/{variant}.yml"
+
+
+def adopt(repo, copies):
+    for name, text in copies.items():
+        repo.workflow(f"ci-{name}.yml", text)
+    repo.run("adopt", "--family", "ci", *(f"ci-{name}.yml" for name in copies))
+    repo.write(FAMILY, repo.read(FAMILY).replace("TODO", "They need it."))
+    repo.commit()
+    return repo
+
+
+def with_services(blocks):
+    return {
+        name: HEAD + (block and "    services:\n" + indented(block, 6)) + STEPS
+        for name, block in blocks.items()
+    }
+
+
+@pytest.fixture
+def stores(repo):
+    def store(name, *inputs):
+        given = "      flavour: {}\n      probe: {}\n".format(*inputs) if inputs else ""
+        call = "on: push\njobs:\n  unit:\n    uses: a/b/.github/workflows/store.yml@v1\n"
+        return f"{call}    with:\n      label: {name}\n{given}      verbose: true\n"
+
+    given = {"red": ("apple", "poke"), "blue": ("berry", "knock"), "green": ("cress", "tap")}
+    return adopt(repo, {name: store(name, *given.get(name, ())) for name in [*given, "grey"]})
+
+
+def test_a_value_of_each_variants_own_is_needed_only_where_it_is_read(stores):
+    assert "default" not in knobs(stores)["flavour"]
+    assert "flavour:" not in stores.read(overlay("grey"))
+    stores.run("check", "--strict")
+    stores.write(overlay("pink"), re.sub("(?m)^flavour: .*\n", "", stores.read(overlay("red"))))
+    stores.edit(overlay("pink"), ": red\n", ": pink\n")
+    said = stores.error("render")
+    assert "pink.yml:1: the knob 'flavour' has no value" in said
+
+
+def test_a_knob_that_one_variant_leaves_out_is_no_difference(stores):
+    assert "flavour: apple →" not in stores.out("delta", "red", "grey")
+    assert "for no other" in stores.out("delta", "red", "grey")
+
+
+def test_converge_gives_a_variant_the_values_of_the_lines_that_it_gains(stores):
+    (switch,) = [name for name, spec in knobs(stores).items() if spec.get("default") is False]
+    assert "grey has no value of 'flavour'" in stores.error("converge", "flavour", "--to", "grey")
+    stores.run("converge", switch, "--to", "red")
+    assert "flavour: apple\n" in stores.read(overlay("grey"))
+
+
+def test_an_empty_suffix_is_stated_too(repo):
+    text = HEAD.replace("ubuntu-latest", "ubuntu-24.04{}") + STEPS
+    adopt(repo, {"intel": text.format(""), "other": text.format("-arm")})
+    assert not any("default" in spec for spec in knobs(repo).values())
+
+
+def test_json_stands_in_single_quotes(repo):
+    text = HEAD + '    env:\n      TAGS: \'["{}", "{}"]\'\n' + STEPS
+    adopt(repo, {"a": text.format(1, "x"), "b": text.format(2, "y"), "c": text.format(3, "z")})
+    assert "\\" not in repo.read(overlay("a"))
+
+
+def by_hand(repo, filters, value_of, spec):
+    repo.write(
+        FAMILY,
+        "version: 1\nworkflows:\n  - {template: ci.yml.j2, output: 'ci-!{{ db }}.yml'}\n"
+        f"knobs:\n  db: {{why: Names.}}\n  services: {{{spec}why: Each has its server.}}\n",
+    )
+    block = f"      !{{{{ services | {filters} | indent(6) }}}}\n"
+    repo.write(TEMPLATE, f"{HEAD}{{% if services %}}\n    services:\n{block}{{% endif %}}\n{STEPS}")
+    for name, text in SERVICES.items():
+        repo.write(overlay(name), f"db: {name}\nservices:{value_of(indented(text, 2))}")
+    repo.run("render")
+    repo.commit()
+    return repo
+
+
+@pytest.fixture(params=["text", "mapping", "adopted"])
+def databases(request, repo):
+    if request.param == "text":
+        return by_hand(repo, "trim", lambda t: f" |\n{t}" if t else ' ""\n', "raw: true, ")
+    if request.param == "mapping":
+        return by_hand(repo, "block_yaml", lambda t: f"\n{t}" if t else " {}\n", "")
+    return adopt(repo, with_services(SERVICES))
+
+
+def test_own_blocks_pass_strict_with_a_reason_and_only_so(databases):
+    assert list(knobs(databases))[1:] == ["services"]
+    databases.run("check", "--strict")
+    assert "for no other" in databases.out("delta", "mysql", "sqlite")
+    databases.write(FAMILY, re.sub(r"why: [^}\n]*", "why: TODO", databases.read(FAMILY)))
+    assert "services" in databases.out("check", "--strict", code=1)
+
+
+@pytest.mark.parametrize("flags", [(), ("--all-variants",), ("--why", "It is newer.")])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("postgres:18", "postgres:19"), ("- 5432:5432\n", "- 5432:5432\n        options: --init\n")],
+)
+def test_an_edit_of_an_own_block_goes_to_its_overlay_alone(databases, flags, old, new):
+    databases.edit(f"{FLOWS}/ci-pgsql.yml", old, new)
+    before = databases.files()
+    databases.run("absorb", *flags)
+    changed = {path for path, text in databases.files().items() if before[path] != text}
+    assert {str(path) for path in changed} - {FAMILY} == {overlay("pgsql")}
+    assert new.split()[-1] in databases.read(overlay("pgsql"))
+
+
+def test_an_edit_beside_an_own_block_goes_to_the_template(databases):
+    databases.edit(f"{FLOWS}/ci-pgsql.yml", "    steps:", "    timeout-minutes: 9\n    steps:")
+    databases.run("absorb", "--all-variants")
+    assert "{% endif %}\n    timeout-minutes: 9\n" in databases.read(TEMPLATE)
+
+
+def test_converge_writes_a_block_into_the_template(databases):
+    databases.run("converge", "services", "--to", "mysql")
+    assert databases.read(TEMPLATE) == with_services(SERVICES)["mysql"]
+
+
+def test_a_script_of_each_variants_own_is_the_value_of_its_key(repo):
+    call = "on: push\njobs:\n  unit:\n    uses: a/b/.github/workflows/db.yml@v1\n    with:\n"
+    hooks = {"a": "hook: ./tune\n", "b": "hook: |\n  apt update\n  make db\n", "c": "", "d": ""}
+    adopt(repo, {name: f"{call}{indented(hook, 6)}      x: 1\n" for name, hook in hooks.items()})
+    assert "hook: |\n  apt update\n  make db\n" in repo.read(overlay("b"))
+    assert "{% if hook %}\n      hook: !{{ hook | block_yaml | indent(6) }}\n" in repo.read(
+        TEMPLATE
+    )
+    repo.edit(f"{FLOWS}/ci-b.yml", "make db\n", "make db\n        make seed\n")
+    repo.run("absorb")
+    assert "  make db\n  make seed\n" in repo.read(overlay("b"))
+
+
+def test_two_alternatives_stay_in_the_template(repo):
+    adopt(repo, with_services({name: SERVICES[name] for name in ("mysql", "redis")}))
+    assert "MYSQL_USER" in repo.read(TEMPLATE)
+
+
+@pytest.fixture
+def compilers(repo):
+    text = (
+        "name: {c}\nenv:\n  STANDARD: {std}\n"
+        + HEAD
+        + STEPS
+        + "      - run: cmake -DCXX={cxx} -B out\n"
+    )
+    text += "      - run: make CC={c} STD={std}\n"
+    text += "      - name: Test with {label}\n        run: {cxx} --version\n      - name: Build with {label}\n        run: make\n"
+    rows = {"gcc": {"label": "GNU", "cxx": "g++"}, "clang": {"label": "LLVM", "cxx": "clang++"}}
+    return adopt(
+        repo,
+        {
+            f"{c}-c++{std}": text.format(c=c, std=std, **rows[c])
+            for c in rows
+            for std in (11, 14, 17)
+        },
+    )
+
+
+def table_of(repo):
+    (choices,) = [spec["choices"] for spec in knobs(repo).values() if "choices" in spec]
+    return f"{SOURCES}/{choices.removeprefix('data.')}.yml"
+
+
+def test_values_that_vary_together_stand_in_one_table(compilers):
+    assert len(knobs(compilers)) == 2
+    assert re.search(r"(?m)^gcc: \{\w+: GNU, \w+: g\+\+\}$", compilers.read(table_of(compilers)))
+    compilers.run("check", "--strict")
+    assert "for no other" in compilers.out("delta", "gcc-c++11", "clang-c++14")
+
+
+def test_an_edit_beside_a_lookup_keeps_it(compilers):
+    before = compilers.read(TEMPLATE)
+    compilers.edit(f"{FLOWS}/ci-gcc-c++11.yml", "-B out", "-B build")
+    compilers.run("absorb", "--all-variants")
+    assert compilers.read(TEMPLATE) == before.replace("-B out", "-B build")
+
+
+def test_an_edit_of_a_looked_up_value_goes_to_its_row(compilers):
+    before = compilers.read(TEMPLATE)
+    compilers.edit(f"{FLOWS}/ci-gcc-c++11.yml", "GNU", "GCC")
+    compilers.run("absorb", "--all-variants")
+    assert "GCC" in compilers.read(table_of(compilers))
+    assert compilers.read(TEMPLATE) == before
