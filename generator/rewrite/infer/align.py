@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -36,7 +37,7 @@ def align(
     copies: Mapping[str, list[OutlineLine]], own_words: Mapping[str, Sequence[str]]
 ) -> list[AlignedLine]:
     """`own_words` are texts that a variant is known to print, such as its suffix."""
-    return _Aligner(own_words).aligned(copies)
+    return _Aligner(copies, own_words).aligned(copies)
 
 
 def counterparts(old: list[str], new: list[str]) -> alignment.Pairs:
@@ -54,22 +55,52 @@ def counterparts(old: list[str], new: list[str]) -> alignment.Pairs:
     return sorted(pairs)
 
 
+def _has_name(line: OutlineLine) -> bool:
+    return not line.is_trivia and line.text.strip() not in guesses.ANONYMOUS_STEPS
+
+
 def _shape(line: OutlineLine) -> tuple[str, bool, str]:
     """Lines of different shapes cannot share what stands below them."""
     opens = line.kind in ("key", "job", "step") and line.value[:1] in "|>&#"
     return line.kind, opens, line.key if line.kind == "step" else ""
 
 
+def _heaviest_in_order(pairs: alignment.Pairs, lines: list[OutlineLine]) -> alignment.Pairs:
+    """Of two steps that changed places, the shorter has moved, since it will be stored twice."""
+    if alignment.in_order(pairs) == pairs:
+        return pairs
+    sizes = [sum(1 for _ in line.walk()) for line in lines]
+    room = max(sizes)
+    each_line = [(a * room + at, b * room + at) for a, b in pairs for at in range(sizes[b])]
+    return [(a // room, b // room) for a, b in alignment.in_order(each_line) if a % room == 0]
+
+
 class _Aligner:
-    def __init__(self, own_words: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, copies: Mapping[str, list[OutlineLine]], own_words: Mapping[str, Sequence[str]]
+    ) -> None:
         self._own_words = own_words
         self._lines = cache(self._lines_below)
+        self._order = self._most_alike_first(copies) if len(copies) > 2 else list(copies)
+
+    def _most_alike_first(self, copies: Mapping[str, list[OutlineLine]]) -> list[str]:
+        """Early pairings bind later ones, so the typical copy starts and the odd ones come last."""
+        lines = {
+            variant: frozenset[str]().union(*(self._lines(variant, root) for root in roots))
+            for variant, roots in copies.items()
+        }
+        counts = Counter(line for own in lines.values() for line in own)
+
+        def oddness(variant: str) -> tuple[int, str]:
+            return sum(len(copies) - 2 * counts[line] for line in lines[variant]), variant
+
+        return sorted(copies, key=oddness)
 
     def aligned(self, copies: Mapping[str, list[OutlineLine]]) -> list[AlignedLine]:
         columns: list[Column] = []
-        for variant, lines in copies.items():
-            if lines:
-                columns = self._with_variant(columns, variant, lines)
+        for variant in filter(copies.get, self._order):
+            columns = self._with_variant(columns, variant, copies[variant])
+        columns = [{v: column[v] for v in copies if v in column} for column in columns]
         return [
             AlignedLine(
                 column,
@@ -85,6 +116,8 @@ class _Aligner:
         """Adds one variant's lines: first by unique names, then by likeness between those."""
 
         def likeness(floor: float, index: int, new_index: int) -> float:
+            if index in moved or new_index in new_moved:
+                return 0
             members = columns[index].items()
             return max(self._likeness(*each, variant, lines[new_index], floor) for each in members)
 
@@ -92,7 +125,11 @@ class _Aligner:
         known = ([self._identity(*each) for each in column.items()] for column in columns)
         wanted = set(names)
         theirs = [next((name for name in each if name in wanted), each[0]) for each in known]
-        pairs = alignment.in_order(alignment.unique_pairs(theirs, names))
+        namesakes = alignment.unique_pairs(theirs, names)
+        pairs = _heaviest_in_order(namesakes, lines)
+        # What stands elsewhere under its own name is no edit of whatever took its place.
+        moved = {a: b for a, b in set(namesakes) - set(pairs) if _has_name(lines[b])}
+        new_moved = set(moved.values())
         for gap in list(alignment.gaps(pairs, len(columns), len(lines))):
             one_against_one = gap[1] - gap[0] == gap[3] - gap[2] == 1
             floor = guesses.ALIKE_IN_SAME_PLACE if one_against_one else guesses.ALIKE

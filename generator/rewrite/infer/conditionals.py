@@ -68,6 +68,8 @@ class Conditional:
     opens: AlignedLine | None = None
     # The conditions that its lines had in the template, of those that still fit.
     earlier: list[Test] = field(default_factory=list)
+    # For each line in it that other variants have elsewhere: the first of its places.
+    moved: list[AlignedLine] = field(default_factory=list)
 
     @property
     def is_own(self) -> bool:
@@ -94,10 +96,12 @@ class ConditionalBuilder:
     ) -> None:
         """`guards` gives lines' earlier conditions. `job_ids` are jobs that only some have."""
         self._forms, self._guards, self._job_ids = forms, guards, job_ids
+        self._moves: dict[AlignedLine, AlignedLine] = {}
 
     def items(self, roots: list[AlignedLine], domain: Variants) -> list[Item]:
+        self._moves = dict(_moves(roots))
         found = [item for aligned in roots for item in self._items_of(aligned, domain, None)]
-        return self._merged(found)
+        return _unnested(self._merged(found))
 
     def _items_of(
         self, aligned: AlignedLine, domain: Variants, parent: AlignedLine | None
@@ -105,11 +109,11 @@ class ConditionalBuilder:
         variants = frozenset(aligned.copies)
         if variants != domain:
             inner = self._merged(list(self._items_of(aligned, variants, parent)))
-            branches = [Branch(variants, inner, [aligned.first])]
-            if len(inner) == 1 and isinstance(inner[0], Conditional) and not inner[0].earlier:
-                # One chain reads better than a conditional that holds nothing but another.
-                branches = inner[0].branches
-            yield self._conditional(domain, branches, parent, aligned)
+            conditional = self._conditional(
+                domain, [Branch(variants, inner, [aligned.first])], parent, aligned
+            )
+            conditional.moved = [self._moves[aligned]] if aligned in self._moves else []
+            yield conditional
             return
         for comment in aligned.lead:
             yield from self._items_of(comment, domain, parent)
@@ -174,6 +178,8 @@ class ConditionalBuilder:
     def _are_one_difference(self, first: Conditional, second: Conditional) -> bool:
         """A guess: two lines of a script are one difference, and two different keys are two."""
         old, new = first.content[-1], second.content[0]
+        if bool(first.moved) != bool(second.moved) and new.kind not in ("text", "job"):
+            return False
         if any(self._job_ids.intersection(names_in(line.text)) for line in (old, new)):
             # A mention of a job that only some have goes with that job, not with its neighbour.
             return old.kind == new.kind == "job" and guesses.are_sibling_jobs(old.key, new.key)
@@ -209,6 +215,35 @@ def lines_in(items: list[Item]) -> Iterator[TemplateLine]:
         else:
             for branch in item.branches:
                 yield from lines_in(branch.items)
+
+
+def _moves(siblings: list[AlignedLine]) -> Iterator[tuple[AlignedLine, AlignedLine]]:
+    """Each line that variants have in different places, with the first of those places."""
+    namesakes: dict[str, list[AlignedLine]] = {}
+    for line in siblings:
+        yield from _moves(line.children)
+        if not line.first.is_trivia:
+            copy = line.first
+            name = {"key": copy.key, "step": copy.title}.get(copy.kind, copy.text.strip())
+            namesakes.setdefault(name, []).append(line)
+    for places in namesakes.values():
+        variants = [variant for place in places for variant in place.copies]
+        if places[1:] and len(variants) == len(set(variants)):
+            yield from ((place, places[0]) for place in places)
+
+
+def _unnested(items: list[Item]) -> list[Item]:
+    """A branch that holds nothing but a conditional gives way to that one's branches."""
+    for outer in (item for item in items if isinstance(item, Conditional)):
+        branches = []
+        for branch in outer.branches:
+            inner, *rest = _unnested(branch.items)
+            if isinstance(inner, Conditional) and not (rest or inner.earlier or outer.earlier):
+                branches += inner.branches
+            else:
+                branches.append(branch)
+        outer.branches = branches
+    return items
 
 
 def _trailing_spaces(copies: Column) -> Conditional | None:
@@ -277,4 +312,5 @@ def _merge_into(first: Conditional, second: Conditional) -> None:
         else:
             first.branches.append(branch)
     first.opens = second.opens or first.opens
+    first.moved += second.moved
     first.earlier = list(dict.fromkeys(first.earlier + second.earlier))
