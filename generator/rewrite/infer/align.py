@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 from generator.base import alignment
 from generator.base.alignment import overlap, text_likeness
@@ -16,6 +17,14 @@ from generator.yamlfile.outline import OutlineLine, outline
 Column = dict[str, OutlineLine]
 
 
+class Move(NamedTuple):
+    """One of the places of a line that the variants have in different places."""
+
+    # The same in each place.
+    name: str
+    is_earlier: bool
+
+
 @dataclass(eq=False)
 class AlignedLine:
     """One line, as each variant that has it writes it."""
@@ -24,6 +33,7 @@ class AlignedLine:
     # The comments and blank lines above it.
     lead: list[AlignedLine]
     children: list[AlignedLine]
+    moved: Move | None = None
 
     @property
     def first(self) -> OutlineLine:

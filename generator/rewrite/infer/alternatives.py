@@ -12,7 +12,7 @@ from functools import cache, partial
 
 from generator.base.alignment import words_of
 from generator.rewrite.infer import guesses
-from generator.rewrite.infer.align import AlignedLine, Column
+from generator.rewrite.infer.align import AlignedLine, Column, Move
 from generator.yamlfile.outline import OutlineLine
 
 _Pair = tuple[str, str]
@@ -57,44 +57,49 @@ class _Separator:
             for block in (_only(line, group) for group in groups) if groups[1:] else [line]:
                 block.children = self.separated(self._script_separated(block))
                 found.append(block)
-        return _gathered(found)
+        found = _gathered(found)
+        _mark_moves(found)
+        return found
 
     def _are_one_block(self, block: AlignedLine, pair: _Pair) -> bool:
         """Blocks of the same name are one, however much their contents differ."""
         ours, theirs = (block.copies[variant] for variant in pair)
-        return _change(ours, theirs) == _NO_CHANGE or self._pays([block], ours, pair)
+        return _change(ours, theirs) == _NO_CHANGE or self._pays([block], block, pair)
 
     def _script_separated(self, block: AlignedLine) -> list[AlignedLine]:
         lines = block.children
         if block.first.kind == "text" or all(line.first.kind != "text" for line in lines):
             return lines
-        groups = _groups(block.copies, lambda pair: self._pays(lines, block.copies[pair[0]], pair))
+        groups = _groups(block.copies, partial(self._pays, lines, block))
         return (
             [each for group in groups for each in _all_only(lines, group)] if groups[1:] else lines
         )
 
-    def _pays(self, lines: list[AlignedLine], block: OutlineLine, pair: _Pair) -> bool:
+    def _pays(self, lines: list[AlignedLine], block: AlignedLine, pair: _Pair) -> bool:
         """Whether two variants are better off with these lines as one."""
-        step_or_job = block.enclosing("step") or block
-        boilerplate = self._boilerplate(step_or_job.parent)
-        saved, differences, is_in_run = 0.0, set[object](), False
+        copies = (block.copies[variant] for variant in pair)
+        boilerplate = [self._boilerplate((b.enclosing("step") or b).parent) for b in copies]
+        saved, is_lopsided, is_in_conditional = 0.0, False, False
+        costs: dict[_Change | OutlineLine, int] = {}
         for ours, theirs in _copies(lines, pair):
-            line = ours or theirs
-            assert line
             if ours and theirs:
                 if self._in_template(dict(zip(pair, (ours, theirs), strict=True))):
                     return True
                 change = self._one_off_change(ours, theirs, pair)
-                is_word = max(map(len, change)) <= 1
-                if is_word:
-                    saved += guesses.worth_of_line(line, line.text.strip() in boilerplate)
-                if change != _NO_CHANGE and (is_word or not (is_in_run and line.kind == "text")):
-                    differences.add(change)
-                is_in_run = not is_word and line.kind == "text"
-            elif not is_in_run and self._places[pair[not ours], line.text.strip()] < guesses.RECURS:
-                differences.add(line)
-                is_in_run = True
-        return guesses.sharing_pays(saved, len(differences))
+                is_rewritten = max(map(len, change)) > 1
+                if not is_rewritten:
+                    is_common = any(ours.text.strip() in each for each in boilerplate)
+                    saved += guesses.worth_of_line(ours, is_common)
+                    costs[change] = guesses.COST_OF_WORD * any(change)
+                elif not (is_in_conditional and ours.kind == "text"):
+                    costs[change] = guesses.COST_OF_CONDITIONAL
+                is_in_conditional = is_rewritten and ours.kind == "text"
+            elif line := ours or theirs:
+                is_lopsided = True
+                recurs = self._places[pair[not ours], line.text.strip()] >= guesses.RECURS
+                if not (is_in_conditional or recurs):
+                    costs[line], is_in_conditional = guesses.COST_OF_CONDITIONAL, True
+        return guesses.sharing_pays(saved, sum(costs.values()), is_lopsided)
 
     def _one_off_change(self, ours: OutlineLine, theirs: OutlineLine, pair: _Pair) -> _Change:
         change = _change(ours, theirs)
@@ -155,7 +160,7 @@ def _groups(variants: Collection[str], belong_together: Callable[[_Pair], bool])
         near = [g for g in groups if any(belong_together((member, variant)) for member in g)]
         groups = [group for group in groups if group not in near]
         groups.append([*(member for group in near for member in group), variant])
-    return groups
+    return sorted(groups, key=min)
 
 
 def _only(line: AlignedLine, variants: Collection[str]) -> AlignedLine:
@@ -177,3 +182,20 @@ def _gathered(lines: list[AlignedLine]) -> list[AlignedLine]:
         follows_own = at and gathered[at - 1].copies.keys() == variants
         gathered.insert(at if follows_own else len(gathered), line)
     return gathered
+
+
+def _mark_moves(siblings: list[AlignedLine]) -> None:
+    """A line has moved if it stands in several places, and no variant has it in two of them."""
+    namesakes: dict[str, list[int]] = {}
+    for at, line in enumerate(siblings):
+        copy = line.first
+        if not copy.is_trivia and copy.kind != "job":
+            name = {"key": copy.key, "step": copy.title}.get(copy.kind, copy.text.strip())
+            namesakes.setdefault(name, []).append(at)
+    for name, places in namesakes.items():
+        variants = [variant for at in places for variant in siblings[at].copies]
+        between = siblings[places[0] + 1 : places[-1]]
+        passes_a_line = any(len(line.copies.keys() & variants) > 1 for line in between)
+        if passes_a_line and len(variants) == len(set(variants)):
+            for at in places:
+                siblings[at].moved = Move(name, at == places[0])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from generator.rewrite.infer import guesses
-from generator.rewrite.infer.align import AlignedLine, Column
+from generator.rewrite.infer.align import AlignedLine, Column, Move
 from generator.rewrite.infer.knob_draft import KnobDraft, Parts
 from generator.rewrite.infer.text_knobs import LineForm
 from generator.template.syntax import tags_in
@@ -68,8 +68,11 @@ class Conditional:
     opens: AlignedLine | None = None
     # The conditions that its lines had in the template, of those that still fit.
     earlier: list[Test] = field(default_factory=list)
-    # For each line in it that other variants have elsewhere: the first of its places.
-    moved: list[AlignedLine] = field(default_factory=list)
+    # Set if it holds only lines that other variants have elsewhere.
+    moved: Move | None = None
+
+    def moved_like(self, other: Conditional) -> bool:
+        return (self.moved and self.moved.is_earlier) == (other.moved and other.moved.is_earlier)
 
     @property
     def is_own(self) -> bool:
@@ -96,10 +99,8 @@ class ConditionalBuilder:
     ) -> None:
         """`guards` gives lines' earlier conditions. `job_ids` are jobs that only some have."""
         self._forms, self._guards, self._job_ids = forms, guards, job_ids
-        self._moves: dict[AlignedLine, AlignedLine] = {}
 
     def items(self, roots: list[AlignedLine], domain: Variants) -> list[Item]:
-        self._moves = dict(_moves(roots))
         found = [item for aligned in roots for item in self._items_of(aligned, domain, None)]
         return _unnested(self._merged(found))
 
@@ -112,7 +113,7 @@ class ConditionalBuilder:
             conditional = self._conditional(
                 domain, [Branch(variants, inner, [aligned.first])], parent, aligned
             )
-            conditional.moved = [self._moves[aligned]] if aligned in self._moves else []
+            conditional.moved = aligned.moved
             yield conditional
             return
         for comment in aligned.lead:
@@ -178,7 +179,8 @@ class ConditionalBuilder:
     def _are_one_difference(self, first: Conditional, second: Conditional) -> bool:
         """A guess: two lines of a script are one difference, and two different keys are two."""
         old, new = first.content[-1], second.content[0]
-        if bool(first.moved) != bool(second.moved) and new.kind not in ("text", "job"):
+        if len(first.domain) == 2 and new.kind != "text" and not first.moved_like(second):
+            # With more variants, all conditionals that split them alike get one switch anyway.
             return False
         if any(self._job_ids.intersection(names_in(line.text)) for line in (old, new)):
             # A mention of a job that only some have goes with that job, not with its neighbour.
@@ -215,21 +217,6 @@ def lines_in(items: list[Item]) -> Iterator[TemplateLine]:
         else:
             for branch in item.branches:
                 yield from lines_in(branch.items)
-
-
-def _moves(siblings: list[AlignedLine]) -> Iterator[tuple[AlignedLine, AlignedLine]]:
-    """Each line that variants have in different places, with the first of those places."""
-    namesakes: dict[str, list[AlignedLine]] = {}
-    for line in siblings:
-        yield from _moves(line.children)
-        if not line.first.is_trivia:
-            copy = line.first
-            name = {"key": copy.key, "step": copy.title}.get(copy.kind, copy.text.strip())
-            namesakes.setdefault(name, []).append(line)
-    for places in namesakes.values():
-        variants = [variant for place in places for variant in place.copies]
-        if places[1:] and len(variants) == len(set(variants)):
-            yield from ((place, places[0]) for place in places)
 
 
 def _unnested(items: list[Item]) -> list[Item]:
@@ -303,6 +290,8 @@ def _inherit_conditions(items: list[Item]) -> None:
 
 
 def _merge_into(first: Conditional, second: Conditional) -> None:
+    if second.content and not (first.content and first.moved_like(second)):
+        first.moved = None if first.content else second.moved
     for branch in second.branches:
         if same := next(
             (each for each in first.branches if each.variants == branch.variants), None
@@ -312,5 +301,4 @@ def _merge_into(first: Conditional, second: Conditional) -> None:
         else:
             first.branches.append(branch)
     first.opens = second.opens or first.opens
-    first.moved += second.moved
     first.earlier = list(dict.fromkeys(first.earlier + second.earlier))

@@ -28,15 +28,19 @@ RECURS = 3
 # A variant's own entries below these keys go together: `MYSQL_USER` and `MYSQL_PASSWORD`.
 ONE_SUBJECT = ("env", "with", "services")
 _SAME_JOB_ID = 0.6
-# In lines: an `if` and its `endif`, or a knob's declaration and its value.
-_COST_OF_DIFFERENCE = 2
+# What a difference costs, in lines: a value to name, or an `if` with its `else` and `endif`.
+COST_OF_WORD = 1
+COST_OF_CONDITIONAL = 3
 _WORTH_OF_BOILERPLATE = 0.3
 
 
-def sharing_pays(saved_lines: float, differences: int) -> bool:
+def sharing_pays(saved: float, cost: int, is_lopsided: bool) -> bool:
     """`Upload logs` and `Upload wheel` share `uses:`, and differ in their name, path and `if:`.
-    The first difference is free, since to keep the two apart takes a conditional too."""
-    return saved_lines >= _COST_OF_DIFFERENCE * (differences - 1)
+
+    To keep two blocks apart takes a conditional too. Blocks that share nothing stay one only if
+    they correspond line for line, where knobs may yet explain them.
+    """
+    return saved >= cost - COST_OF_CONDITIONAL and bool(saved or not is_lopsided)
 
 
 def worth_of_line(line: OutlineLine, is_boilerplate: bool) -> float:

@@ -291,6 +291,10 @@ def _question(conditional: Conditional, difference: Difference, domain: Variants
     if subject.steps_of and conditional.parent:
         # The copies may call one job by different ids.
         subject = subject._replace(steps_of=place_names(conditional.parent.first)[-1])
+    if move := conditional.moved:
+        when = "earlier" if move.is_earlier else "later"
+        names = [f"{shared_switches.stem(name)}_{when}" for name in subject.names]
+        subject = subject._replace(topic=("moved", move.name), names=names, general_names=names)
     return _Question(conditional, difference.branch, domain, subject, mentions)
 
 
