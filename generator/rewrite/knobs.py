@@ -73,6 +73,8 @@ def declare(
         spec["default"] = usual
     elif len(values) < len(overlays):
         spec["required"] = "if_read"
+    if knob.is_raw:
+        spec["raw"] = True
     if knob.columns:
         spec["choices"] = f"data.{table_name(knob)}"
         draft.write(f"{posixpath.dirname(family_file)}/{table_name(knob)}.yml", _table(knob))

@@ -60,7 +60,7 @@ def test_a_value_of_each_variants_own_is_needed_only_where_it_is_read(stores):
     stores.write(overlay("pink"), re.sub("(?m)^flavour: .*\n", "", stores.read(overlay("red"))))
     stores.edit(overlay("pink"), ": red\n", ": pink\n")
     said = stores.error("render")
-    assert "pink.yml:1: the knob 'flavour' has no value" in said
+    assert "pink.yml:2: the knob 'flavour' has no value" in said
 
 
 def test_a_knob_that_one_variant_leaves_out_is_no_difference(stores):
@@ -157,6 +157,13 @@ def test_a_script_of_each_variants_own_is_the_value_of_its_key(repo):
     assert "  make db\n  make seed\n" in repo.read(overlay("b"))
 
 
+def test_parts_of_a_script_stay_in_the_template(repo):
+    script = HEAD + "    steps:\n      - run: |\n          cd app\n          make\n          ls\n"
+    ends = {"a": "tox\nrm -r out\n", "b": "npm ci\n", "c": "cargo test --all\nstrip bin\n"}
+    adopt(repo, {name: script + indented(end, 10) for name, end in ends.items()})
+    assert "strip bin" in repo.read(TEMPLATE)
+
+
 def test_two_alternatives_stay_in_the_template(repo):
     adopt(repo, with_services({name: SERVICES[name] for name in ("mysql", "redis")}))
     assert "MYSQL_USER" in repo.read(TEMPLATE)
@@ -171,8 +178,8 @@ def compilers(repo):
         + "      - run: cmake -DCXX={cxx} -B out\n"
     )
     text += "      - run: make CC={c} STD={std}\n"
-    text += "      - name: Test with {label}\n        run: {cxx} --version\n      - name: Build with {label}\n        run: make\n"
-    rows = {"gcc": {"label": "GNU", "cxx": "g++"}, "clang": {"label": "LLVM", "cxx": "clang++"}}
+    text += "      - name: Show the version of the compiler\n        run: ccache {cxx} --version\n      - name: Build with {label}\n        run: make\n"
+    rows = {"gcc": {"label": "GNU", "cxx": "gxx"}, "clang": {"label": "LLVM", "cxx": "zig"}}
     return adopt(
         repo,
         {
@@ -190,7 +197,7 @@ def table_of(repo):
 
 def test_values_that_vary_together_stand_in_one_table(compilers):
     assert len(knobs(compilers)) == 2
-    assert re.search(r"(?m)^gcc: \{\w+: GNU, \w+: g\+\+\}$", compilers.read(table_of(compilers)))
+    assert re.search(r"(?m)^gcc: \{\w+: gxx, \w+: GNU\}$", compilers.read(table_of(compilers)))
     compilers.run("check", "--strict")
     assert "for no other" in compilers.out("delta", "gcc-c++11", "clang-c++14")
 
@@ -204,7 +211,7 @@ def test_an_edit_beside_a_lookup_keeps_it(compilers):
 
 def test_an_edit_of_a_looked_up_value_goes_to_its_row(compilers):
     before = compilers.read(TEMPLATE)
-    compilers.edit(f"{FLOWS}/ci-gcc-c++11.yml", "GNU", "GCC")
+    compilers.edit(f"{FLOWS}/ci-gcc-c++11.yml", "GNU", "Gnome")
     compilers.run("absorb", "--all-variants")
-    assert "GCC" in compilers.read(table_of(compilers))
+    assert "Gnome" in compilers.read(table_of(compilers))
     assert compilers.read(TEMPLATE) == before

@@ -35,6 +35,8 @@ class KnobDraft:
     # If set, it prints only in the values of this key: two equal numbers are seldom one fact.
     only_under: str = ""
     needs_choices: bool = False
+    # Whether its values are lines of YAML.
+    is_raw: bool = False
     uses: list[Use] = field(default_factory=list)
     # What it could be called, best first.
     names: list[str] = field(default_factory=list)

@@ -79,7 +79,7 @@ def _as_one_line(chain: Conditional) -> TemplateLine | None:
         return None
     name = "own_step" if first.kind == "step" else key_name(named)
     names = [name, *(f"{place}_{name}" for place in place_names(named))]
-    knob = KnobDraft(values, names=names, uses=[Use(first)])
+    knob = KnobDraft(values, names=names, uses=[Use(first)], is_raw=not before)
     _forget_uses(chain, blocks)
     printed = KnobSpelling(knob, f" | {way} | indent({margin})", values)
     return TemplateLine([" " * margin + before, printed], firsts)
@@ -96,6 +96,8 @@ def _blocks_of(chain: Conditional) -> Blocks:
         blocks[variant] = block = [line.copies[variant] for line in lines]
         if (
             len(block) > MOST_LINES
+            # A part of a script means little without the rest.
+            or block[0].kind == "text"
             or sum(line.kind == "step" for line in block) > 1
             # Update bots look for actions in the templates.
             or any(line.kind in ("job", "file") or line.key == "uses" for line in block)
