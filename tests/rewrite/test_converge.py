@@ -12,7 +12,7 @@ from generator.template.engine import Engine
 def test_every_variant_takes_the_value_and_the_knob_goes(pair):
     adopt(pair)
     pair.run("converge", "deepseek_job", "--to", "next")
-    pair.run("converge", "max_parallel", "--to", "base")
+    pair.run("converge", "with_max_parallel", "--to", "base")
     pair.run("converge", "cuda", "--to", "next")
     pair.run("converge", "comments", "--to", "next")
     assert list(knobs(pair)) == ["suffix"]

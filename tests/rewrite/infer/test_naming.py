@@ -7,6 +7,7 @@ import pytest
 from generator.rewrite.infer.infer import Excerpt, infer_template
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.naming import name_all, switch_rules, text_rules
+from generator.rewrite.infer.naming.difference import Subject
 from generator.rewrite.infer.naming.rule import FILE_NAME, STEPS, Rule
 from generator.yamlfile.outline import OutlineLine, outline
 
@@ -47,7 +48,7 @@ def test_a_rule_has_a_reason_and_an_example_that_gives_its_name(module, rule):
 def test_an_example_is_decided_by_its_own_rule(module, rule, monkeypatch):
     def marked(given):
         answer = rule.apply(given)
-        if isinstance(answer, switch_rules.Subject):
+        if isinstance(answer, Subject):
             return answer._replace(names=[f"{name}_marked" for name in answer.names])
         return answer and f"{answer}_marked"
 

@@ -19,8 +19,9 @@ from generator.rewrite.infer import naming
 from generator.rewrite.infer.conditionals import Branch, TemplateLine, Test
 from generator.rewrite.infer.express import express
 from generator.rewrite.infer.knob_draft import KnobDraft, source_of
+from generator.rewrite.infer.naming.difference import Difference
 from generator.rewrite.infer.naming.shared_switches import stem
-from generator.rewrite.infer.naming.switch_rules import Difference, subject_of
+from generator.rewrite.infer.naming.switch_rules import subject_of
 from generator.rewrite.infer.writer import conditional_source
 from generator.rewrite.inlining import Splice, spliced
 from generator.template.syntax import tags_in

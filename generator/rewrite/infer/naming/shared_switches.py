@@ -8,9 +8,14 @@ from typing import NamedTuple
 
 from generator.base.alignment import shared_start
 from generator.rewrite.infer.conditionals import Variants
-from generator.rewrite.infer.naming.switch_rules import Subject
+from generator.rewrite.infer.naming.difference import Subject
 from generator.rewrite.infer.naming.words import key_name, place_names, slug, variants_word
 from generator.yamlfile.outline import OutlineLine
+
+# From this many kinds of differences on, the name of any one of them would mislead.
+_MANY_KINDS = 3
+# The longest list of variants that still reads as a name, as `sgl_and_vllm_ascend` does.
+_MOST_WORDS_OF_VARIANTS = 5
 
 
 class Guarded(NamedTuple):
@@ -38,10 +43,16 @@ def named(
         return side, [*_common_start(ours), *subject.general_names, *subject.names, *last]
     if common := len(ours) == len(subjects) and _common_start(ours):
         return side, [*common, *subject.names, *last]
-    # Many kinds of differences have in common only who has them.
-    if not word and (word := variants_word(domain - side, everyone)):
-        return domain - side, _after_variants(word, subjects)
-    return side, _after_variants(word, subjects) if word else _after_weightiest(subject, subjects)
+    # Several kinds of differences have in common only who has them: the exception, if it can be.
+    sides = sorted((side, domain - side), key=len)
+    words = [(each, variants_word(each, everyone)) for each in sides]
+    if len({each.topic for each in subjects}) >= _MANY_KINDS:
+        words.insert(1 + (len(sides[0]) == len(sides[1])), (sides[0], _listed(sides[0])))
+    for variants, word in words:
+        if word:
+            own = subject.names if variants == side else []
+            return variants, [*_after_variants(word, subjects), *own]
+    return side, [*subject.names]
 
 
 def stem(name: str) -> str:
@@ -76,8 +87,6 @@ def _after_variants(word: str, subjects: Sequence[Subject]) -> list[str]:
     return [f"{word}_steps", *in_job, f"for_{word}"]
 
 
-def _after_weightiest(subject: Subject, subjects: Sequence[Subject]) -> list[str]:
-    jobs = {each.steps_of for each in subjects}
-    if subject.weight.adds or "" in jobs:
-        return [*subject.names]
-    return [f"own_{jobs.pop()}_steps" if len(jobs) == 1 else "own_steps", *subject.names]
+def _listed(variants: Variants) -> str:
+    words = re.findall("[a-z0-9]+", " and ".join(sorted(variants)).lower())
+    return "_".join(words) if len(words) <= _MOST_WORDS_OF_VARIANTS else ""

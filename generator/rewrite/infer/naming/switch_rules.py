@@ -6,12 +6,9 @@ The first rule in `RULES` that answers decides. `switches.py` then lets differen
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
 
 from generator.rewrite.infer.conditionals import Branch, lines_in
+from generator.rewrite.infer.naming.difference import WORD, Difference, Subject, Weight, code_of
 from generator.rewrite.infer.naming.rule import JOB, SCRIPT, STEPS, Example, Rule
 from generator.rewrite.infer.naming.words import (
     MOST_WORDS_OF_JOB_ID,
@@ -28,94 +25,20 @@ TRIGGERS = ("triggers",)
 # The switch of all steps and jobs that differ only in what they are called.
 NAMES_SWITCH = "own_names"
 
-# A value or a command of more words is a list or a sentence, which its first words do not sum up.
-_MOST_WORDS_OF_VALUE = 2
 # Room for a key that has its owner's name in it, and for the value.
 _MOST_WORDS_OF_KEY_AND_VALUE = 6
 # The last resort must tell any two jobs apart, so it keeps the whole of any likely id.
 _MOST_WORDS_OF_WHOLE_ID = 12
 
-_WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
+# Says nothing without the next word, as in `multi-gpu`.
+_MODIFIER = re.compile(r"multi|single|non?|pre|post|cross|\d+")
 _COMMIT_HASH = re.compile("[0-9a-f]{12}")
 _SHORT_COMMAND = re.compile(
     r"([a-z][\w-]{2,}(?: [a-z]+)?)$|--([a-z][\w-]{3,})|(?:export |-e |-D)?([A-Z][A-Z_0-9]{3,})="
 )
 _STEP_BODY = ("run", "uses", "with", "env")
-_FREE_TEXT_KEYS = ("run", "script", "if")
 # Under these, `name` is a setting and not a title.
 _KEYS_ABOVE_SETTINGS = ("with", "environment", "include")
-
-
-class Weight(NamedTuple):
-    """Orders differences by how well each could stand for a switch that they share."""
-
-    adds: bool = False
-    # Whole jobs, and whether pull requests are tested, are what people know a copy by.
-    is_landmark: bool = False
-    lines: int = 0
-
-
-class Subject(NamedTuple):
-    # Equal for differences that have one reason.
-    topic: Hashable
-    # What its switch could be called, best first. Each reads as a yes or no.
-    names: Sequence[str]
-    # Names for a switch that covers other differences of its topic too.
-    general_names: Sequence[str] = ()
-    # The ids, if the difference is whole jobs.
-    jobs: Sequence[str] = ()
-    # The job, if the difference is in what its steps do.
-    steps_of: str = ""
-    # Equal for the very same difference in another place.
-    wording: Hashable = None
-    weight: Weight = Weight()
-
-
-@dataclass
-class Difference:
-    """A branch of a conditional, and the others. With no others, the rest lack these lines."""
-
-    branch: Branch
-    others: list[Branch]
-
-    @property
-    def branches(self) -> list[Branch]:
-        return [self.branch, *self.others]
-
-    @cached_property
-    def content(self) -> list[OutlineLine]:
-        """The outermost lines of all branches, without comments and blank lines."""
-        return [line for each in self.branches for line in each.lines if not line.is_trivia]
-
-    @property
-    def line(self) -> OutlineLine:
-        return self.content[0]
-
-    @cached_property
-    def own_words(self) -> list[str]:
-        """The words of this branch that no other has, in order."""
-        theirs = {word for other in self.others for word in _words(other)}
-        return [word for word in dict.fromkeys(_words(self.branch)) if word not in theirs]
-
-    @property
-    def own_slug(self) -> str:
-        return slug(" ".join(self.own_words))
-
-    @property
-    def is_cosmetic(self) -> bool:
-        """Whether only comments, spaces and quotes differ."""
-        bare = {re.sub(r"""[\s"']""", "", "".join(_code(each))) for each in self.branches}
-        return not self.content or (bool(self.others) and len(bare) == 1)
-
-    @property
-    def is_about_key(self) -> bool:
-        """Two wordings of a script are about their words, and not about `run`."""
-        return self.line.has_key and not (self.others and self.line.key in _FREE_TEXT_KEYS)
-
-    @property
-    def short_value(self) -> str:
-        """The words that only this branch has, if they are few enough to be a name."""
-        return self.own_slug if len(self.own_words) <= _MOST_WORDS_OF_VALUE else ""
 
 
 @Example("# Runs at night.\nname: CI", "name: CI", gives="comments")
@@ -233,7 +156,7 @@ def whole_key(difference: Difference) -> Subject | None:
 @Example("make\nmake install", "make", under=SCRIPT, gives="runs_make_install")
 def short_command(difference: Difference) -> Subject | None:
     """An added line names itself if it is a bare command, or starts with a flag or variable."""
-    subject, lines = part_of_script.apply(difference), _code(difference.branch)
+    subject, lines = part_of_script.apply(difference), code_of(difference.branch)
     found = not difference.others and len(lines) == 1 and _SHORT_COMMAND.match(lines[0].strip())
     if not (subject and found):
         return None
@@ -315,9 +238,12 @@ def _first_subject(difference: Difference, rules: list[Rule[Difference, Subject]
 def _names_of_jobs(ids: list[str], jobs: OutlineLine | None) -> list[str]:
     """The words that only these jobs have, then all that they share, then the first id."""
     other_ids = [job.key for job in jobs.children if job.key not in ids] if jobs else []
-    usual = set(_WORD.findall(" ".join(other_ids)))
-    shared = [word for word in _WORD.findall(ids[0]) if all(word in key for key in ids)]
-    special = slug(" ".join(word for word in shared if word not in usual), MOST_WORDS_OF_PART)
+    usual = set(WORD.findall(" ".join(other_ids)))
+    shared = [word for word in WORD.findall(ids[0]) if all(word in key for key in ids)]
+    own = [word for word in shared if word not in usual]
+    if own and _MODIFIER.fullmatch(own[-1]):
+        own += shared[shared.index(own[-1]) + 1 :][:1]
+    special = slug(" ".join(own), MOST_WORDS_OF_PART)
     # One word of the id's allowance goes to `_job`.
     rest = [slug(" ".join(shared), MOST_WORDS_OF_JOB_ID - 1), slug(ids[0], _MOST_WORDS_OF_WHOLE_ID)]
     return [special, *rest] if special[:1].isalpha() else rest
@@ -332,14 +258,6 @@ def _is_only_first_line_of_step(difference: Difference) -> bool:
 
 def _key_above(line: OutlineLine) -> str:
     return line.path[-1] if line.path else ""
-
-
-def _words(branch: Branch) -> list[str]:
-    return _WORD.findall(" ".join(_code(branch)).lower())
-
-
-def _code(branch: Branch) -> list[str]:
-    return [line.text.partition(" #")[0] for line in branch.lines if not line.is_trivia]
 
 
 def _comments(branch: Branch) -> str:
