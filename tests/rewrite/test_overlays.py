@@ -133,6 +133,13 @@ def test_an_edit_of_an_own_block_goes_to_its_overlay_alone(databases, flags, old
     assert new.split()[-1] in databases.read(overlay("pgsql"))
 
 
+def test_a_variants_first_block_goes_to_its_overlay(databases):
+    block = "    services:\n      web:\n        image: nginx\n"
+    databases.edit(f"{FLOWS}/ci-sqlite.yml", "    steps:", f"{block}    steps:")
+    databases.run("absorb", "--why", "It serves pages.")
+    assert "\n  web:\n    image: nginx\n" in databases.read(overlay("sqlite"))
+
+
 def test_an_edit_beside_an_own_block_goes_to_the_template(databases):
     databases.edit(f"{FLOWS}/ci-pgsql.yml", "    steps:", "    timeout-minutes: 9\n    steps:")
     databases.run("absorb", "--all-variants")

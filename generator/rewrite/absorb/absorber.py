@@ -19,6 +19,7 @@ from generator.rewrite.absorb.siblings import LeftOut, carry_to_siblings
 from generator.rewrite.absorb.targets import Targets, targets_of
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
 from generator.rewrite.draft import Draft
+from generator.rewrite.infer.lookups import known_lookups
 from generator.rewrite.knobs import add_reason, known_knobs, set_values
 from generator.rewrite.pruning import drop_empty_conditionals, prune
 
@@ -133,6 +134,9 @@ class _Absorber:
         """Returns the files that cannot take an edit of a sibling."""
         if not self.decision.all_variants:
             return []
+        if any(known_lookups(self.family, self.draft.project.engine.sources.values())):
+            # A value that a knob looks up is for the variants of its row, and for no sibling else.
+            self._move_data()
         knobs = known_knobs(self.family, self.draft.project.engine.sources)
         self.left_out += carry_to_siblings(self.edits(), self.targets, knobs)
         self._edits = {}

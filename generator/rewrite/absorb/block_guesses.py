@@ -17,12 +17,15 @@ from generator.template.structure import names_in, structure_of
 
 def edited_blocks(project: Project, knob: str, value: Any, edit: Edit) -> Iterator[Any]:
     """Guesses, which the caller tries by rendering."""
-    for printed in _printed_runs(project, knob, edit):
-        lines = _in_place_of(printed, edit)
-        if not lines or lines == [edit.old[index] for index in printed]:
-            continue
+    if value:
+        runs = (_in_place_of(run, edit) for run in _printed_runs(project, knob, edit))
+    else:
+        runs = (edit.new[start:end] for _, _, start, end in edit.gaps)
+        value = next(filter(None, edit.output.family.values_of(knob).values()), value)
+    for run in runs:
+        lines = "\n".join(run).strip("\n").split("\n")
         # The first line may be the template's key, as in `run: !{{ script | block_yaml }}`.
-        for text in (dedent("\n".join(part)) for part in (lines[1:], lines) if part):
+        for text in filter(None, (dedent("\n".join(part)) for part in (lines[1:], lines))):
             if isinstance(value, str):
                 yield text + "\n" * value.endswith("\n")
             else:
@@ -45,7 +48,4 @@ def _in_place_of(printed: list[int], edit: Edit) -> list[str]:
     end = min((new for old, new in edit.became.items() if old > printed[-1]), default=None)
     first = edit.old[printed[0]]
     margin = first[: len(first) - len(first.lstrip())]
-    lines = list(takewhile(lambda line: not line or line.startswith(margin), edit.new[start:end]))
-    while lines and not lines[-1]:
-        lines.pop()
-    return lines
+    return list(takewhile(lambda line: not line or line.startswith(margin), edit.new[start:end]))

@@ -179,7 +179,7 @@ def _knob_guesses(
             elif knob in near:
                 yield from ((knob, guess) for guess in _value_guesses(knob, value, edit))
             # The last guess that fits is taken, and this one makes all edits of the block.
-            if edit.output.family.is_block(knob):
+            if edit.output.family.is_block(knob) and (value or knob in near):
                 yield from ((knob, guess) for guess in edited_blocks(project, knob, value, edit))
 
 
