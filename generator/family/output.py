@@ -35,6 +35,10 @@ class Output:
         return (self.text.replace("\n", "\r\n") if self.crlf else self.text).encode()
 
     @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
     def owner(self) -> str:
         return f"variant {self.variant.name}" if self.variant else f"family {self.family.name}"
 

@@ -1,6 +1,6 @@
 """Turns hand-kept copies of a workflow into a template, overlays and a family file.
 
-One more copy of what the family renders already becomes a variant (`adopt_variant.py`). Otherwise
+Later copies of what the family renders already become more variants (`joining/`). Otherwise
 a template is inferred from the copies, and a pattern for `output` from their file names. Either
 way, nothing is written until the sources give every copy back and leave all other outputs alone.
 """
@@ -21,11 +21,12 @@ from generator.family.model import FORMAT_VERSION, TODO, Family
 from generator.family.project import Project
 from generator.family.publish import Plan, plan
 from generator.rewrite import knobs
-from generator.rewrite.adopt_variant import as_variant
 from generator.rewrite.copies import Copy, inferred, read_copies, split_names
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer import naming
 from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.rewrite.joining.join import join
+from generator.rewrite.joining.matching import LaterCopy, later_copies
 from generator.rewrite.tidy.tidy import Saving, saving, tidied
 from generator.yamlfile.splice import with_item, with_value
 
@@ -93,7 +94,10 @@ class _Adopter:
         self.project, self.name, self.tidy = project, name, tidy
         self.draft = Draft(project.snapshot)
         self.family = next((each for each in project.families if each.name == name), None)
-        self.copies = read_copies(project.snapshot, files, self.family)
+        self.later = later_copies(project, self.family, files) if self.family else []
+        self.copies = [each.copy for each in self.later] or read_copies(
+            project.snapshot, files, self.family
+        )
         self.variants = [copy.variant for copy in self.copies]
         folder = f"{project.layout.matrices}/{name}"
         self.family_file = self.family.file.path if self.family else f"{folder}/family.yml"
@@ -115,24 +119,27 @@ class _Adopter:
             raise WfgenError("the folder has overlays, and no family.yml", Location(folder), remedy)
 
     def adoption(self) -> Adoption:
+        if self.family and self.later:
+            return self._joined(self.family)
         if not self.tidy:
-            return self._exact()
+            return self._with_new_template()
         self.copies, evened = tidied(self.copies)
-        return self._exact()._replace(evened=evened)
+        return self._with_new_template()._replace(evened=evened)
 
-    def _exact(self) -> Adoption:
-        copy = self.copies[0]
-        is_one_more = (
-            self.family
-            and len(self.copies) == 1
-            and copy.variant not in (v.name for v in self.family.variants)
-        )
-        if self.family and is_one_more and (draft := as_variant(self.project, self.family, copy)):
-            self.draft = draft
-            family = draft.project.family(self.name)
-            fresh = [k for k in knobs.known_knobs(family, {}) if k.name not in self.family.knobs]
-            return Adoption(self._proved(), self.copies, fresh, {copy.variant: 1})
-        return self._with_new_template()
+    def _joined(self, old: Family) -> Adoption:
+        evened: dict[str, list[str]] = {}
+        for index, (copy, entry, nearest) in enumerate(self.later if self.tidy else ()):
+            # Only the copy is evened out. The family's files outvote it.
+            (*_, copy), changes = tidied([nearest, copy])
+            self.later[index] = LaterCopy(copy, entry, nearest)
+            self.copies[index] = copy
+            evened |= {key: changes[key] for key in changes if key == copy.workflow.file_name}
+        self.before = join(self.draft, self.name, self.later)
+        family = self.draft.project.family(self.name)
+        new = [k for k in knobs.known_knobs(family, {}) if k.name not in old.knobs]
+        unexplained = [knob for knob in new if family.knobs[knob.name].why == TODO]
+        similarity = dict.fromkeys(self.variants, 1.0)
+        return Adoption(self._proved(), self.copies, unexplained, similarity, evened)
 
     def _with_new_template(self) -> Adoption:
         output, body = inferred(self.copies, self.known, self.family.data if self.family else ())

@@ -49,7 +49,7 @@ def read_copies(
     """`files` has each path after its variant's name, which may be empty."""
     read = [_read(snapshot, path) for _, path in files]
     paths = [path for _, path in files]
-    guessed = _guessed_names([workflow.file_name for workflow, _ in read], family)
+    guessed = guessed_names([workflow.file_name for workflow, _ in read], family)
     names = [given or guess for (given, _), guess in zip(files, guessed, strict=True)]
     _refuse_bad_names(names, paths)
     if family and len(files) > 1 and not all(given for given, _ in files):
@@ -76,7 +76,7 @@ def own_words(copies: Sequence[Copy]) -> dict[str, list[str]]:
     return {variant: [hole[variant] for hole in own if hole[variant]] for variant in file_names}
 
 
-def _guessed_names(file_names: list[str], family: Family | None) -> list[str]:
+def guessed_names(file_names: list[str], family: Family | None) -> list[str]:
     if family and len(file_names) == 1:
         # Alone, a file's own part is what it does not share with the family's first output.
         shared = structure_of(family.entries[0].output).literal_text

@@ -124,10 +124,10 @@ def test_one_more_copy_becomes_one_more_overlay(pair):
     assert bodies_from_scratch(pair, "test-arm.yml", "test.yml") == [text, OLD]
 
 
-def test_one_file_alone_starts_a_family_or_joins_it_once(pair):
+def test_one_file_alone_starts_a_family(pair):
     adopt(pair, "test.yml")
     adopt(pair, "test-next.yml")
-    assert "once: true" in pair.read(f"{SOURCES}/family.yml")
+    assert "once: true" not in pair.read(f"{SOURCES}/family.yml")
     assert bodies_from_scratch(pair, "test.yml", "test-next.yml") == [OLD, NEW]
 
 

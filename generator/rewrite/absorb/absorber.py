@@ -50,13 +50,6 @@ def absorb(project: Project, decision: Decision, assume_rendered: bool = False) 
     return Absorption(plan(after), [], added, removed, absorber.left_out)
 
 
-def absorb_into(draft: Draft, targets: Targets, decision: Decision) -> Draft:
-    """For a caller that has made the choice."""
-    absorber = _Absorber(draft, targets, decision)
-    absorber.run()
-    return absorber.draft
-
-
 def _are_own_blocks(family: Family, move: KnobMove) -> bool:
     """An edit inside a block that no other variant has leaves nothing to decide. Above all, the
     block must not replace the others' own."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from generator.rewrite.absorb.by_inference.plain_template import PlainTemplate
 from generator.rewrite.absorb.by_inference.regions import Region, regions_of
 from generator.rewrite.absorb.edits import Edit
 from generator.rewrite.draft import Draft
-from generator.rewrite.infer.infer import Excerpt, infer_template
+from generator.rewrite.infer.infer import Excerpt, InferredTemplate, infer_template
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.template.syntax import tags_in
 from generator.yamlfile.outline import clipped, outline
@@ -26,21 +26,28 @@ class _Place(NamedTuple):
 
 
 def place_by_inference(
-    draft: Draft, family: Family, edits: Sequence[Edit], why: str | None
+    draft: Draft,
+    family: Family,
+    edits: Sequence[Edit],
+    why: str | None,
+    is_welcome: Callable[[list[str], InferredTemplate], bool] = lambda old, new: True,
 ) -> None:
-    """Without a `why`, a part that would need a new knob is left as it is."""
+    """Without a `why`, a part that would need a new knob is left as it is. So is one whose new
+    source `is_welcome` turns down."""
     known = knobs.known_knobs(family, draft.project.engine.sources)
     places = [place for path in _files(edits) for place in _places(draft, path, edits, known)]
     everyone = [variant.name for variant in family.variants]
     templates = infer_template(
         [place.excerpt for place in places], everyone, known, knobs.own_words(known)
     )
+    files = {place.path: split_lines(draft.text(place.path)) for place in places}
     taken = [
         (p, inferred)
         for p, inferred in zip(places, templates, strict=True)
-        if why or not inferred.new_knobs
+        if (why or not inferred.new_knobs)
+        and is_welcome(files[p.path][p.region.lines.start : p.region.lines.stop], inferred)
     ]
-    files = {place.path: split_lines(draft.text(place.path)) for place, _ in taken}
+    files = {place.path: files[place.path] for place, _ in taken}
     for (path, region, _), inferred in reversed(taken):
         span = slice(region.lines.start, region.lines.stop)
         # A comment whose line is gone is not ours to delete.

@@ -1,0 +1,1 @@
+"""Takes later copies into a family, as more overlays."""

@@ -1,0 +1,149 @@
+"""Finds the values of a family's knobs that explain some files best.
+
+It starts from the variants that are nearest, and changes one value at a time for as long as the
+rendered files come closer. Templates are only ever rendered, so any template will do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from generator.base.text import split_lines
+from generator.family.computed import formulas_in
+from generator.family.model import GATE, UNSET, Family, Setting, Variant
+from generator.family.project import Project
+from generator.rewrite.joining.readings import readings
+from generator.rewrite.joining.trial import Cell, Target, Trial, Unknown, lookups_of
+
+# One value at a time cannot get from one branch of an `elif` to another. Another start can.
+_MOST_STARTS = 3
+
+
+def fit(project: Project, family: Family, targets: list[Target], own: Variant | None) -> Trial:
+    """`own` is the variant that the files belong to, if the family has it already."""
+    models = [own] if own else [each for v in family.variants for each in _no_gate(family, v)]
+    models = [_filled_in(family, model) for model in models]
+    starts = [Trial(project, family, targets, model, _cells(family, model)) for model in models]
+    found = []
+    for start in sorted(starts, key=lambda trial: trial.cost)[:_MOST_STARTS]:
+        found.append(_descended(start))
+        if not found[-1].cost:
+            break
+    best = min(found, key=lambda trial: trial.cost)
+    return _plainest(best, own)
+
+
+def inherited(family: Family, role: str | None) -> dict[str, Any]:
+    """The values that an overlay with this role need not state, as they are written."""
+    specs = {knob: family.file.mapping(("knobs", knob)) for knob in family.knobs}
+    defaults = {knob: spec["default"] for knob, spec in specs.items() if "default" in spec}
+    return defaults | (family.file.mapping(("roles", role, "set")) if role else {})
+
+
+def _no_gate(family: Family, variant: Variant) -> Iterator[Variant]:
+    """The variant as it is, or the gate in each other role, since a family has only one gate."""
+    if variant.role != GATE:
+        yield variant
+        return
+    roles: list[str | None] = [role for role in family.roles if role != GATE]
+    for role in roles or [None]:
+        given = family.file.mapping(("roles", role, "set")) if role else {}
+        yield _with_written(family, variant._replace(role=role), given)
+
+
+def _filled_in(family: Family, variant: Variant) -> Variant:
+    """A switch may bring in lines that read a knob which the variant leaves out."""
+    for other in family.variants:
+        variant = variant.borrowing(variant.unset, other)
+    return variant
+
+
+def _with_written(family: Family, variant: Variant, values: dict[str, Any]) -> Variant:
+    def setting(knob: str, value: Any) -> Setting:
+        is_formula = family.knobs[knob].computed and any(formulas_in(value))
+        return variant.settings[knob]._replace(value=value, formula=value if is_formula else None)
+
+    changed = {knob: setting(knob, value) for knob, value in values.items()}
+    return variant._replace(settings={**variant.settings, **changed})
+
+
+def _cells(family: Family, model: Variant) -> dict[Cell, Any]:
+    cells: dict[Cell, Any] = {}
+    for lookup in lookups_of(family):
+        row = lookup.rows(family)[model.settings[lookup.knob].value]
+        columns = row if isinstance(row, dict) and row else {None: row}
+        cells |= {Cell(lookup, column): value for column, value in columns.items()}
+    return cells
+
+
+def _descended(trial: Trial) -> Trial:
+    # A computed value comes last, since a knob that it prints may be all that is wrong with it.
+    knobs = sorted(trial.family.knobs, key=lambda k: bool(trial.variant.settings[k].formula))
+    while trial.cost:
+        before = trial
+        for knob in knobs:
+            if trial is before or not trial.variant.settings[knob].formula:
+                trial = _improved(trial, knob)
+        for cell in trial.new_cells:
+            trial = _improved(trial, cell)
+        if trial is before:
+            trial = next((each for each in _switched(trial) if each.cost < trial.cost), trial)
+        if trial is before:
+            break
+    return trial
+
+
+def _switched(trial: Trial) -> Iterator[Trial]:
+    """With one switch turned, and new values for the lines that this brings in."""
+    had = {line for output in trial.outputs for line in split_lines(output.body)}
+    for switch in trial.family.flags:
+        turned = trial.with_value(switch, not trial.value_of(switch))
+        lines = (line for output in turned.outputs for line in split_lines(output.body))
+        new = "\n".join(line for line in lines if line not in had).lower()
+        for unknown in [*trial.family.knobs, *turned.new_cells] if new else ():
+            value = turned.value_of(unknown)
+            if not isinstance(value, bool) and str(value).lower().partition("\n")[0] in new:
+                turned = _improved(turned, unknown)
+        yield turned
+
+
+def _improved(trial: Trial, unknown: Unknown) -> Trial:
+    if not trial.cost:
+        return trial
+    guesses = {repr(value): value for value in _guesses(trial, unknown)}
+    guesses.pop(repr(trial.value_of(unknown)), None)
+    others = (trial.with_value(unknown, value) for value in guesses.values())
+    better = sorted((each for each in others if each.cost < trial.cost), key=lambda t: t.cost)
+    return next((each for each in better if not each.is_harmful), trial)
+
+
+def _guesses(trial: Trial, unknown: Unknown) -> Iterator[Any]:
+    """The values that the family knows, and then those that the files suggest."""
+    family, old = trial.family, trial.value_of(unknown)
+    if isinstance(unknown, Cell):
+        for row in unknown.lookup.rows(family).values():
+            yield row.get(unknown.column, old) if isinstance(row, dict) else row
+    else:
+        yield from family.values_of(unknown).values()
+        yield from family.knobs[unknown].choices or ()
+    if isinstance(old, bool):
+        yield not old
+    else:
+        yield from readings(trial, unknown)
+
+
+def _plainest(trial: Trial, own: Variant | None) -> Trial:
+    """A value that makes no difference is left out, and is not a copy of the model's."""
+    family, given = trial.family, inherited(trial.family, trial.variant.role)
+    for knob, setting in trial.variant.settings.items():
+        if own:
+            setting = own.settings[knob]
+        elif knob in given:
+            setting = _with_written(family, trial.variant, {knob: given[knob]}).settings[knob]
+        elif family.knobs[knob].may_be_unset:
+            setting = Setting(None, setting.location, UNSET)
+        variant = trial.variant._replace(settings={**trial.variant.settings, knob: setting})
+        if variant != trial.variant:
+            trial = min(trial.with_variant(variant, trial.cells), trial, key=lambda t: t.cost)
+    return trial

@@ -1,0 +1,226 @@
+"""Writes the sources for later copies: an overlay for each variant, then what values cannot say.
+
+The knobs that the family has take all that they can (`fit.py`). What still differs is placed in the
+template as `absorb` would place an edit, under new knobs.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from generator.base.errors import Location, WfgenError
+from generator.base.text import join_lines, split_lines
+from generator.family.computed import with_results
+from generator.family.model import TODO, Entry, Family, same_value
+from generator.rewrite import knobs
+from generator.rewrite.absorb.by_inference.place import place_by_inference
+from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
+from generator.rewrite.absorb.edits import Edit, edits_of
+from generator.rewrite.draft import Draft
+from generator.rewrite.infer import naming
+from generator.rewrite.infer.holes import WORDS
+from generator.rewrite.infer.infer import InferredTemplate
+from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.rewrite.joining.fit import fit, inherited
+from generator.rewrite.joining.matching import LaterCopy
+from generator.rewrite.joining.trial import Target, Trial
+from generator.rewrite.pruning import drop_empty_conditionals
+from generator.template.structure import structure_of
+from generator.yamlfile.splice import with_item, with_value, without
+
+_NAMES_FILES = "Tells the variants' files apart."
+_PRINT = re.compile(r"(!\{\{.*?\}\})")
+
+
+def join(draft: Draft, family: str, copies: Sequence[LaterCopy]) -> dict[str, str]:
+    """Returns the texts that must stay: all but of a `once` workflow that lists the variants."""
+    kept = {path: output.text for path, output in draft.project.outputs.items()}
+    # One after the other, so that a later variant can use the new knobs of an earlier one.
+    for name in dict.fromkeys(each.copy.variant for each in copies):
+        _Joiner(draft, family, [each for each in copies if each.copy.variant == name]).run()
+    once = {path for path, output in draft.project.outputs.items() if output.entry.once}
+    return {path: text for path, text in kept.items() if path not in once}
+
+
+class _Joiner:
+    def __init__(self, draft: Draft, family: str, copies: list[LaterCopy]) -> None:
+        self.draft, self.project = draft, draft.project
+        self.family: Family = self.project.family(family)
+        self.name = copies[0].copy.variant
+        self.copies = {entry.index_in_file: copy for copy, entry, _ in copies}
+        self.own = next((v for v in self.family.variants if v.name == self.name), None)
+        self.overlay = (
+            self.own.file.path if self.own else f"{self.family.folder}/overlays/{self.name}.yml"
+        )
+        self.taken = list(self.family.knobs)
+        # The variants whose workflows read each new knob, where inference tells.
+        self.readers: dict[str, Collection[str]] = {}
+
+    def run(self) -> None:
+        entries = self.family.entries
+        targets = [
+            Target(entries[index], copy.workflow.file_name, copy.lines)
+            for index, copy in self.copies.items()
+        ] + [
+            Target(output.entry, output.file_name, split_lines(output.body))
+            for output in self.project.outputs.values()
+            if self.own and output.variant is self.own
+        ]
+        trial = fit(self.project, self.family, targets, self.own)
+        had = {target.entry for target in targets}
+        for entry in entries:
+            if entry.when and bool(trial.value_of(entry.when)) != (entry in had):
+                trial = trial.with_value(entry.when, entry in had)
+        self._write_overlay(trial)
+        for entry in entries:
+            if entry.index_in_file in self.copies:
+                self._fit_entry(entry, trial)
+            elif not (entry.once or entry.when or entry in had):
+                name = "has_" + naming.slug(entry.template.partition(".")[0])
+                self._set_key(entry, "when", self._new_knob(name, True, False, TODO))
+        self._place_the_rest()
+
+    def _write_overlay(self, trial: Trial) -> None:
+        family, variant = self.family, trial.variant
+        given = inherited(family, variant.role)
+        if self.own:
+            given = {knob: setting.written for knob, setting in self.own.settings.items()}
+        else:
+            files = " and ".join(copy.workflow.file_name for copy in self.copies.values())
+            note = f"# The knobs of {files}. family.yml says what each is for.\n"
+            self.draft.write(self.overlay, note)
+            if variant.role:
+                self.draft.change(self.overlay, with_value, ("role",), variant.role)
+        for knob, setting in variant.settings.items():
+            is_given = knob in given and same_value(given[knob], setting.written)
+            if not is_given and knob not in variant.unset:
+                self.draft.change(self.overlay, with_value, (knob,), setting.written)
+        for knob, setting in with_results(variant, self.project.engine).settings.items():
+            choices = family.file.mapping(("knobs", knob)).get("choices")
+            is_new = knob not in variant.unset and str(setting.value) not in map(str, choices or ())
+            if isinstance(choices, list) and is_new:
+                place = ("knobs", knob, "choices")
+                self.draft.change(family.file.path, with_item, place, len(choices), setting.value)
+        for file in trial.data_files().values():
+            self.draft.write(file.path, file.text)
+
+    def _fit_entry(self, entry: Entry, trial: Trial) -> None:
+        """Gives the file its name and its line endings, where no knob does so yet."""
+        copy = self.copies[entry.index_in_file]
+        output = next((each for each in trial.outputs if each.entry is entry), None)
+        if output is None:
+            # The draft does not render either, and says why.
+            return
+        if output.file_name != copy.workflow.file_name:
+            self._set_key(entry, "output", self._extended(output.entry, trial, copy.workflow.path))
+        if output.crlf != copy.crlf:
+            ending = "crlf" if copy.crlf else "lf"
+            if printed := re.fullmatch(r"!\{\{ *(\w+) *\}\}", entry.line_endings):
+                self.draft.change(self.overlay, with_value, (printed[1],), ending)
+            else:
+                knob = self._new_knob("line_endings", entry.line_endings, ending, TODO)
+                self._set_key(entry, "line_endings", f"!{{{{ {knob} }}}}")
+
+    def _extended(self, entry: Entry, trial: Trial, path: str) -> str:
+        """`output` with a knob for the words in which the file's name differs."""
+        engine = self.project.engine
+        values = with_results(trial.variant, engine).context
+        context = {**values, "data": trial.outputs[0].family.data}
+        # Each word of the name that `output` gives now, and the source that gives it.
+        sources = [
+            word
+            for index, part in enumerate([] if "{%" in entry.output else _PRINT.split(entry.output))
+            for word in ([part] if index % 2 else WORDS.findall(part))
+        ]
+        words = [engine.render_inline(source, context, Location("")) for source in sources]
+        start, end, own = _differing(words, posixpath.basename(path))
+        usual = "".join(sources[start:end]) if sources else entry.output
+        at_edge = "prefix" if not start else "suffix" if len(words) - end <= 2 else ""
+        name = "file_stem" if "{" in usual else at_edge or "infix"
+        knob = self._new_knob(name, usual, own, _NAMES_FILES)
+        return "".join([*sources[:start], f"!{{{{ {knob} }}}}", *sources[end:]])
+
+    def _new_knob(self, name: str, usual: Any, own: Any, why: str) -> str:
+        knob = KnobDraft({}, names=[name, f"file_{name}"])
+        naming.name_all([knob], self.taken)
+        self.taken.append(knob.name)
+        computed = {"computed": True} if "{" in str(usual) else {}
+        spec = {"default": usual, **computed, "why": why}
+        self.draft.change(self.family.file.path, with_value, ("knobs", knob.name), spec)
+        self.draft.change(self.overlay, with_value, (knob.name,), own)
+        return knob.name
+
+    def _set_key(self, entry: Entry, key: str, value: str) -> None:
+        place = ("workflows", entry.index_in_file, key)
+        self.draft.change(self.family.file.path, with_value, place, value)
+
+    def _place_the_rest(self) -> None:
+        draft, name = self.draft, self.family.name
+        wanted = {path: split_lines(out.body) for path, out in draft.project.outputs.items()}
+        wanted |= {copy.workflow.path: copy.lines for copy in self.copies.values()}
+
+        def edits() -> list[Edit]:
+            found = edits_of(draft.project, wanted)
+            return [edit for edit in found if edit.output.family.name == name]
+
+        if any(left := edits()):
+            place_by_inference(draft, draft.project.family(name), left, TODO, self._only_adds)
+        try:
+            if any(left := edits()):
+                place_by_patch(draft, draft.project.family(name), left, Decision(why=TODO))
+        except Unplaceable as error:
+            raise _by_hand(error, self.overlay) from None
+        if any(path in draft.edits for path in draft.project.engine.sources):
+            drop_empty_conditionals(draft)
+        self._spare_other_overlays()
+
+    def _only_adds(self, old: list[str], new: InferredTemplate) -> bool:
+        """Whether the knobs that people know stay, and no new one tells earlier variants apart."""
+        self.readers |= {knob.name: knob.values for knob in new.new_knobs}
+        before, after = (structure_of(join_lines(lines)).names for lines in (old, new.lines))
+        return before & set(self.taken) <= after and all(
+            len({repr(value) for name, value in knob.values.items() if name != self.name}) <= 1
+            for knob in new.new_knobs
+        )
+
+    def _spare_other_overlays(self) -> None:
+        """What the earlier variants agree in is the default of a new knob."""
+        family = self.draft.project.family(self.family.name)
+        for knob in (knob for knob in family.knobs if knob not in self.taken):
+            values = family.values_of(knob)
+            own = values.pop(self.name, None)
+            others = [values[name] for name in values if name in self.readers.get(knob, values)]
+            if others and own is not None and all(same_value(others[0], v) for v in others):
+                old = family.file.mapping(("knobs", knob))
+                spec = {"default": others[0]}
+                spec |= {key: old[key] for key in old if key not in ("default", "required")}
+                self.draft.change(family.file.path, with_value, ("knobs", knob), spec)
+                for path in knobs.overlay_paths(family).values():
+                    self.draft.change(path, without, (knob,))
+                if not same_value(others[0], own):
+                    self.draft.change(self.overlay, with_value, (knob,), own)
+
+
+def _by_hand(error: Unplaceable, overlay: str) -> WfgenError:
+    message = "no values of the knobs give the copy's text here, and no new knob can be put in"
+    remedy = (
+        "Give this line a knob, run `wfgen render`, and adopt the copy again. "
+        f"Or write {overlay} by hand. Nothing was written."
+    )
+    return WfgenError(message, error.problem.location, remedy)
+
+
+def _differing(words: list[str], name: str) -> tuple[int, int, str]:
+    """The range of the words that the name does not have, and what it has in their place."""
+    start, end = 0, len(words)
+    while start < end - 2 and name.startswith(words[start]):
+        rest = name[len(words[start]) :]
+        if words[start][-1:].isalnum() and rest[:1].isalnum() and words[start + 1][:1] in "-_.":
+            break
+        name, start = rest, start + 1
+    while start < end and name.endswith(words[end - 1]):
+        name, end = name[: len(name) - len(words[end - 1])], end - 1
+    return start, end, name

@@ -1,0 +1,152 @@
+"""A variant that is being tried out, and how far its files are from the copies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from generator.base.alignment import line_edits
+from generator.base.errors import WfgenError
+from generator.base.merge import distance
+from generator.base.text import split_lines
+from generator.family.model import Entry, Family, Variant
+from generator.family.output import Output
+from generator.family.project import Project
+from generator.family.source_file import SourceFile
+from generator.rewrite.infer.holes import WORDS
+from generator.yamlfile.reader import KeyPath
+from generator.yamlfile.splice import with_value
+
+# A line that differs needs a knob, however little of it does. So it counts as this many words more.
+_PER_MISSING_LINE = 4
+# Better no block than another variant's, though the two may share `env:` and `ports:`.
+_PER_UNWANTED_LINE = 12
+
+
+class Target(NamedTuple):
+    """A file that the variant should render to."""
+
+    entry: Entry
+    file_name: str
+    lines: list[str]
+
+
+class Lookup(NamedTuple):
+    """A mapping in a data file with a row for each value of a knob: `data.databases[database]`."""
+
+    knob: str
+    stem: str
+    path: KeyPath
+
+    def rows(self, family: Family) -> Any:
+        return family.tables.files[self.stem].at(self.path)
+
+
+class Cell(NamedTuple):
+    lookup: Lookup
+    # None where a row is just one value.
+    column: str | None
+
+
+# What a trial may give another value: a knob, by its name, or a cell of a new row.
+Unknown = str | Cell
+
+
+def lookups_of(family: Family) -> Iterator[Lookup]:
+    for stem, file in family.tables.files.items():
+        if not isinstance(file.data, dict):
+            continue
+        for path in [(), *((key,) for key, rows in file.data.items() if isinstance(rows, dict))]:
+            for knob in family.knobs:
+                keys = (variant.settings[knob].value for variant in family.variants)
+                if all(isinstance(key, str | int) and key in file.at(path) for key in keys):
+                    yield Lookup(knob, stem, path)
+
+
+class Trial:
+    def __init__(
+        self,
+        project: Project,
+        family: Family,
+        targets: list[Target],
+        variant: Variant,
+        cells: Mapping[Cell, Any],
+    ) -> None:
+        """`cells` make up the rows that are added if a knob has a value with no row yet."""
+        self.project, self.family, self.targets = project, family, targets
+        self.variant, self.cells = variant, cells
+
+    def with_value(self, unknown: Unknown, value: Any) -> Trial:
+        if isinstance(unknown, Cell):
+            return self.with_variant(self.variant, {**self.cells, unknown: value})
+        setting = self.variant.settings[unknown].fixed_at(value)
+        settings = {**self.variant.settings, unknown: setting}
+        return self.with_variant(self.variant._replace(settings=settings), self.cells)
+
+    def with_variant(self, variant: Variant, cells: Mapping[Cell, Any]) -> Trial:
+        return Trial(self.project, self.family, self.targets, variant, cells)
+
+    def value_of(self, unknown: Unknown) -> Any:
+        if isinstance(unknown, Cell):
+            return self.cells[unknown]
+        return self.variant.settings[unknown].value
+
+    @property
+    def new_cells(self) -> list[Cell]:
+        return [
+            cell
+            for cell in self.cells
+            if self.value_of(cell.lookup.knob) not in cell.lookup.rows(self.family)
+        ]
+
+    def data_files(self) -> dict[str, SourceFile]:
+        """Those that have new rows, by stem."""
+        rows: dict[Lookup, Any] = {}
+        for cell in self.new_cells:
+            if cell.column is None:
+                rows[cell.lookup] = self.cells[cell]
+            else:
+                rows.setdefault(cell.lookup, {})[cell.column] = self.cells[cell]
+        files: dict[str, SourceFile] = {}
+        for (knob, stem, path), row in rows.items():
+            file = files.get(stem) or self.family.tables.files[stem]
+            text = with_value(file.text, (*path, self.value_of(knob)), row)
+            files[stem] = SourceFile(file.path, text)
+        return files
+
+    @cached_property
+    def outputs(self) -> list[Output]:
+        """One for each target, or none if the sources refuse these values."""
+        try:
+            family = self.family._replace(variants=[self.variant])
+            for stem, file in self.data_files().items():
+                family = family.with_data_file(stem, file)
+            return [self.project.render(family, each.entry, self.variant) for each in self.targets]
+        except WfgenError:
+            return []
+
+    @property
+    def is_harmful(self) -> bool:
+        """Whether a knob that is not `raw` would cut or add YAML, which `render` refuses."""
+        return any(map(self.project.harmful_knobs, self.outputs))
+
+    @cached_property
+    def cost(self) -> float:
+        """Zero if it renders to the targets."""
+        if not self.outputs:
+            return float("inf")
+        return sum(
+            _cost([output.file_name], [target.file_name])
+            + _cost(split_lines(output.body), target.lines)
+            for output, target in zip(self.outputs, self.targets, strict=True)
+        )
+
+
+def _cost(ours: list[str], theirs: list[str]) -> int:
+    cost = 0
+    for start, end, new_start, new_end in line_edits(ours, theirs):
+        sides = ours[start:end], theirs[new_start:new_end]
+        cost += _PER_UNWANTED_LINE * (end - start) + _PER_MISSING_LINE * (new_end - new_start)
+        cost += distance(*(WORDS.findall("\n".join(side)) for side in sides))
+    return cost
