@@ -9,6 +9,7 @@ from generator.base.errors import Problem, counted
 from generator.cli import console
 from generator.cli.common import format_option, load_project
 from generator.family.drift import find_drift
+from generator.family.foreign_names import foreign_names
 from generator.family.show import drift_json, drift_problems
 from generator.family.unread import unread_knobs
 from generator.family.verify import verify
@@ -33,9 +34,11 @@ def command(strict: bool, output_format: str) -> None:
 
         drifts = with_advice(project, drifts)
     unexplained = _unexplained(project, advise=output_format != "json") if strict else []
-    for warning in unread_knobs(project):
+    warnings = [("unread knob", warning) for warning in unread_knobs(project)]
+    warnings += [("another variant's name", warning) for warning in foreign_names(project)]
+    for title, warning in warnings:
         if output_format == "github":
-            console.show(annotation(warning, "wfgen: unread knob", "warning"))
+            console.show(annotation(warning, f"wfgen: {title}", "warning"))
         else:
             console.show(problem_text(warning, "warning"), aside=True)
     if output_format == "json":

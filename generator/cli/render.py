@@ -6,7 +6,9 @@ from generator.base.errors import counted
 from generator.cli import console
 from generator.cli.common import load_project
 from generator.cli.writing import resumable, write
+from generator.family.foreign_names import foreign_names
 from generator.family.publish import plan
+from generator.output.problems import problem_text
 
 
 @click.command("render")
@@ -23,4 +25,6 @@ def command(force: bool) -> None:
     """
     planned = plan(load_project(), force)
     write(planned)
+    for warning in foreign_names(planned.project):
+        console.show(problem_text(warning, "warning"), aside=True)
     console.say(f"{counted(len(planned.project.outputs), 'workflow')} up to date.")

@@ -1,0 +1,129 @@
+"""Text in the sources that names one variant, and that another variant's file gets too.
+
+A job that only the variant `sdk20` had may say `--image sdk20` outright. A later overlay, `sdk30`,
+switches the job on, and silently tests the wrong image.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from generator.base.errors import Location, Problem, listing
+from generator.base.text import split_lines
+from generator.family.computed import with_inputs
+from generator.family.output import Output
+from generator.family.project import Project
+
+_WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_TAG = re.compile(r"(?:!\{\{|\{%)(.*?)(?:\}\}|%\})")
+# `gcc`, `arm` and `11` stand in many a line for other reasons. So do these.
+_LEAST_LETTERS = 4
+_COMMON = re.compile(
+    "base|build|cache|check|core|debug|default|docker|docs|extra|full|latest|linux|main|master|"
+    "nightly|python|release|stable|tests?|ubuntu|unit"
+)
+
+_Words = tuple[str, ...]
+
+
+class _Name(NamedTuple):
+    """A value of a knob that `output` prints."""
+
+    knob: str
+    value: str
+    words: _Words
+
+
+def foreign_names(project: Project) -> list[Problem]:
+    groups: dict[tuple[str, int], list[Output]] = {}
+    for output in (output for output in project.outputs.values() if output.variant):
+        groups.setdefault((output.family.name, output.entry.index_in_file), []).append(output)
+    # A line of two variants is a line of all.
+    found = (_Search(outputs).problems() for outputs in groups.values() if len(outputs) > 2)
+    return list({problem.location: problem for each in found for problem in each}.values())
+
+
+class _Search:
+    """In the variants' files of one workflow."""
+
+    def __init__(self, outputs: list[Output]) -> None:
+        self.outputs = outputs
+        self.own = {output: _names_of(output) for output in outputs}
+        self.names = {name.words: name for names in self.own.values() for name in names}
+        self.lengths = {len(words) for words in self.names}
+        self.names_in = cache(self._names_in)
+        self.places = cache(self._places)
+
+    def problems(self) -> Iterator[Problem]:
+        lines = {output: set(split_lines(output.body)) for output in self.outputs if self.names}
+        having = Counter(line for each in lines.values() for line in each)
+        owners: dict[_Words, list[Output]] = {}
+        takers: dict[tuple[Location, _Name], list[Output]] = {}
+        for output, own in lines.items():
+            for name in self.own[output]:
+                owners.setdefault(name.words, []).append(output)
+            partial = (line for line in own if having[line] < len(lines))
+            if any(self._is_foreign(output, n) for line in partial for n in self.names_in(line)):
+                for place, name in self.places(output):
+                    if self._is_foreign(output, name):
+                        takers.setdefault((place, name), []).append(output)
+        for (place, name), outputs in takers.items():
+            # What the variant itself lacks is said about it. What all have is meant for all.
+            if (place, name) in self.places(owners[name.words][0]) and not all(
+                (place, name) in self.places(output) for output in self.outputs
+            ):
+                yield _problem(place, name, owners[name.words][0], outputs)
+
+    def _is_foreign(self, output: Output, name: _Name) -> bool:
+        """Not if the variant has the value too, as one that says `driver: mysql` for MariaDB."""
+        values = output.variant.values.values() if output.variant else ()
+        return not any(name in self.names_in(v) for v in values if isinstance(v, str))
+
+    def _names_in(self, text: str) -> set[_Name]:
+        words = _words(_COMMENT.sub("", text))
+        runs = (words[at : at + length] for length in self.lengths for at in range(len(words)))
+        return {self.names[run] for run in runs if run in self.names}
+
+    def _places(self, output: Output) -> dict[tuple[Location, _Name], None]:
+        """Where the sources spell out a name for this file. Several in one line are a list."""
+        return {
+            (site.location, name): None
+            for line in output.body_pieces
+            if len(names := self.names_in("".join(piece.text for piece in line))) == 1
+            for name in names
+            for piece in line
+            if not piece.knob and name in self.names_in(piece.text)
+            if (site := piece.value_site or piece.site)
+            and (piece.value_site or site.offset is not None)
+        }
+
+
+def _words(text: str) -> _Words:
+    return tuple(_WORD.findall(text.lower()))
+
+
+def _names_of(output: Output) -> list[_Name]:
+    variant = output.variant
+    assert variant
+    printed = set(re.findall(r"\w+", " ".join(_TAG.findall(output.entry.output))))
+    names = []
+    for knob in sorted(with_inputs(variant, printed) & variant.settings.keys()):
+        value = variant.settings[knob].value
+        text = str(value).strip("-_. ") if type(value) is int or isinstance(value, str) else ""
+        if len("".join(_words(text))) >= _LEAST_LETTERS and not _COMMON.fullmatch(text.lower()):
+            names.append(_Name(knob, text, _words(text)))
+    return names
+
+
+def _problem(place: Location, name: _Name, owner: Output, takers: list[Output]) -> Problem:
+    files = listing((output.file_name for output in takers), 3)
+    remedy = f"Print `{name.knob}` in its place, or a knob of its own if they should share it."
+    if not place.file.startswith(f"{owner.family.layout.templates}/"):
+        remedy = f"Leave it out of this value, and let the template print `{name.knob}` there."
+    message = f"'{name.value}' is the `{name.knob}` of {owner.owner}, and this puts it in {files}"
+    return Problem(message, place, remedy)
