@@ -51,6 +51,8 @@ class Adoption(NamedTuple):
     # With `tidy`, what was evened out in each file. Without, what `tidy` would save.
     evened: Mapping[str, list[str]] = {}
     saving: Saving | None = None
+    # The template that a family which was there already has gained.
+    second_template: str = ""
 
 
 def adopt(
@@ -129,11 +131,10 @@ class _Adopter:
     def _joined(self, old: Family) -> Adoption:
         evened: dict[str, list[str]] = {}
         for index, (copy, entry, nearest) in enumerate(self.later if self.tidy else ()):
-            # Only the copy is evened out. The family's files outvote it.
-            (*_, copy), changes = tidied([nearest, copy])
+            (copy,), changes = tidied([copy], nearest)
             self.later[index] = LaterCopy(copy, entry, nearest)
             self.copies[index] = copy
-            evened |= {key: changes[key] for key in changes if key == copy.workflow.file_name}
+            evened |= changes
         self.before = join(self.draft, self.name, self.later)
         family = self.draft.project.family(self.name)
         new = [k for k in knobs.known_knobs(family, {}) if k.name not in old.knobs]
@@ -154,7 +155,8 @@ class _Adopter:
         knobs.allow_raw_text(self.draft, new)
         similarity = {c.variant: body.shared[c.variant] / len(c.lines) for c in self.copies}
         saved = None if self.tidy or self.family else saving(self.copies, body)
-        return Adoption(self._proved(), self.copies, unexplained, similarity, saving=saved)
+        second = template if self.family else ""
+        return Adoption(self._proved(), self.copies, unexplained, similarity, {}, saved, second)
 
     def _write_template(self, lines: list[str]) -> str:
         stem = split_names([copy.workflow.file_name for copy in self.copies])[0] or self.name

@@ -31,12 +31,25 @@ def adoption_sections(
 ) -> list[list[Block]]:
     family = adoption.plan.project.family(family_name)
     sections = (
+        _second_template(adoption, family),
         _text(adoption, tidy_command, dry_run),
         _differences(adoption),
         _roles(adoption, family),
         () if dry_run else _next_steps(adoption, family),
     )
     return [blocks for section in sections if (blocks := list(section))]
+
+
+def _second_template(adoption: Adoption, family: Family) -> Iterator[Block]:
+    for entry in (each for each in family.entries if each.template == adoption.second_template):
+        files = listing(copy.workflow.file_name for copy in adoption.copies)
+        said = f"The family has one more workflow, with a template of its own, for {files}."
+        if entry.once:
+            said = (
+                f"{files} is like none of the family's workflows, so it is not a variant. It joins "
+                f"as a `once` workflow, with the template {entry.template} and no knobs."
+            )
+        yield Paragraph([said])
 
 
 def _text(adoption: Adoption, tidy_command: str, dry_run: bool) -> Iterator[Block]:

@@ -101,7 +101,8 @@ def _switched(trial: Trial) -> Iterator[Trial]:
         turned = trial.with_value(switch, not trial.value_of(switch))
         lines = (line for output in turned.outputs for line in split_lines(output.body))
         new = "\n".join(line for line in lines if line not in had).lower()
-        for unknown in [*trial.family.knobs, *turned.new_cells] if new else ():
+        unknowns: list[Unknown] = [*trial.family.knobs, *turned.new_cells]
+        for unknown in unknowns if new else ():
             value = turned.value_of(unknown)
             if not isinstance(value, bool) and str(value).lower().partition("\n")[0] in new:
                 turned = _improved(turned, unknown)
