@@ -127,4 +127,9 @@ def _without_spelling(hole: Hole, spelling: KnobSpelling) -> tuple[Parts, Hole, 
 def contains(hole: Hole, inner: Hole) -> bool:
     if not all(inner.values()) or not hole.keys() <= inner.keys():
         return hole == inner
-    return all(inner[variant] in text for variant, text in hole.items())
+    return all(_has_word(text, inner[variant]) for variant, text in hole.items())
+
+
+def _has_word(text: str, word: str) -> bool:
+    places = re.finditer(re.escape(word), text) if word in text else ()
+    return any(guesses.stands_at(text, found.start(), word) for found in places)

@@ -67,10 +67,10 @@ def _key(spelling: KnobSpelling) -> tuple[int, str]:
 def _contexts(before: str, after: str) -> set[tuple[str, str]]:
     """The word on either side, each with the separator on the other: `build-` and `-`."""
     before, after = before[-_REACH:].rpartition("\n")[2], after[:_REACH].partition("\n")[0]
-    left, right = re.search(r"[^\W_]+[\W_]*$", before), re.match(r"[\W_]*[^\W_]+", after)
+    left, right = re.search(r"([^\W_]+)[\W_]*$", before), re.search(r"[^\W_]+", after)
     joins_left, joins_right = (re.sub(r"[^\w./:-]", "", mark) for mark in (before[-1:], after[:1]))
-    found = {(left[0], joins_right)} if left else set()
-    return found | ({(joins_left, right[0])} if right else set())
+    found = {(left[1] + joins_left, joins_right)} if left else set()
+    return found | ({(joins_left, joins_right + right[0])} if right else set())
 
 
 def _contexts_in(text: str, value: str) -> set[tuple[str, str]]:
