@@ -164,7 +164,7 @@ def _settle(line: TemplateLine, untouched: Origin | None) -> None:
             before, after = (
                 text_of(p, variant) for p in (line.parts[:index], line.parts[index + 1 :])
             )
-            part.knob.uses.append(Use(copy, before, after))
+            part.knob.uses.append(Use(copy, before, after, len(line.copies)))
             # Printed in a key, it adds one setting and drops another, which only a switch may do.
             if (
                 len(before) < len(copy.text[: copy.value_at].rstrip())

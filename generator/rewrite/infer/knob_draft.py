@@ -19,6 +19,8 @@ class Use(NamedTuple):
     line: OutlineLine
     before: str = ""
     after: str = ""
+    # How many variants have the line.
+    variants: int = 0
 
 
 @dataclass(eq=False)
@@ -55,6 +57,14 @@ class KnobDraft:
             if way.filter == "" or (way.filter and any(values.values())):
                 spelled.setdefault(tuple(values.values()), KnobSpelling(self, way.filter, values))
         return list(spelled.values())
+
+    def trimmed(self) -> list[KnobSpelling]:
+        """The way to print a suffix such as `-cuda12` alone, as `cuda12`, if it is one."""
+        mark, *others = {text[0] for text in self.values.values() if text} or {"x"}
+        if others or mark not in " -_":
+            return []
+        values = {variant: text.strip(mark) for variant, text in self.values.items()}
+        return [KnobSpelling(self, " | trim" if mark == " " else f' | trim("{mark}")', values)]
 
 
 class KnobSpelling(NamedTuple):

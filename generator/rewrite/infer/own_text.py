@@ -12,7 +12,7 @@ from functools import cache, partial
 
 from generator.rewrite.infer import guesses
 from generator.rewrite.infer.express import generalised
-from generator.rewrite.infer.knob_draft import KnobSpelling, Parts, text_of
+from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Parts, text_of
 from generator.yamlfile.outline import OutlineLine
 
 # A neighbouring word is looked for this far, which keeps long lines cheap.
@@ -25,8 +25,8 @@ class KnobUsage:
     def __init__(self, lines: Iterable[tuple[str, Parts]], plain: Iterable[str]) -> None:
         """`lines` print knobs, each given with one of its variants. `plain` is the same in all."""
         self._plain_contexts = cache(partial(_contexts_in, "\n".join(dict.fromkeys(plain))))
-        self._spellings: dict[tuple[int, str], KnobSpelling] = {}
-        self._contexts: dict[tuple[int, str], set[tuple[str, str]]] = {}
+        self._spellings: dict[tuple[KnobDraft, str], KnobSpelling] = {}
+        self._contexts: dict[tuple[KnobDraft, str], set[tuple[str, str]]] = {}
         for variant, parts in lines:
             for at, part in enumerate(parts):
                 if isinstance(part, KnobSpelling):
@@ -42,7 +42,8 @@ class KnobUsage:
             each for each in self._spellings.values() if each.knob.only_under in ("", line.key)
         ]
         spellings.sort(key=lambda each: -len(each.values.get(variants[0], "")))
-        for spelling in [*spellings, *filter(None, map(_trimmed, spellings))]:
+        knobs = dict.fromkeys(each.knob for each in spellings)
+        for spelling in [*spellings, *(each for knob in knobs for each in knob.trimmed())]:
             parts = generalised(parts, variants, [spelling], self._is_knob)
         return parts
 
@@ -57,11 +58,12 @@ class KnobUsage:
         if here & plain:
             return False
         is_usual = bool(here & self._contexts.get(_key(spelling), set()))
-        return is_usual or (spelling.knob.is_distinctive and guesses.is_unmistakable(value))
+        is_always_knob = spelling.knob.names_variant or not plain
+        return is_usual or (is_always_knob and guesses.is_unmistakable(value))
 
 
-def _key(spelling: KnobSpelling) -> tuple[int, str]:
-    return id(spelling.knob), spelling.filter
+def _key(spelling: KnobSpelling) -> tuple[KnobDraft, str]:
+    return spelling.knob, spelling.filter
 
 
 def _contexts(before: str, after: str) -> set[tuple[str, str]]:
@@ -69,8 +71,8 @@ def _contexts(before: str, after: str) -> set[tuple[str, str]]:
     before, after = before[-_REACH:].rpartition("\n")[2], after[:_REACH].partition("\n")[0]
     left, right = re.search(r"([^\W_]+)[\W_]*$", before), re.search(r"[^\W_]+", after)
     joins_left, joins_right = (re.sub(r"[^\w./:-]", "", mark) for mark in (before[-1:], after[:1]))
-    found = {(left[1] + joins_left, joins_right)} if left else set()
-    return found | ({(joins_left, joins_right + right[0])} if right else set())
+    found = {(left[1].lower() + joins_left, joins_right)} if left else set()
+    return found | ({(joins_left, joins_right + right[0].lower())} if right else set())
 
 
 def _contexts_in(text: str, value: str) -> set[tuple[str, str]]:
@@ -80,13 +82,3 @@ def _contexts_in(text: str, value: str) -> set[tuple[str, str]]:
         if guesses.stands_at(text, start, value)
         for context in _contexts(text[max(start - _REACH, 0) : start], text[end : end + _REACH])
     }
-
-
-def _trimmed(spelling: KnobSpelling) -> KnobSpelling | None:
-    """A suffix such as `-cuda12` also stands alone, as `cuda12`."""
-    marks = {text[0] for text in spelling.values.values() if text}
-    if spelling.filter or marks not in ({" "}, {"-"}, {"_"}):
-        return None
-    (mark,) = marks
-    values = {variant: text.strip(mark) for variant, text in spelling.values.items()}
-    return KnobSpelling(spelling.knob, " | trim" if mark == " " else f' | trim("{mark}")', values)

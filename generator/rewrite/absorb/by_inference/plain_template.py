@@ -49,7 +49,10 @@ class PlainTemplate:
         self._engine, self._edits = engine, edits
         self._everyone = frozenset(edit.variant for edit in edits)
         self._spellings = {
-            each.source: each for knob in known if knob.prints for each in knob.spellings()
+            each.source: each
+            for knob in known
+            if knob.prints
+            for each in (*knob.spellings(), *knob.trimmed())
         }
         # For each line, its index in each variant's file.
         self.rendered_at: dict[int, dict[str, int]] = {}

@@ -48,9 +48,12 @@ def _suggestions(knob: KnobDraft, lookalike: str = "") -> list[tuple[int, str]]:
     comes first."""
     values = [text for text in knob.values.values() if text]
     is_optional = len(values) < len(knob.values)
+    # A key that only some variants have is not what the knob means in the others.
+    most = max((use.variants for use in knob.uses if use.line.kind != "file"), default=0)
     places = [
         text_rules.Place(use.line, use.before, use.after, values, is_optional, lookalike)
         for use in knob.uses
+        if use.variants >= most
     ]
     return [
         (rank, name)

@@ -161,11 +161,11 @@ def part_of_file_name(place: Place) -> str | None:
 
 @Example("OUT=bin/red", "OUT=bin/blue", "OUT=bin/green", under=SCRIPT, gives="out_suffix")
 def part_of_variable(place: Place) -> str | None:
-    """The variable that a script line sets says more than the script does."""
-    assigned = re.match(r"(?:export )?(\w+)=", place.value_before)
-    if assigned and place.is_in_script:
-        return f"{slug(assigned[1])}_{place.position}"
-    return None
+    """The variable whose value it is part of says more than the line does."""
+    assigned = re.search(r"([A-Za-z]\w*)=(?:\"[^\"=]*|[^\s=]*)$", place.value_before)
+    if not assigned or (_option_before(place) and place.is_optional):
+        return None
+    return f"{slug(assigned[1])}_{place.position}"
 
 
 @Example("ci --skip=", "ci --skip=docs", "ci --skip=lint", under=SCRIPT, gives="skip")
@@ -209,12 +209,15 @@ def part_of_title(place: Place) -> str | None:
 
 @Example("tox lint", "tox docs", "tox unit", under=SCRIPT, gives="tox_arguments")
 def part_of_command(place: Place) -> str | None:
-    """Called after the command that it is passed to, or after its step if it is the command."""
+    """Called after the command that it is passed to, or after what it runs if it is the command."""
     if not place.is_in_script or place.line.key in ("name", "if"):
         return None
     words = place.value_before.split(" ")
     if words == [""]:
-        return "command_prefix" if place.is_optional else f"{place_names(place.line)[0]}_command"
+        # `python` and `python3`, or two runs of `make`, are called after the program.
+        stem, *others = {re.split("[^a-z]", value)[0] for value in place.values}
+        subject = stem if stem and not others else place_names(place.line)[0]
+        return "command_prefix" if place.is_optional else f"{subject}_command"
     program, *rest = dropwhile(lambda word: "=" in word, [*words, "script"])
     subcommands = takewhile(str.isalpha, rest[:-2][:1])
     command = slug(" ".join([program.rpartition("/")[2].partition(".")[0], *subcommands]))
@@ -232,7 +235,9 @@ def end_of_compound_word(place: Place) -> str | None:
 
 @Example("run-name: Deploy the red stack", "run-name: Deploy the blue stack", gives="run_name_part")
 def part_of_value(place: Place) -> str | None:
-    """The last resort: the key at least says where to look."""
+    """The last resort: the key at least says where to look, unless it is `name` or `run`."""
+    if part_of_title.apply(place) or part_of_command.apply(place):
+        return None
     name = _key_name(place.line)
     return name if place.is_whole_value else f"{name}_{place.position}"
 
