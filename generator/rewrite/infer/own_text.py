@@ -25,6 +25,7 @@ class KnobUsage:
     def __init__(self, lines: Iterable[tuple[str, Parts]], plain: Iterable[str]) -> None:
         """`lines` print knobs, each given with one of its variants. `plain` is the same in all."""
         self._plain_contexts = cache(partial(_contexts_in, "\n".join(dict.fromkeys(plain))))
+        self._by_variant = cache(self._values_in)
         self._spellings: dict[tuple[KnobDraft, str], KnobSpelling] = {}
         self._contexts: dict[tuple[KnobDraft, str], set[tuple[str, str]]] = {}
         for variant, parts in lines:
@@ -38,14 +39,18 @@ class KnobUsage:
 
     def with_knobs(self, parts: Parts, variants: Sequence[str], line: OutlineLine) -> Parts:
         """The line of these variants, with each knob printed whose value it has by design."""
-        spellings = [
-            each for each in self._spellings.values() if each.knob.only_under in ("", line.key)
-        ]
-        spellings.sort(key=lambda each: -len(each.values.get(variants[0], "")))
-        knobs = dict.fromkeys(each.knob for each in spellings)
-        for spelling in [*spellings, *(each for knob in knobs for each in knob.trimmed())]:
-            parts = generalised(parts, variants, [spelling], self._is_knob)
+        text = text_of(parts, variants[0])
+        for value, spelling in self._by_variant(variants[0]):
+            if value in text and spelling.knob.only_under in ("", line.key):
+                parts = generalised(parts, variants, [spelling], self._is_knob)
         return parts
+
+    def _values_in(self, variant: str) -> list[tuple[str, KnobSpelling]]:
+        """The longest first, since it may hold a shorter one."""
+        knobs = dict.fromkeys(knob for knob, _ in self._spellings)
+        spellings = [*self._spellings.values(), *(each for k in knobs for each in k.trimmed())]
+        values = [(each.values[variant], each) for each in spellings if each.values.get(variant)]
+        return sorted(values, key=lambda each: -len(each[0]))
 
     def _is_knob(self, spelling: KnobSpelling, before: str, value: str, after: str) -> bool:
         if re.match(r"\.\d", after) or re.search(r"\d\.$", before[-2:]):

@@ -157,9 +157,13 @@ class TextKnobs:
             return
         knob = KnobDraft(hole)
         spellings = [spelling.values for spelling in knob.spellings()]
+        variant = next(iter(hole))
+        spelled = re.compile("|".join(re.escape(values[variant]) for values in spellings))
         differences = [
             difference
             for difference in self._originals
+            # A quick test first, since each hole is looked for in every line.
+            if variant not in difference.texts or spelled.search(difference.texts[variant])
             for each in difference.holes
             if any(holes.contains(each, values) for values in spellings)
         ]
