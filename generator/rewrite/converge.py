@@ -7,8 +7,9 @@ those outputs. Knobs that only the pruned branches used go too.
 
 from __future__ import annotations
 
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from generator.base.errors import Location, WfgenError, suggest
@@ -98,9 +99,12 @@ def _fill_in_unset(draft: Draft, family: Family, knobs: list[str], to: str) -> N
 def _inline(draft: Draft, project: Project, family: Family, values: dict[str, Any]) -> None:
     """Puts these values wherever the sources read their knobs."""
 
+    tables = {knob: table for knob in values if (table := _own_table(draft, family, knob))}
+
     def plain(text: str) -> str:
         for knob, value in values.items():
-            text = inlined(text, knob, value, project.engine)
+            data = {tables[knob]: family.data[tables[knob]]} if knob in tables else {}
+            text = inlined(text, knob, value, project.engine, data)
         return text
 
     def inline_at(path: str, keys: KeyPath, text: str) -> None:
@@ -109,6 +113,7 @@ def _inline(draft: Draft, project: Project, family: Family, values: dict[str, An
 
     for path in templates_of(project, family):
         draft.change(path, plain)
+    _remove_unread(draft, family, tables.values(), templates_of(project, family))
     for file, keys, formula in written_formulas(family):
         inline_at(file.path, keys, formula)
     for entry in reversed(family.entries):
@@ -118,6 +123,27 @@ def _inline(draft: Draft, project: Project, family: Family, values: dict[str, An
         if entry.when and entry.when in values:
             gone = (*place, "when") if values[entry.when] else place
             draft.change(family.file.path, without, gone)
+
+
+def _own_table(draft: Draft, family: Family, knob: str) -> str | None:
+    """The data file that holds the knob's choices, if the templates only look the knob up in it.
+
+    Such a table has no use without the knob, so its cells are inlined too.
+    """
+    choices = family.file.mapping(("knobs", knob)).get("choices")
+    table = str(choices).removeprefix("data.")
+    if table not in family.tables.files or family.file.text.count(f"data.{table}") > 1:
+        return None
+    templates = (draft.text(path) for path in templates_of(draft.project, family))
+    other_use = re.compile(rf"\bdata\b(?!\.)|\bdata\.{re.escape(table)}\b(?!\[{knob}\])")
+    tags = (s.text_of(tag) for s in map(structure_of, templates) for tag in s.tags)
+    return None if any(map(other_use.search, tags)) else table
+
+
+def _remove_unread(draft: Draft, family: Family, tables: Iterable[str], paths: list[str]) -> None:
+    for table in tables:
+        if not any(f"data.{table}" in draft.text(path) for path in paths):
+            draft.remove(family.tables.files[table].path)
 
 
 def _renders(project: Project) -> bool:

@@ -37,6 +37,9 @@ class Draft:
             self.edits[path] = encode_like(text, self._base.read(path))
             self._project = None
 
+    def remove(self, path: str) -> None:
+        self.edits[path], self._project = None, None
+
     def replace_in_line(self, path: str, line: int, pattern: str, new: str) -> bool:
         """Replaces what follows the pattern's first group, and leaves every other byte as it is."""
         lines = (Edited(self._base, self.edits).read(path) or b"").splitlines(keepends=True)

@@ -25,9 +25,13 @@ Splice = tuple[int, int, str]
 _TOLERATE_UNDEFINED = {"defined", "undefined", "default", "d"}
 
 
-def inlined(source: str, knob: str, value: Any, engine: Engine) -> str:
+def inlined(
+    source: str, knob: str, value: Any, engine: Engine, data: dict[str, Any] | None = None
+) -> str:
+    """What the knob looks up in these `data` files is inlined with it."""
     template = structure_of(source)
-    return _Inliner(template, knob, value, engine).result() if knob in template.names else source
+    inliner = _Inliner(template, knob, value, engine, data)
+    return inliner.result() if knob in template.names else source
 
 
 def spliced(text: str, splices: list[Splice]) -> str:
@@ -77,8 +81,16 @@ def _span(template: Structure, tag: Tag) -> tuple[int, int]:
 
 
 class _Inliner:
-    def __init__(self, template: Structure, knob: str, value: Any, engine: Engine) -> None:
+    def __init__(
+        self,
+        template: Structure,
+        knob: str,
+        value: Any,
+        engine: Engine,
+        data: dict[str, Any] | None,
+    ) -> None:
         self.template, self.knob, self.value, self.engine = template, knob, value, engine
+        self.context = {knob: value, **({"data": data} if data else {})}
 
     def result(self) -> str:
         splices = []
@@ -100,7 +112,7 @@ class _Inliner:
             return None
         source = frame % self.template.expression_of(tag)
         try:
-            return self.engine.render_inline(source, {self.knob: self.value}, Location(""))
+            return self.engine.render_inline(source, self.context, Location(""))
         except WfgenError:
             return None
 

@@ -222,3 +222,16 @@ def test_an_edit_of_a_looked_up_value_goes_to_its_row(compilers):
     compilers.run("absorb", "--all-variants")
     assert "Gnome" in compilers.read(table_of(compilers))
     assert compilers.read(TEMPLATE) == before
+
+
+def test_converge_of_the_leading_knob_takes_its_table_with_it(repo):
+    text = (
+        "on: push\njobs:\n  test:\n    runs-on: {}\n    env:\n      DEVICE: {}\n      WHEEL: {}\n"
+    )
+    rows = [("small-box", "cpu", "plain"), ("large-rig", "gpu", "cuda12")] * 3
+    names = ["one", "two", "three", "four", "five", "six"]
+    adopt(repo, {name: text.format(*row) + STEPS for name, row in zip(names, rows, strict=True)})
+    table = table_of(repo)
+    repo.run("converge", "device", "--to", "two")
+    assert repo.read(TEMPLATE) == text.format(*rows[1]) + STEPS
+    assert not repo.exists(table)
