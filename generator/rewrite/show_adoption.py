@@ -113,9 +113,9 @@ def _roles(adoption: Adoption, family: Family) -> Iterator[Block]:
     gate = gates[0]
     rest = f"overlays/{others[0]}.yml" if len(others) == 1 else "the other overlays"
     advice = (
-        f"Only {gate.workflow.file_name} runs on pull requests. To hand that on with "
-        f"`wfgen promote VARIANT`, put `role: {GATE}` in overlays/{gate.variant}.yml and "
-        f"`role: shadow` in {rest}, in place of {', '.join(knobs)}. Then end family.yml with:"
+        f"Only {gate.workflow.file_name} runs on pull requests. To move that with `wfgen promote`, "
+        f"delete {', '.join(knobs)} from the overlays. Add `role: {GATE}` to "
+        f"overlays/{gate.variant}.yml, `role: shadow` to {rest}, and this to family.yml:"
     )
     yield Paragraph([advice])
     yield _verbatim("roles:")

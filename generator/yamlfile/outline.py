@@ -34,6 +34,8 @@ class OutlineLine:
     # Where the line's value starts, or 0 if it has no key or dash.
     value_at: int = 0
     parent: OutlineLine | None = None
+    # Whether it is part of a block scalar's value, though it may look like a comment or be blank.
+    in_script: bool = False
     # The comments and blank lines that introduce it.
     lead: list[OutlineLine] = field(default_factory=list)
     children: list[OutlineLine] = field(default_factory=list)
@@ -110,11 +112,16 @@ class _Outliner:
         self._pending: list[OutlineLine] = []
         # The column and the key of the scalar that may continue on the next line.
         self._scalar: tuple[int, str] | None = None
+        # The least column of the open block scalar's text, if one is open.
+        self._script: int | None = None
         for index, line in enumerate(lines):
             if not line.strip() or line.lstrip().startswith("#"):
-                self._pending.append(
-                    OutlineLine(index, line, "comment" if line.strip() else "blank")
+                kind = "comment" if line.strip() else "blank"
+                # Spaces count only past the script's own indentation.
+                in_script = (
+                    self._script is not None and len(line[: indent_of(line) + 1]) > self._script
                 )
+                self._pending.append(OutlineLine(index, line, kind, in_script=in_script))
             else:
                 self._close_comments(indent_of(line))
                 self._add(index, line)
@@ -137,6 +144,10 @@ class _Outliner:
             depth = _depth(indent)
             parent = self._parent_at(depth)
             line = OutlineLine(index, text, "text", self._scalar[1])
+            if self._script is not None:
+                self._script = indent if parent and parent.kind != "text" else self._script
+                for each in (*self._pending, line):
+                    each.in_script = True
         else:
             found = _ENTRY.match(text)
             assert found
@@ -149,6 +160,7 @@ class _Outliner:
             column = len(found[1]) if found[2] else indent - (not dashed)
             # A bare line at the margin is `---`, or a directive, and opens nothing.
             self._scalar = None if column < 0 or _NO_VALUE.fullmatch(line.value) else (column, key)
+            self._script = column + 1 if line.value[:1] in ("|", ">") else None
         line.lead, self._pending = self._pending, []
         for comment in line.lead:
             comment.parent = parent

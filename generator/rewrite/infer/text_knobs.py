@@ -59,6 +59,7 @@ class TextKnobs:
         by_key = Counter(each.first.key for each in one_offs if each.first.kind != "comment")
         for difference in one_offs:
             self._add_one_off(difference, by_key[difference.first.key])
+        self._explain_comments(one_offs)
         for original in self._originals:
             for repeat in original.repeats:
                 if not original.holes and not self._earlier.get(repeat.aligned):
@@ -69,6 +70,14 @@ class TextKnobs:
         printing = [each for each in self._originals if not each.holes]
         lines = ((next(iter(each.texts)), each.parts) for each in printing)
         return KnobUsage(lines, self._plain)
+
+    def _explain_comments(self, one_offs: list[Difference]) -> None:
+        """A comment may print any knob, since a likeness by chance can do no harm there."""
+        parts = (part for each in one_offs if not each.holes for part in each.parts)
+        own = [s for part in parts if isinstance(part, KnobSpelling) for s in part.knob.spellings()]
+        for difference in one_offs:
+            if difference.holes and difference.first.is_trivia and not difference.first.in_script:
+                difference.explain([*self._spellings, *own])
 
     def _add_repeated(self) -> None:
         """Each new knob explains parts of other holes, which leaves new holes to try."""

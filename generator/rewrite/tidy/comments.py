@@ -11,14 +11,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import groupby
 
 from generator.base.errors import listing
 from generator.rewrite.tidy.counterparts import Change, Counterparts, majority
 from generator.rewrite.tidy.entries import Entry, Note
 from generator.rewrite.tidy.wording import Passage, Wording
 
-_ENDS_PASSAGE = re.compile(r".*[.!?]|#\W*|[^#].*|")
-_STARTS_PASSAGE = re.compile(r"# ?[A-Z][a-z]* .*|#\s+[-*] [^:]*|#\W*|[^#].*|")
+# A sentence goes on after a line that ends in mid-air, or in a line that starts in lower case.
+_BREAKS_OFF = re.compile(r"#.*(?:[,(/+]|->|\b(?:a|an|the|of|to|in|on|for|and|or|with|is|are))")
+_GOES_ON = re.compile(r"""#\s*(?:[a-z(`'"]|->).*""")
+_FINISHED = re.compile(r".*[.!?]|.*[=*#-]{3}|#\W*|[^#].*|")
 
 
 @dataclass
@@ -82,25 +85,28 @@ class CommentMerger:
         merged = {variant: [Note("")] * blanks for variant in variants}
         passages = self._passages({v: each[_leading_blanks(each) :] for v, each in notes.items()})
         speakers = sum(bool(_said(each)) for each in notes.values())
-        last: list[str] = []
-        for shared in passages:
-            wordings, source = shared.wordings, list(shared.wordings)
-            first = majority(wordings.values())
-            if not first[0].text.startswith("#"):
-                voters = len(variants) if first[0].text else speakers
-                if 2 * len(wordings) + (variants[0] in wordings) <= voters:
-                    continue
-                source = last = []
-            elif self._fixed in entries or not (
-                shared.has_rival or self._may_mislead(entries, wordings)
-            ):
-                source = []
-            label = [self._source(source) if source else Note("#")] * (source != last)
-            everyone = self._wording.for_all(wordings, variants)
+        is_labelled = False
+        for holders, each in groupby(passages, _holders):
+            run = list(each)
+            if not holders:
+                # Blank lines and `---` say nothing, and so follow the majority.
+                run = [s for s in run if _is_voted_in(s, variants, speakers)]
+            if not run:
+                continue
+            # An empty comment line shows where the labelled text ends.
+            label = [Note("#")] if is_labelled and _is_comment(run[0]) else []
+            if is_labelled := bool(holders) and self._is_one_sided(entries, run):
+                label = [self._source(holders)]
+            worded = [self._wording.for_all(shared.wordings, variants) or {} for shared in run]
             for variant, lines in merged.items():
-                lines += [*label, *(everyone[variant] if everyone else first)]
-            last = source
+                lines += [*label, *(note for passage in worded for note in passage[variant])]
         return {variant: tuple(lines) for variant, lines in merged.items()}
+
+    def _is_one_sided(self, entries: dict[str, Entry], run: list[_Shared]) -> bool:
+        """Whether these passages, which the same copies have, must say whose they are."""
+        if self._fixed in entries or len(run[0].wordings) == len(entries):
+            return False
+        return any(each.has_rival or self._may_mislead(entries, each.wordings) for each in run)
 
     def _passages(self, notes: dict[str, Passage]) -> list[_Shared]:
         """Each passage once, in an order that agrees with every copy."""
@@ -162,6 +168,17 @@ def _said(notes: Passage) -> tuple[str, ...]:
     return tuple(filter(None, _texts(notes)))
 
 
+def _holders(shared: _Shared) -> list[str]:
+    """The variants that have the comment. Empty for a passage that is no comment."""
+    return [variant for variant, own in shared.wordings.items() if own[0].text.startswith("#")]
+
+
+def _is_voted_in(shared: _Shared, variants: list[str], speakers: int) -> bool:
+    """On a blank line among comments, only the copies with comments there have a say."""
+    voters = len(variants) if any(map(_said, shared.wordings.values())) else speakers
+    return 2 * len(shared.wordings) + (variants[0] in shared.wordings) > voters
+
+
 def _is_comment(shared: _Shared) -> bool:
     return any(re.match(r"#.*\w", each[0].text) for each in shared.wordings.values())
 
@@ -173,8 +190,9 @@ def _leading_blanks(notes: Passage) -> int:
 def _split(notes: Passage) -> list[Passage]:
     passages: list[Passage] = []
     for note in notes:
-        ended = not passages or _ENDS_PASSAGE.fullmatch(passages[-1][-1].text)
-        if ended or _STARTS_PASSAGE.fullmatch(note.text):
+        last = passages[-1][-1].text if passages else ""
+        goes_on = _GOES_ON.fullmatch(note.text) or (_BREAKS_OFF.fullmatch(last) and note.text)
+        if _FINISHED.fullmatch(last) or not goes_on:
             passages.append(())
         passages[-1] += (note,)
     return passages

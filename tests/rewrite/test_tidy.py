@@ -1,0 +1,162 @@
+import re
+import shlex
+import textwrap
+
+import pytest
+from conftest import FLOWS
+
+from generator.family.header import body_of
+
+START = "on: push\njobs:\n  test:\n    runs-on: big\n"
+STEPS = "    steps:\n      - run: make\n"
+NAMES = ["t-one.yml", "t-two.yml", "t-six.yml"]
+TEMPLATE = ".github/templates/t.yml.j2"
+
+
+def job(text, steps=STEPS):
+    return START + textwrap.indent(textwrap.dedent(text), "    ") + steps
+
+
+def adopt(repo, *texts, flags=("--tidy",)):
+    for name, text in zip(NAMES, texts, strict=False):
+        repo.write(f"{FLOWS}/{name}", text.encode())
+    return repo.out("adopt", *flags, "--family", "ci", *NAMES[: len(texts)])
+
+
+def tidy(repo, *texts):
+    adopt(repo, *texts)
+    return [body_of(repo.read(f"{FLOWS}/{name}")) for name in NAMES[: len(texts)]]
+
+
+@pytest.mark.parametrize(
+    ("odd", "usual"),
+    [
+        ("env:\n      A: b   \n\n", "env:\n  A: b\n"),
+        ("env: {A: 'b'}\n", "env:\n  A: b\n"),
+        ("env:\n  B: 2\n  A: 1\n", "env:\n  A: 1\n  B: 2\n"),
+        ("env:\n  'A': |\n        x\n          y\n", "env:\n  A: |\n    x\n      y\n"),
+        ("if: ${{always()}}\n", "if: always()\n"),
+        ("container:\n  ports:\n  - 80\n  image: x\n", "container:\n  image: x\n  ports: [ 80 ]\n"),
+        (
+            "container:\n  image: x\n  ports: [\n    80,\n    81]\n",
+            "container:\n  image: x\n  ports:\n    - 80\n    - 81\n",
+        ),
+    ],
+)
+def test_the_majority_decides(repo, odd, usual):
+    assert tidy(repo, job(odd), job(usual), job(usual)) == [job(usual)] * 3
+
+
+@pytest.mark.parametrize(
+    ("odd", "usual"),
+    [
+        ("env:\n  V: 3.10\n", 'env:\n  V: "3.10"\n'),
+        ("env:\n  V: 'true'\n", "env:\n  V: true\n"),
+        ("env:\n  V: 'on'\n", "env:\n  V: on\n"),
+        (
+            "strategy:\n  matrix:\n    a: [1]\n    b: [2]\n",
+            "strategy:\n  matrix:\n    b: [2]\n    a: [1]\n",
+        ),
+        (
+            "strategy:\n  matrix:\n    include: [{a: 1, b: 2}]\n",
+            "strategy:\n  matrix:\n    include: [{b: 2, a: 1}]\n",
+        ),
+        ("env:\n  B: &v x\n  A: *v\n", "env:\n  A: &v x\n  B: *v\n"),
+        ("env:\n  A: |\n    x \n    # y\n", "env:\n  A: |\n    x\n"),
+        ("env:\n  ? A\n  : b\n", "env:\n  A: b\n"),
+    ],
+)
+def test_what_may_mean_something_stays(repo, odd, usual):
+    texts = [job(odd), job(usual), job(usual)]
+    assert tidy(repo, *texts) == texts
+
+
+def test_a_piece_that_cannot_be_proved_holds_up_no_other(repo):
+    odd, usual = "env:\n    B: &v x\n    A: *v\n", "env:\n  A: &v x\n  B: *v\n"
+    assert tidy(repo, job(odd), job(usual), job(usual))[0] == job("env:\n  B: &v x\n  A: *v\n")
+
+
+def test_line_endings_follow_the_majority(repo):
+    said = adopt(repo, job("").replace("\n", "\r\n"), job(""), job(""))
+    assert b"\r" not in repo.files()[f"{FLOWS}/t-one.yml"]
+    assert "t-one.yml: line endings\n" in said
+    assert "t-two.yml:" not in said
+
+
+def test_a_comment_goes_to_all_that_have_its_code(repo):
+    own = "# Slow.\ntimeout-minutes: 90\n"
+    shared = "# For the cache.\nenv:\n  A: b # Not c.\n"
+    assert tidy(repo, job("env:\n  A: b\n"), job(own + shared)) == [job(shared), job(own + shared)]
+
+
+def test_each_wording_is_kept_and_says_whose_it_is(repo):
+    texts = [job(f"# Read this.\n# {words}\nenv: {{A: b}}\n") for words in ("Fast.", "Is cheap.")]
+    both = "# Read this.\n# From t-one.yml:\n# Fast.\n# From t-two.yml:\n# Is cheap.\nenv: {A: b}\n"
+    assert tidy(repo, *texts) == [job(both)] * 2
+    assert "{%" not in repo.read(TEMPLATE)
+
+
+def test_wordings_that_differ_by_a_knob_are_one_comment(repo):
+    texts = [job(f"# Needs CUDA {v}.\ncontainer: cuda:{v}\n") for v in ("11.8", "12.4", "13.0")]
+    assert tidy(repo, *texts[:2], job("container: cuda:13.0\n")) == texts
+    assert repo.read(TEMPLATE).count("Needs CUDA") == 1
+
+
+def test_a_comment_on_one_value_is_not_said_of_another(repo):
+    _, other = tidy(repo, job("timeout-minutes: 90 # Slow disks.\n"), job("timeout-minutes: 30\n"))
+    assert other == job("# From t-one.yml:\n# Slow disks.\ntimeout-minutes: 30\n")
+
+
+def test_a_version_comment_stays_with_its_pin(repo):
+    old, new = (f"    steps:\n      - uses: a/b@{digit * 40}" for digit in "12")
+    results = tidy(repo, job("", f"{old} # v1\n"), job("", f"{new} # v2\n"), job("", f"{old}\n"))
+    assert [text[-5:] for text in results] == ["# v1\n", "# v2\n", "# v1\n"]
+
+
+def test_comments_in_a_script_are_part_of_it(repo):
+    script = "    steps:\n      - run: |\n{}          make\n"
+    adopt(repo, job("", script.format("          # Build.\n")), job("", script.format("")))
+    assert "{% if script_comments %}" in repo.read(TEMPLATE)
+
+
+def test_a_dry_run_writes_nothing(repo):
+    said = adopt(repo, job("env: {A: b}\n"), job("env: { A: b }\n"), flags=("--tidy", "--dry-run"))
+    assert "t-two.yml: spacing" in said
+    assert not repo.exists(TEMPLATE)
+
+
+def test_plain_adopt_gives_a_line_that_tidies_what_it_wrote(repo):
+    said = adopt(repo, job("env: {A: b}\n"), job("\nenv: {A: b}\n"), flags=())
+    assert "would save 1 knob (layout) and 3 template lines" in " ".join(said.split())
+    repo.run(*shlex.split(re.search(r"wfgen (adopt .*)", said)[1]))
+    assert repo.read(TEMPLATE) == job("env: {A: b}\n")
+    repo.run("check", "--strict")
+
+
+def test_edited_sources_are_not_written_anew(repo):
+    adopt(repo, job("env: {A: b}\n"), job("\nenv: {A: b}\n"), flags=())
+    repo.edit(".github/matrices/ci/family.yml", "TODO", "Meant.")
+    assert "renders this file already" in repo.error(
+        "adopt", "--tidy", "--family", "ci", *NAMES[:2]
+    )
+
+
+def test_plain_adopt_is_silent_where_tidy_would_save_nothing(repo):
+    assert "--tidy" not in adopt(repo, job("env: {A: b}  \n"), job("env: {A: b}  \n"), flags=())
+
+
+def test_the_advice_on_roles_leads_to_promote(repo):
+    on = "on:\n  {}\n  workflow_dispatch:"
+    gate, shadow = (
+        job("").replace("on: push", on.format(e), 1) for e in ("pull_request:", "push:")
+    )
+    said = adopt(repo, gate, shadow)
+    knobs = re.search(r"delete (.*) from the overlays", " ".join(said.split()))[1].split(", ")
+    repo.append(".github/matrices/ci/family.yml", re.search(r"roles:\n(  .*\n)+", said)[0])
+    for variant, role in (("one", "gate"), ("two", "shadow")):
+        path = f".github/matrices/ci/overlays/{variant}.yml"
+        kept = [line for line in repo.read(path).split("\n") if line.split(":")[0] not in knobs]
+        repo.write(path, "\n".join([f"role: {role}", *kept]))
+    repo.run("check")
+    repo.run("promote", "two")
+    assert body_of(repo.read(f"{FLOWS}/t-two.yml")) == gate
