@@ -97,8 +97,8 @@ def test_each_wording_is_kept_and_says_whose_it_is(repo):
 
 
 def test_wordings_that_differ_by_a_knob_are_one_comment(repo):
-    texts = [job(f"# Needs CUDA {v}.\ncontainer: cuda:{v}\n") for v in ("11.8", "12.4", "13.0")]
-    assert tidy(repo, *texts[:2], job("container: cuda:13.0\n")) == texts
+    texts = [job(f"# Needs CUDA {v}.\nenv:\n  CUDA: {v}\n") for v in ("11.8", "12.4", "13.0")]
+    assert tidy(repo, *texts[:2], job("env:\n  CUDA: 13.0\n")) == texts
     assert repo.read(TEMPLATE).count("Needs CUDA") == 1
 
 

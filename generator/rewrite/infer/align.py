@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -85,6 +86,13 @@ def _heaviest_in_order(pairs: alignment.Pairs, lines: list[OutlineLine]) -> alig
     return [(a // room, b // room) for a, b in alignment.in_order(each_line) if a % room == 0]
 
 
+@cache
+def _as_word(word: str) -> re.Pattern[str]:
+    """`arm` is not in `warm`."""
+    before, after = "(?<![a-z])" * word[:1].isalpha(), "(?![a-z])" * word[-1:].isalpha()
+    return re.compile(before + re.escape(word) + after)
+
+
 class _Aligner:
     def __init__(
         self, copies: Mapping[str, list[OutlineLine]], own_words: Mapping[str, Sequence[str]]
@@ -131,8 +139,14 @@ class _Aligner:
             members = columns[index].items()
             return max(self._likeness(*each, variant, lines[new_index], floor) for each in members)
 
-        names = [self._identity(variant, line) for line in lines]
-        known = ([self._identity(*each) for each in column.items()] for column in columns)
+        def name_of(owner: str, line: OutlineLine) -> str:
+            """A comment that both copies have word for word may name either of them."""
+            return line.text if line.text in comments else self._identity(owner, line)
+
+        comments = {line.text for line in lines if line.kind == "comment"}
+        comments &= {line.text for column in columns for line in column.values()}
+        names = [name_of(variant, line) for line in lines]
+        known = ([name_of(*each) for each in column.items()] for column in columns)
         wanted = set(names)
         theirs = [next((name for name in each if name in wanted), each[0]) for each in known]
         namesakes = alignment.unique_pairs(theirs, names)
@@ -156,7 +170,7 @@ class _Aligner:
     def _without_own_words(self, variant: str, text: str) -> str:
         """`build-arm` and `build-x86` are the same job, once each loses its suffix."""
         for word in self._own_words.get(variant, ()):
-            text = text.replace(word, "")
+            text = _as_word(word).sub("", text)
         return text.strip()
 
     def _identity(self, variant: str, line: OutlineLine) -> str:

@@ -12,8 +12,7 @@ from generator.rewrite.infer.conditionals import Conditional, Variants
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.naming import shared_switches
 from generator.rewrite.infer.naming.switch_rules import (
-    COMMENTS,
-    LAYOUT,
+    COSMETIC,
 )
 from generator.rewrite.infer.questions import Question, order_branches, unanswered
 
@@ -54,13 +53,13 @@ def decide(
     A switch in `known` has its reason already, so it is reused only for its own name.
     """
     questions = [q for each in conditionals for q in order_branches(each, frozenset(everyone))]
-    for topic in (LAYOUT, COMMENTS):
+    for topic in COSMETIC:
         decide_cosmetic([each for each in questions if each.subject.topic == topic], everyone)
     for question in unanswered(questions):
         _reuse_namesake(question, known)
     questions = unanswered(questions)
-    cosmetic = [each for each in questions if each.subject.topic in (LAYOUT, COMMENTS)]
-    weighty = [each for each in questions if each.subject.topic not in (LAYOUT, COMMENTS)]
+    cosmetic = [each for each in questions if each.subject.topic in COSMETIC]
+    weighty = [each for each in questions if each.subject.topic not in COSMETIC]
     if any(len(each.domain) >= _LEAST_TO_AGREE for each in weighty):
         decide_choices(weighty, everyone, printed)
         switches = _by_agreement(unanswered(weighty))

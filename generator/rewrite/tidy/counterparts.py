@@ -55,7 +55,7 @@ def counterparts(
     """Unless `as_written`, aligns the copies in one style, so that layout hides no likeness."""
     originals: dict[Entry, Entry] = {}
     lines = {
-        variant: written(root if as_written else _in_one_style(root, originals))
+        variant: written((_without_line_ends if as_written else _in_one_style)(root, originals))
         for variant, root in roots.items()
     }
     outlines = {variant: outline([text for text, _ in each]) for variant, each in lines.items()}
@@ -63,16 +63,22 @@ def counterparts(
     for aligned in (each for root in align(outlines, own_words) for each in root.flattened()):
         for variant, line in aligned.copies.items():
             if entry := lines[variant][line.index][1]:
-                places[originals.get(entry, entry)] = aligned
+                places[originals[entry]] = aligned
     return _grouped(dict(roots), places.get)
+
+
+def _without_line_ends(entry: Entry, originals: dict[Entry, Entry]) -> Entry:
+    """Without the comments that end its lines, which are about to become the same."""
+    children = [_without_line_ends(child, originals) for child in entry.children]
+    bare = replace(entry, comment="", children=children)
+    originals[bare] = entry
+    return bare
 
 
 def _in_one_style(entry: Entry, originals: dict[Entry, Entry]) -> Entry:
     children = [_in_one_style(child, originals) for child in entry.children]
     if entry.path != ("jobs",):
-        children.sort(
-            key=lambda c: ((*_TITLES, c.name).index(c.name), c.name not in _TITLES and c.name)
-        )
+        children.sort(key=lambda child: ((*_TITLES, child.name).index(child.name), child.name))
     plain = Entry("-" if entry.head == "-" else f"{entry.name}:", entry.node, entry.path)
     plain = replace(plain, children=children, compact=entry.head == "-", step=2 * bool(entry.path))
     if isinstance(entry.node, Scalar):
@@ -91,7 +97,7 @@ def _grouped(entries: dict[str, Entry], place_of: Callable[[Entry], Hashable]) -
             place = place_of(child) or (child.name, child.value)
             if not parent.is_list:
                 place = named.setdefault(child.name, place)
-            groups.setdefault(child if variant in groups.get(place, ()) else place, {})[variant] = (
-                child
-            )
+            if variant in groups.get(place, ()):
+                place = child
+            groups.setdefault(place, {})[variant] = child
     return Counterparts(entries, [_grouped(group, place_of) for group in groups.values()])

@@ -17,6 +17,7 @@ from generator.rewrite.tidy.proof import is_string, order_matters
 from generator.yamlfile.reader import Entries, Items, Node, Scalar
 from generator.yamlfile.scalars import plain_value
 
+ORDER = "order of keys"
 # Text to GitHub, but switches to the many tools that read YAML 1.1. So their quotes stay.
 _OLD_BOOLEANS = {"on", "off", "yes", "no", "y", "n"}
 
@@ -86,8 +87,10 @@ def _content(node: Node, path: tuple[str, ...]) -> Hashable:
     if isinstance(node, Items):
         return tuple(_content(item, ()) for item in node.items)
     assert isinstance(node, Scalar)
-    if not is_string(node) or order_matters(path):
-        return is_string(node), node.text
+    if not is_string(node) or node.text.lower() in _OLD_BOOLEANS:
+        return bool(node.style), node.text
+    if order_matters(path):
+        return node.text
     return str(normalised_field(path[-1] if path else "", node.text))
 
 
@@ -107,10 +110,14 @@ def _quoted(entry: Entry, quote: str) -> str:
     text = entry.node.text
     if quote == _quote(entry) or (quote and quote in text) or not text.isprintable():
         return entry.value
+    if text.lower() in _OLD_BOOLEANS and not (quote and _quote(entry)):
+        return entry.value
     if quote:
         return f"'{text}'" if quote == "'" else json.dumps(text, ensure_ascii=False)
-    needs_quotes = not isinstance(plain_value(text), str) or text.lower() in _OLD_BOOLEANS
-    return entry.value if needs_quotes or text[0] in "!&*|>@`%#[{" or ": " in text else text
+    needs_quotes = (
+        not isinstance(plain_value(text), str) or text[0] in "!&*|>@`%#[{" or ": " in text
+    )
+    return entry.value if needs_quotes else text
 
 
 def _styles(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
@@ -194,7 +201,7 @@ def _order(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
             at = merged.index(key) + 1
     for variant, entry in group.entries.items():
         children = [key.entries[variant] for key in merged if variant in key.entries]
-        yield Change(variant, entry, "order of keys", {"children": children})
+        yield Change(variant, entry, ORDER, {"children": children})
 
 
 def _conflict(orders: list[list[Counterparts]]) -> bool:

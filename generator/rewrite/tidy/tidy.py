@@ -13,7 +13,7 @@ from generator.rewrite.infer.infer import InferredTemplate
 from generator.rewrite.tidy.comments import CommentMerger
 from generator.rewrite.tidy.counterparts import Change, counterparts, majority
 from generator.rewrite.tidy.entries import Entry, UnusualLayout, read_entries, written
-from generator.rewrite.tidy.layout import layout_changes
+from generator.rewrite.tidy.layout import ORDER, layout_changes
 from generator.rewrite.tidy.proof import meaning
 from generator.rewrite.tidy.wording import Wording
 from generator.workflow.model import Workflow
@@ -65,6 +65,9 @@ def tidied(copies: Sequence[Copy], model: Copy | None = None) -> Tidied:
 
     if trees():
         make(layout_changes(counterparts(trees(), words, as_written=False), fixed))
+        if any(ORDER in file.kinds for file in files.values()):
+            # The steps of a job that stood elsewhere had no counterparts until now.
+            make(layout_changes(counterparts(trees(), words, as_written=False), fixed))
         wording = Wording(lambda: inferred([file.copy for file in files.values()])[1].new_knobs)
         merger = CommentMerger({c.variant: c.workflow.file_name for c in everyone}, wording, fixed)
         make(merger.changes(counterparts(trees(), words, as_written=True)))

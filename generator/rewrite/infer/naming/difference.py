@@ -19,6 +19,9 @@ _MOST_WORDS_OF_VALUE = 2
 _FREE_TEXT_KEYS = ("run", "script", "if")
 WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
 
+# These quotes are not layout: without them, `"3.10"` is the number 3.1.
+_TELLING_QUOTES = re.compile(r"""["'](?:[0-9]+\.?[0-9]*|true|false|null|on|off|yes|no)["'](?!:)""")
+
 
 class Weight(NamedTuple):
     """Orders differences by how well each could stand for a switch that they share."""
@@ -79,7 +82,8 @@ class Difference:
     def is_cosmetic(self) -> bool:
         """Whether only comments, spaces and quotes differ."""
         bare = {re.sub(r"""[\s"']""", "", "".join(code_of(each))) for each in self.branches}
-        return not self.content or (bool(self.others) and len(bare) == 1)
+        types = {len(_TELLING_QUOTES.findall("\n".join(code_of(b)))) for b in self.branches}
+        return not self.content or (bool(self.others) and len(bare) == len(types) == 1)
 
     @property
     def is_about_key(self) -> bool:

@@ -20,7 +20,7 @@ from generator.rewrite.infer.naming.words import (
 from generator.yamlfile.outline import OutlineLine
 
 # The topics of differences that do not change what a workflow does.
-LAYOUT, COMMENTS = ("layout",), ("comments",)
+COSMETIC = ("layout",), ("comments",), ("script_spacing",), ("script_comments",)
 TRIGGERS = ("triggers",)
 # The switch of all steps and jobs that differ only in what they are called.
 NAMES_SWITCH = "own_names"
@@ -46,13 +46,17 @@ def only_comments(difference: Difference) -> Subject | None:
     """One switch for all comments, so that one `converge` evens them out."""
     comments = {_comments(each) for each in difference.branches}
     differ = len(comments) > 1 if difference.others else any(comments)
-    return Subject(COMMENTS, ["comments"]) if differ and difference.is_cosmetic else None
+    return (
+        _cosmetic(difference, "comments", "script_comments")
+        if differ and difference.is_cosmetic
+        else None
+    )
 
 
 @Example("name: CI\n\non: push", "name: CI\non: push", gives="layout")
 def only_layout(difference: Difference) -> Subject | None:
     """One switch for all blank lines, spaces and quotes, for the same reason."""
-    return Subject(LAYOUT, ["layout"]) if difference.is_cosmetic else None
+    return _cosmetic(difference, "layout", "script_spacing") if difference.is_cosmetic else None
 
 
 @Example("test:\ntest-docs:", "test:", under="jobs:", gives="docs_job")
@@ -214,7 +218,7 @@ RULES: list[Rule[Difference, Subject]] = [
 
 def subject_of(difference: Difference) -> Subject:
     subject = _first_subject(difference, RULES)
-    if subject.topic in (LAYOUT, COMMENTS):
+    if subject.topic in COSMETIC:
         return subject
     line = difference.line
     # A step's own keys, such as `timeout-minutes`, are settings. Its script and inputs are not.
@@ -258,6 +262,13 @@ def _is_only_first_line_of_step(difference: Difference) -> bool:
 
 def _key_above(line: OutlineLine) -> str:
     return line.path[-1] if line.path else ""
+
+
+def _cosmetic(difference: Difference, name: str, name_in_script: str) -> Subject:
+    """In a script they are part of a value, so `diff` shows them and `--tidy` leaves them."""
+    if any(line.in_script for branch in difference.branches for line in branch.lines):
+        name = name_in_script
+    return Subject((name,), [name])
 
 
 def _comments(branch: Branch) -> str:
