@@ -27,6 +27,7 @@ from generator.rewrite.infer import naming
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.joining.join import join
 from generator.rewrite.joining.matching import LaterCopy, later_copies
+from generator.rewrite.tidy.sharing import with_shared_comments
 from generator.rewrite.tidy.tidy import Saving, saving, tidied
 from generator.yamlfile.splice import with_item, with_value
 
@@ -136,11 +137,24 @@ class _Adopter:
             self.copies[index] = copy
             evened |= changes
         self.before = join(self.draft, self.name, self.later)
+        if self.tidy:
+            evened |= self._share_comments(old)
         family = self.draft.project.family(self.name)
         new = [k for k in knobs.known_knobs(family, {}) if k.name not in old.knobs]
         unexplained = [knob for knob in new if family.knobs[knob.name].why == TODO]
         similarity = dict.fromkeys(self.variants, 1.0)
         return Adoption(self._proved(), self.copies, unexplained, similarity, evened)
+
+    def _share_comments(self, old: Family) -> dict[str, list[str]]:
+        new = [knob for knob in self.draft.project.family(self.name).knobs if knob not in old.knobs]
+        paths = [copy.workflow.path for copy in self.copies]
+        self.draft = with_shared_comments(self.draft, self.name, self.variants[-1], new, paths)
+        outputs = self.draft.project.outputs
+        changed = [
+            outputs[path] for path, text in self.before.items() if outputs[path].text != text
+        ]
+        self.before |= {output.path: output.text for output in changed}
+        return {output.workflow.file_name: ["comments"] for output in changed}
 
     def _with_new_template(self) -> Adoption:
         output, body = inferred(self.copies, self.known, self.family.data if self.family else ())

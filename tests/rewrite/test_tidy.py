@@ -160,3 +160,13 @@ def test_the_advice_on_roles_leads_to_promote(repo):
     repo.run("check")
     repo.run("promote", "two")
     assert body_of(repo.read(f"{FLOWS}/t-two.yml")) == gate
+
+
+def test_a_later_copy_follows_the_family_and_shares_its_comments(repo):
+    adopt(repo, *(job(f"# Set it.\nenv:\n  A: b # Why.\n  N: {n}\n") for n in ("x1", "y2")))
+    repo.write(f"{FLOWS}/t-six.yml", job("\n# Mine.\nenv: {N: z3,  A: 'b'} # Too.\n").encode())
+    said = repo.out("adopt", "--tidy", "--family", "ci", "t-six.yml")
+    assert "t-one.yml, t-two.yml: comments" in said
+    assert "{%" not in repo.read(TEMPLATE)
+    expected = "# Set it.\n# From t-six.yml:\n# Mine.\nenv: # Too.\n  A: b # Why.\n  N: z3\n"
+    assert body_of(repo.read(f"{FLOWS}/t-six.yml")) == job(expected)

@@ -68,12 +68,13 @@ class CommentMerger:
             everyone := self._wording.for_all(wordings, list(entries))
         ):
             return {variant: spaces + own[0].text for variant, own in everyone.items()}, ()
-        if self._fixed in entries:
-            return {v: ends.get(v, ends.get(self._fixed or "", "")) for v in entries}, ()
+        stays = ends.get(self._fixed or "", "")
         moved: list[Note] = []
-        for passage in dict.fromkeys(wordings.values()):
+        for passage in dict.fromkeys(
+            own for own in wordings.values() if own[0].text != stays.strip()
+        ):
             moved += [self._source([v for v, own in wordings.items() if own == passage]), *passage]
-        return dict.fromkeys(entries, ""), tuple(moved)
+        return dict.fromkeys(entries, stays), tuple(moved)
 
     def _merged(self, entries: dict[str, Entry], notes: dict[str, Passage]) -> dict[str, Passage]:
         if len(set(notes.values())) == 1:
@@ -104,7 +105,7 @@ class CommentMerger:
 
     def _is_one_sided(self, entries: dict[str, Entry], run: list[_Shared]) -> bool:
         """Whether these passages, which the same copies have, must say whose they are."""
-        if self._fixed in entries or len(run[0].wordings) == len(entries):
+        if self._fixed in run[0].wordings or len(run[0].wordings) == len(entries):
             return False
         return any(each.has_rival or self._may_mislead(entries, each.wordings) for each in run)
 

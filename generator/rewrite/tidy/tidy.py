@@ -10,6 +10,7 @@ from generator.base.errors import WfgenError
 from generator.base.text import join_lines
 from generator.rewrite.copies import Copy, inferred, own_words
 from generator.rewrite.infer.infer import InferredTemplate
+from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.tidy.comments import CommentMerger
 from generator.rewrite.tidy.counterparts import Change, counterparts, majority
 from generator.rewrite.tidy.entries import Entry, UnusualLayout, read_entries, written
@@ -34,7 +35,7 @@ class Saving(NamedTuple):
 
 def saving(copies: Sequence[Copy], exact: InferredTemplate) -> Saving | None:
     """How much shorter than `exact` the template of the tidied copies is. None if it is not."""
-    result = tidied(copies) if copies[1:] else None
+    result = tidied(copies, knobs=exact.new_knobs) if copies[1:] else None
     if not result or not result.evened:
         return None
     tidy = inferred(result.copies)[1]
@@ -48,8 +49,13 @@ def saving(copies: Sequence[Copy], exact: InferredTemplate) -> Saving | None:
     return Saving(knobs, gone, max(0, lines)) if knobs or lines > 0 else None
 
 
-def tidied(copies: Sequence[Copy], model: Copy | None = None) -> Tidied:
-    """`model` is a rendered workflow. It stays as it is, and the copies follow it."""
+def tidied(
+    copies: Sequence[Copy], model: Copy | None = None, knobs: Sequence[KnobDraft] = ()
+) -> Tidied:
+    """`model` is a rendered workflow. It stays as it is, and the copies follow it.
+
+    `knobs` spares inferring the copies' knobs, which their comments may print.
+    """
     everyone = [model, *copies] if model else list(copies)
     fixed = model.variant if model else None
     files = {copy.variant: _File(copy) for copy in everyone}
@@ -68,7 +74,9 @@ def tidied(copies: Sequence[Copy], model: Copy | None = None) -> Tidied:
         if any(ORDER in file.kinds for file in files.values()):
             # The steps of a job that stood elsewhere had no counterparts until now.
             make(layout_changes(counterparts(trees(), words, as_written=False), fixed))
-        wording = Wording(lambda: inferred([file.copy for file in files.values()])[1].new_knobs)
+        wording = Wording(
+            lambda: knobs or inferred([file.copy for file in files.values()])[1].new_knobs
+        )
         merger = CommentMerger({c.variant: c.workflow.file_name for c in everyone}, wording, fixed)
         make(merger.changes(counterparts(trees(), words, as_written=True)))
     crlf = model.crlf if model else majority(copy.crlf for copy in copies)
