@@ -12,7 +12,7 @@ from generator.rewrite.infer.conditionals import Conditional, Variants
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.naming import shared_switches
 from generator.rewrite.infer.naming.words import variants_word
-from generator.rewrite.infer.questions import Question
+from generator.rewrite.infer.questions import Question, unanswered
 
 # An `if` with an `else` is a yes or a no. One more branch makes it a choice.
 _LEAST_CHOICES = 3
@@ -44,6 +44,22 @@ def decide_choices(
             for question in chain:
                 value = knob.values[min(question.branch.variants)]
                 question.answer(f"{{}} == {json.dumps(value)}", knob)
+    for knob in (each for each in knobs if each.needs_choices and not each.names):
+        for question in unanswered(questions):
+            _ask_for_one_value(question, knob)
+
+
+def _ask_for_one_value(question: Question, knob: KnobDraft) -> None:
+    """Once the template asks for `arch`, a switch for just one of its values would repeat it."""
+    # Any knob may tell just two variants apart.
+    if len(question.domain) == len(question.sides) or not question.domain <= knob.values.keys():
+        return
+    for value in dict.fromkeys(knob.values.values()):
+        having = frozenset(v for v in question.domain if knob.values[v] == value)
+        if having in question.sides:
+            operator = "==" if having == question.branch.variants else "!="
+            question.answer(f"{{}} {operator} {json.dumps(value)}", knob)
+            return
 
 
 def _can_steer(knob: KnobDraft) -> bool:

@@ -61,6 +61,19 @@ def test_a_knob_that_sorts_the_variants_into_kinds_needs_no_switch():
     assert all(knob.prints for knob in knobs.values())
 
 
+def test_a_knob_that_is_asked_anyway_also_answers_for_one_of_its_values():
+    actions = {"arm64": "a/b@v1", "s390x": "a/b@v2", "riscv64": "a/b@v3"}
+    copies = {
+        f"{arch}-{standard}": job(
+            keys=f"    env:\n      ARCH: {arch}\n      STD: {standard}\n    uses: {action}\n",
+            steps=DRIVER * (arch != "s390x"),
+        )
+        for arch, action in actions.items()
+        for standard in (11, 14)
+    }
+    assert '{% if arch != "s390x" %}\n' + DRIVER.rstrip() in inferred(copies)[0]
+
+
 def test_a_knob_that_differs_in_every_variant_steers_nothing():
     copies = {
         name: job(keys=f"    name: {name}\n", steps=DRIVER * (name == "msvc"))

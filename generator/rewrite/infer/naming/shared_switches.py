@@ -57,7 +57,7 @@ def named(
 
 def stem(name: str) -> str:
     """Without the word that makes it a yes or no, as people often call a switch."""
-    return re.sub(r"^(with|own|runs)_|_step$", "", name)
+    return re.sub(r"^(with|own|more|runs)_|_step$", "", name)
 
 
 def choice_names(lines: Sequence[OutlineLine]) -> list[str]:

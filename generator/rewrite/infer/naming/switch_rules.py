@@ -65,8 +65,10 @@ def whole_jobs(difference: Difference) -> Subject | None:
     if difference.line.kind != "job":
         return None
     ids = [line.key for line in difference.content if line.kind == "job"]
-    noun = "jobs" if ids[1:] else "job"
-    names = [f"{name}_{noun}" for name in _names_of_jobs(ids, difference.line.parent)]
+    own = [line.key for line in difference.branch.lines if line.kind == "job"] or ids
+    siblings = difference.line.parent.children if difference.line.parent else []
+    others = {*ids, *(job.key for job in siblings)} - {*own}
+    names = [f"{name}_{'jobs' if own[1:] else 'job'}" for name in _names_of_jobs(own, others)]
     return Subject(tuple(ids), names, jobs=ids)
 
 
@@ -239,9 +241,8 @@ def _first_subject(difference: Difference, rules: list[Rule[Difference, Subject]
     return next(subject for rule in rules if (subject := rule.apply(difference)))
 
 
-def _names_of_jobs(ids: list[str], jobs: OutlineLine | None) -> list[str]:
+def _names_of_jobs(ids: list[str], other_ids: set[str]) -> list[str]:
     """The words that only these jobs have, then all that they share, then the first id."""
-    other_ids = [job.key for job in jobs.children if job.key not in ids] if jobs else []
     usual = set(WORD.findall(" ".join(other_ids)))
     shared = [word for word in WORD.findall(ids[0]) if all(word in key for key in ids)]
     own = [word for word in shared if word not in usual]
