@@ -115,7 +115,9 @@ class _Separator:
             ours, theirs = map(line.copies.get, pair)
             if ours and theirs:
                 places.setdefault(_change(ours, theirs), set()).add(_place(ours))
-        changes = [change for change, where in places.items() if len(where) > 1]
+        changes = [
+            change for change, where in places.items() if guesses.is_file_wide(change, len(where))
+        ]
         return (
             frozenset(word for change in changes for word in change[0]),
             frozenset(word for change in changes for word in change[1]),

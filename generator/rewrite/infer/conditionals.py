@@ -71,6 +71,11 @@ class Conditional:
     # Set if it holds only lines that other variants have elsewhere.
     moved: Move | None = None
 
+    @property
+    def variants(self) -> Variants:
+        """Those that take one of its branches."""
+        return frozenset().union(*(branch.variants for branch in self.branches))
+
     def moved_like(self, other: Conditional) -> bool:
         return (self.moved and self.moved.is_earlier) == (other.moved and other.moved.is_earlier)
 
@@ -78,7 +83,7 @@ class Conditional:
     def is_own(self) -> bool:
         """Whether its branches hold lines of their own, and not one key with several values."""
         keys = [key for branch in self.branches for key in {b.key for b in branch.lines if b.key}]
-        return len(keys) == len(set(keys)) or not _complete(self, self)
+        return len(keys) == len(set(keys)) or self.variants != self.domain
 
     @property
     def content(self) -> list[OutlineLine]:
@@ -184,7 +189,9 @@ class ConditionalBuilder:
             return False
         if any(self._job_ids.intersection(names_in(line.text)) for line in (old, new)):
             # A mention of a job that only some have goes with that job, not with its neighbour.
-            return old.kind == new.kind == "job" and guesses.are_sibling_jobs(old.key, new.key)
+            is_chain = len(first.domain) > 2 and first.variants.isdisjoint(second.variants)
+            are_jobs = old.kind == new.kind == "job"
+            return are_jobs and (is_chain or guesses.are_sibling_jobs(old.key, new.key))
         if second.parent is first.opens:
             return old.kind == "key" or old.key == new.key
         if old.kind == new.kind == "key":
@@ -248,7 +255,7 @@ def _trailing_spaces(copies: Column) -> Conditional | None:
 
 def _blank_hoisted(item: Item) -> list[Item]:
     """A blank line that starts every branch goes before the conditional."""
-    if isinstance(item, TemplateLine) or not _complete(item, item):
+    if isinstance(item, TemplateLine) or item.variants != item.domain:
         return [item]
     firsts = [branch.items[0] for branch in item.branches if branch.items[1:]]
     lines = [each for each in firsts if isinstance(each, TemplateLine)]
@@ -258,12 +265,6 @@ def _blank_hoisted(item: Item) -> list[Item]:
     for branch in item.branches:
         del branch.items[0]
     return [TemplateLine([], copies), item]
-
-
-def _complete(first: Conditional, second: Conditional) -> bool:
-    """Whether together they are one plain `if`, or leave no variant out."""
-    sets = {branch.variants for branch in (*first.branches, *second.branches)}
-    return (len(sets) == 1 and first is not second) or frozenset().union(*sets) == first.domain
 
 
 def _compatible(first: Conditional, second: Conditional) -> bool:

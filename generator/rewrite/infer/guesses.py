@@ -32,6 +32,7 @@ _SAME_JOB_ID = 0.6
 COST_OF_WORD = 1
 COST_OF_CONDITIONAL = 3
 _WORTH_OF_BOILERPLATE = 0.3
+_MOST_WORDS_OF_VALUE = 6
 
 
 def sharing_pays(saved: float, cost: int, is_lopsided: bool) -> bool:
@@ -41,6 +42,11 @@ def sharing_pays(saved: float, cost: int, is_lopsided: bool) -> bool:
     they correspond line for line, where knobs may yet explain them.
     """
     return saved >= cost - COST_OF_CONDITIONAL and bool(saved or not is_lopsided)
+
+
+def is_file_wide(words: Iterable[Collection[str]], steps: int) -> bool:
+    """`gcc` for `g++` in several steps will be one knob. A sentence for another will not."""
+    return steps > 1 and max(map(len, words)) <= _MOST_WORDS_OF_VALUE
 
 
 def worth_of_line(line: OutlineLine, is_boilerplate: bool) -> float:

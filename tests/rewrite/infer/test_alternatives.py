@@ -94,3 +94,18 @@ def test_a_moved_step_has_one_switch_and_the_longer_step_is_stored_once():
 def test_a_moved_step_does_not_share_its_switch_with_a_new_neighbour():
     found = template(a=steps(CACHE, SERVE, LINT), b=steps(LINT, CACHE))
     assert len(found.new_knobs) == 2
+
+
+def test_the_jobs_that_variants_have_in_one_place_are_one_chain():
+    jobs = {
+        "a": "docs:\n    uses: ./x",
+        "b": "fuzz:\n    needs: lint",
+        "c": "wheel:\n    if: false",
+    }
+    found = template(**{variant: f"jobs:\n  {job}" for variant, job in jobs.items()})
+    assert "\n".join(found.lines).count("endif") == 1
+
+
+def test_an_entry_stays_with_the_others_of_its_variant():
+    found = template(a="env:\n  CI: 1\n  USER: me\n  PORT: 80", b="env:\n  CI: 1")
+    assert "  USER: me\n  PORT: 80" in "\n".join(found.lines)
