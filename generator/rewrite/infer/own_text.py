@@ -7,7 +7,7 @@ how the lines that all variants share use the value.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 
 from generator.rewrite.infer import guesses
@@ -22,9 +22,13 @@ _REACH = 40
 class KnobUsage:
     """Between which words each knob is printed, and where its value is plain text."""
 
-    def __init__(self, lines: Iterable[tuple[str, Parts]], plain: Iterable[str]) -> None:
-        """`lines` print knobs, each given with one of its variants. `plain` is the same in all."""
-        self._plain_contexts = cache(partial(_contexts_in, "\n".join(dict.fromkeys(plain))))
+    def __init__(
+        self, lines: Iterable[tuple[str, Parts]], plain: Iterable[str], own: Mapping[str, list[str]]
+    ) -> None:
+        """`lines` print knobs, each given with one of its variants. `plain` is the same in all
+        variants, and `own` has each variant's lines that some other lacks."""
+        self._plain_contexts = _context_finder(plain)
+        self._own_contexts = {variant: _context_finder(texts) for variant, texts in own.items()}
         self._by_variant = cache(self._values_in)
         self._spellings: dict[tuple[KnobDraft, str], KnobSpelling] = {}
         self._contexts: dict[tuple[KnobDraft, str], set[tuple[str, str]]] = {}
@@ -63,8 +67,14 @@ class KnobUsage:
         if here & plain:
             return False
         is_usual = bool(here & self._contexts.get(_key(spelling), set()))
+        # `CC=clang` in this variant's own line, and `CC=gcc` in another's.
+        has_counterpart = spelling.knob.names_variant and any(
+            here & self._own_contexts[variant](other)
+            for variant, other in spelling.values.items()
+            if other.strip() not in ("", value.strip()) and variant in self._own_contexts
+        )
         is_always_knob = spelling.knob.names_variant or not plain
-        return is_usual or (is_always_knob and guesses.is_unmistakable(value))
+        return is_usual or has_counterpart or (is_always_knob and guesses.is_unmistakable(value))
 
 
 def _key(spelling: KnobSpelling) -> tuple[KnobDraft, str]:
@@ -78,6 +88,10 @@ def _contexts(before: str, after: str) -> set[tuple[str, str]]:
     joins_left, joins_right = (re.sub(r"[^\w./:-]", "", mark) for mark in (before[-1:], after[:1]))
     found = {(left[1].lower() + joins_left, joins_right)} if left else set()
     return found | ({(joins_left, joins_right + right[0].lower())} if right else set())
+
+
+def _context_finder(lines: Iterable[str]) -> Callable[[str], set[tuple[str, str]]]:
+    return cache(partial(_contexts_in, "\n".join(dict.fromkeys(lines))))
 
 
 def _contexts_in(text: str, value: str) -> set[tuple[str, str]]:

@@ -39,13 +39,7 @@ class TextKnobs:
             aligned: Difference(aligned) for aligned in texts if len({*texts[aligned].values()}) > 1
         }
         self._originals = without_repeats(list(self._differences.values()))
-        self._plain = [
-            aligned.first.text
-            for aligned in texts
-            if aligned not in self._differences
-            and len(aligned.copies) == len(everyone)
-            and not aligned.first.is_trivia
-        ]
+        self._code = [aligned for aligned in texts if not aligned.first.is_trivia]
         self._earlier: dict[AlignedLine, Sequence[KnobSpelling]] = {}
 
     def discover(self, printed_before: dict[AlignedLine, Sequence[KnobSpelling]]) -> None:
@@ -69,7 +63,15 @@ class TextKnobs:
     def _usage(self) -> KnobUsage:
         printing = [each for each in self._originals if not each.holes]
         lines = ((next(iter(each.texts)), each.parts) for each in printing)
-        return KnobUsage(lines, self._plain)
+        plain: list[str] = []
+        own: dict[str, list[str]] = {}
+        for aligned in self._code:
+            if len(aligned.copies) < len(self._everyone):
+                for variant, copy in aligned.copies.items():
+                    own.setdefault(variant, []).append(copy.text)
+            elif aligned not in self._differences:
+                plain.append(aligned.first.text)
+        return KnobUsage(lines, plain, own)
 
     def _explain_comments(self, one_offs: list[Difference]) -> None:
         """A comment may print any knob, since a likeness by chance can do no harm there."""

@@ -7,9 +7,11 @@ from generator.rewrite.infer.whole_words import is_whole
 from generator.yamlfile.outline import OutlineLine, outline
 
 
-def inferred(*copies):
+def inferred(*copies, files=()):
     """The template's lines without their indentation, and the values of its text knobs."""
     outlines = {f"v{number}": outline(text.split("\n")) for number, text in enumerate(copies)}
+    for lines, name in zip(outlines.values(), files, strict=False):
+        lines.insert(0, OutlineLine(-1, name, "file"))
     [template] = infer_template([Excerpt(outlines)], list(outlines), [], {v: [] for v in outlines})
     knobs = {knob.name: list(knob.values.values()) for knob in template.new_knobs if knob.prints}
     return [line.strip() for line in template.lines], knobs
@@ -102,3 +104,15 @@ def test_a_value_that_all_variants_have_elsewhere_is_no_knob_in_an_own_job():
         jobs(unit=usual, lint=usual, docs=usual), jobs(unit="runs-on: macos-15", lint=usual)
     )
     assert lines.count(usual) == 2
+
+
+def test_values_that_own_jobs_of_two_variants_have_in_the_same_words_are_the_knob():
+    def copy(name, **own):
+        return jobs(unit=f"env:\n  COMPILER: {name}\n  CACHE: unit-{name}", **own)
+
+    lines, _ = inferred(
+        copy("gcc", coverage="steps:\n- run: CC=gcc make cover"),
+        copy("clang", fuzz="runs-on: big\ncontainer:\n  options: -e CC=clang"),
+        files=["gcc.yml", "clang.yml"],
+    )
+    assert {"- run: CC=!{{ compiler }} make cover", "options: -e CC=!{{ compiler }}"} <= set(lines)
