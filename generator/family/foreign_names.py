@@ -19,7 +19,8 @@ from generator.family.output import Output
 from generator.family.project import Project
 
 _WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+# Comments, and the names of variables: `VLLM_USE_V1` is spelled so in every variant.
+_NO_MENTION = re.compile(r"(?:^|\s)#.*|\b[A-Z0-9]+_[A-Z0-9_]+\b")
 _TAG = re.compile(r"(?:!\{\{|\{%)(.*?)(?:\}\}|%\})")
 # `gcc`, `arm` and `11` stand in many a line for other reasons. So do these.
 _LEAST_LETTERS = 4
@@ -85,7 +86,7 @@ class _Search:
         return not any(name in self.names_in(v) for v in values if isinstance(v, str))
 
     def _names_in(self, text: str) -> set[_Name]:
-        words = _words(_COMMENT.sub("", text))
+        words = _words(_NO_MENTION.sub("", text))
         runs = (words[at : at + length] for length in self.lengths for at in range(len(words)))
         return {self.names[run] for run in runs if run in self.names}
 

@@ -253,4 +253,4 @@ class _Adopter:
                 remedy = "Adopt the files as a family of their own. Nothing was written."
                 raise WfgenError("a new variant would change this file", Location(path), remedy)
         adopted = {copy.workflow.path for copy in self.copies}
-        return plan(project, True, {drift.path for drift in find_drift(project)} - adopted)
+        return plan(project, True, {drift.path for drift in find_drift(self.project)} - adopted)

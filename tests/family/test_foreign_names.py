@@ -47,6 +47,7 @@ def test_another_variants_name_gets_a_warning_at_its_source(repo, line, place):
         "compare !{{ sdk }} sdk10",
         "upgrade --from sdk10",
         "boot sdk200",
+        "SDK20_LEGACY=1 boot",
     ],
 )
 def test_a_mention_that_is_meant_gets_none(repo, line):

@@ -99,7 +99,7 @@ def test_a_new_choice_and_a_new_row(repo):
     changed = join(repo, {"ci-pgsql.yml": tool("pq:5432 PGSQL")})
     assert changed == {f"{SOURCES}/family.yml", f"{SOURCES}/databases.yml"}
     assert "choices: [mysql, pgsql]" in repo.read(f"{SOURCES}/family.yml")
-    assert repo.read(f"{SOURCES}/databases.yml").endswith("pgsql:\n  port: 5432\n  driver: pq\n")
+    assert repo.read(f"{SOURCES}/databases.yml").endswith("pgsql: {port: 5432, driver: pq}\n")
 
 
 @pytest.mark.parametrize(
@@ -135,6 +135,25 @@ def test_a_loop_and_a_macro_written_by_hand(repo):
     steps = "      - run: test api on b\n      - run: test web on b\n"
     assert join(repo, {"ci-b.yml": tool("it", steps)}) == set()
     assert overlay(repo, "b") == "name: b\nsuites: [api, web]\n"
+
+
+def test_a_mapping_that_a_loop_prints(repo):
+    loop = (
+        "{% for k, v in env.items() %}\n      - run: set !{{ k }}=!{{ v | shell }}\n{% endfor %}\n"
+    )
+    knobs = "  name: {why: One each.}\n  env: {default: {}, why: Its own.}\n"
+    family(repo, tool("it", loop), knobs, {"a": "name: a\n"})
+    steps = "      - run: set A=x\n      - run: set B='y z'\n"
+    assert join(repo, {"ci-b.yml": tool("it", steps)}) == set()
+    assert overlay(repo, "b") == "name: b\nenv:\n  A: x\n  B: y z\n"
+
+
+def test_a_copy_without_the_block_that_all_others_have(repo):
+    template = f"{HEAD}    env:\n      !{{{{ env | block_yaml | indent(6) }}}}\n    steps:\n{STEPS}"
+    knobs = "  name: {why: One each.}\n  env: {why: Its own.}\n"
+    family(repo, template, knobs, {"a": "name: a\nenv: {A: 1, B: 2}\n"})
+    changed = join(repo, {"ci-b.yml": f"{HEAD}    steps:\n{STEPS}"})
+    assert changed == {TEMPLATE, f"{SOURCES}/family.yml"}
 
 
 def test_a_copy_of_the_gate_is_no_second_gate(repo):
@@ -173,6 +192,22 @@ def test_a_variant_brings_one_workflow_now_and_the_other_later(two_workflows):
     assert join(two_workflows, {"ci-b.yml": tool("b")}) == {f"{SOURCES}/family.yml"}
     assert overlay(two_workflows, "b") == "name: b\nhas_nightly: false\n"
     assert join(two_workflows, {"nightly-b.yml": nightly("b")}) == {f"{SOURCES}/overlays/b.yml"}
+
+
+def test_a_once_workflow_that_lists_the_variants_gains_the_new_one(repo):
+    listed = "!{{ variants | map(attribute='name') | join('-') }}"
+    repo.write(".github/templates/all.yml.j2", nightly(listed))
+    more = "  - {template: all.yml.j2, output: all.yml, once: true}\n"
+    family(repo, tool("!{{ name }}"), "  name: {why: One each.}\n", {"a": "name: a\n"}, more=more)
+    assert join(repo, {"ci-b.yml": tool("b")}) == {f"{FLOWS}/all.yml"}
+    assert "out/a-b.json" in repo.read(f"{FLOWS}/all.yml")
+
+
+def test_tidy_gives_a_copy_the_layout_of_the_family(tools):
+    tools.workflow("tool26.yml", tool("2.6").replace("ubuntu-latest", "'ubuntu-latest'"))
+    tools.run("adopt", "--tidy", "--family", "ci", "tool26.yml")
+    assert overlay(tools, "tool26") == 'version: "2.6"\n'
+    assert body_of(tools.read(f"{FLOWS}/tool26.yml")) == tool("2.6")
 
 
 def test_a_file_that_is_too_different_is_refused_unless_it_is_named(tools):

@@ -114,8 +114,15 @@ def _improved(trial: Trial, unknown: Unknown) -> Trial:
         return trial
     guesses = {repr(value): value for value in _guesses(trial, unknown)}
     guesses.pop(repr(trial.value_of(unknown)), None)
-    others = (trial.with_value(unknown, value) for value in guesses.values())
-    better = sorted((each for each in others if each.cost < trial.cost), key=lambda t: t.cost)
+    others = [trial.with_value(unknown, value) for value in guesses.values()]
+    better = [each for each in others if each.cost < trial.cost]
+    # A file's name says what it is. So a known value that gives the name is right, and stays.
+    if trial.fits_names:
+        better = [each for each in better if each.fits_names]
+    elif isinstance(unknown, str):
+        known = list(trial.family.values_of(unknown).values())
+        better = [t for t in others if t.fits_names and t.value_of(unknown) in known] or better
+    better.sort(key=lambda each: each.cost)
     return next((each for each in better if not each.is_harmful), trial)
 
 

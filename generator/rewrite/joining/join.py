@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from generator.base.errors import Location, WfgenError
 from generator.base.text import join_lines, split_lines
 from generator.family.computed import with_results
 from generator.family.model import TODO, Entry, Family, same_value
+from generator.family.source_file import SourceFile
 from generator.rewrite import knobs
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
@@ -41,7 +43,8 @@ def join(draft: Draft, family: str, copies: Sequence[LaterCopy]) -> dict[str, st
     # One after the other, so that a later variant can use the new knobs of an earlier one.
     for name in dict.fromkeys(each.copy.variant for each in copies):
         _Joiner(draft, family, [each for each in copies if each.copy.variant == name]).run()
-    once = {path for path, output in draft.project.outputs.items() if output.entry.once}
+    outputs = draft.project.outputs.values()
+    once = {output.path for output in outputs if output.entry.once and output.family.name == family}
     return {path: text for path, text in kept.items() if path not in once}
 
 
@@ -56,6 +59,8 @@ class _Joiner:
             self.own.file.path if self.own else f"{self.family.folder}/overlays/{self.name}.yml"
         )
         self.taken = list(self.family.knobs)
+        # For the differences that have no better name in common.
+        self.switch = f"for_{naming.slug(self.name)}"
         # The variants whose workflows read each new knob, where inference tells.
         self.readers: dict[str, Collection[str]] = {}
 
@@ -144,8 +149,9 @@ class _Joiner:
         return "".join([*sources[:start], f"!{{{{ {knob} }}}}", *sources[end:]])
 
     def _new_knob(self, name: str, usual: Any, own: Any, why: str) -> str:
-        knob = KnobDraft({}, names=[name, f"file_{name}"])
-        naming.name_all([knob], self.taken)
+        declared = SourceFile("", self.draft.text(self.family.file.path)).mapping(("knobs",))
+        knob = KnobDraft({}, names=[name, f"{name}_for_{naming.slug(self.name)}"])
+        naming.name_all([knob], declared)
         self.taken.append(knob.name)
         computed = {"computed": True} if "{" in str(usual) else {}
         spec = {"default": usual, **computed, "why": why}
@@ -166,16 +172,49 @@ class _Joiner:
             found = edits_of(draft.project, wanted)
             return [edit for edit in found if edit.output.family.name == name]
 
-        if any(left := edits()):
+        decision = Decision(why=TODO, switch_name=self.switch)
+        while any(left := edits()):
             place_by_inference(draft, draft.project.family(name), left, TODO, self._only_adds)
-        try:
-            if any(left := edits()):
-                place_by_patch(draft, draft.project.family(name), left, Decision(why=TODO))
-        except Unplaceable as error:
-            raise _by_hand(error, self.overlay) from None
+            try:
+                if any(left := edits()):
+                    place_by_patch(draft, draft.project.family(name), left, decision)
+                break
+            except Unplaceable as error:
+                if not self._leave_out(error.problem.location):
+                    raise _by_hand(error, self.overlay) from None
         if any(path in draft.edits for path in draft.project.engine.sources):
             drop_empty_conditionals(draft)
         self._spare_other_overlays()
+
+    def _leave_out(self, place: Location | None) -> bool:
+        """Switches off, for this variant, a line that prints what no value can make right. The
+        copy's own text is then an addition. Not in a macro or a loop, where it has other uses."""
+        outputs = self.draft.project.outputs
+        own = [outputs[copy.workflow.path] for copy in self.copies.values()]
+        if not (place and place.line and place.file in (output.template for output in own)):
+            return False
+        template = structure_of(self.draft.text(place.file))
+        tags, lines = template.tags_on(place.line - 1), split_lines(template.source)
+        above = Counter(tag.keyword for tag in template.tags if tags and tag.start < tags[0].start)
+        is_nested = any(above[word] > above[f"end{word}"] for word in ("for", "macro", "call"))
+        is_shown = any(o.source_of(n + 1) == place for o in own for n in range(o.text.count("\n")))
+        if is_nested or not is_shown or {tag.kind for tag in tags} != {"expression"}:
+            return False
+        line = lines[place.line - 1]
+        lines[place.line - 1 : place.line] = [
+            f"{{% if {self._for_others()} %}}",
+            line,
+            "{% endif %}",
+        ]
+        self.draft.write(place.file, join_lines(lines))
+        return True
+
+    def _for_others(self) -> str:
+        """A condition that holds in every variant but this one."""
+        family = self.draft.project.family(self.family.name)
+        own = {variant.name: variant.name == self.name for variant in family.variants}
+        is_there = self.switch in family.knobs and family.values_of(self.switch) == own
+        return f"not {self.switch if is_there else self._new_knob(self.switch, False, True, TODO)}"
 
     def _only_adds(self, old: list[str], new: InferredTemplate) -> bool:
         """Whether the knobs that people know stay, and no new one tells earlier variants apart."""

@@ -48,10 +48,10 @@ def readings(trial: Trial, unknown: Unknown) -> Iterator[Any]:
                 votes.update(_in_line(parts, unexplained))
     for text, _ in votes.most_common(_MOST_READINGS):
         yield from _values(text, old)
-    if isinstance(old, list):
-        probe = trial.with_value(unknown, [_TEXT])
+    if isinstance(old, list | dict):
+        probe = trial.with_value(unknown, [_TEXT] if isinstance(old, list) else {_TEXT: _TEXT})
         for marked, target in zip(probe.outputs, trial.targets, strict=False):
-            yield from _items(marked, target)
+            yield from _items(marked, target, old)
 
 
 def _has_marker(line: list[Piece]) -> bool:
@@ -109,7 +109,8 @@ def _in_place_of_marker(marked: Output, target: Target) -> Iterator[tuple[str, s
         for line in filter(_MARKER.search, lines[start:end]):
             before, _, after = _MARKER.split(line, maxsplit=1)
             theirs = range(new_start, new_end)
-            for at in [at for at in theirs if target.lines[at].startswith(before)][:1]:
+            opening = before.rstrip("'\"")
+            for at in [at for at in theirs if target.lines[at].startswith(opening)][:1]:
                 yield before, after, target.lines[at:]
                 yield before, after, target.lines[at:new_end]
 
@@ -125,13 +126,17 @@ def _blocks(marked: Output, target: Target) -> Iterator[str]:
             yield dedent("\n".join(lines)).rstrip("\n") + "\n"
 
 
-def _items(marked: Output, target: Target) -> Iterator[list[Any]]:
-    """Of a list that is printed an item a line, or in one line."""
+def _items(marked: Output, target: Target, old: Any) -> Iterator[Any]:
+    """Of a list or a mapping that a loop prints an item a line, or of a list in one line."""
     for before, after, lines in _in_place_of_marker(marked, target):
-        pattern = re.compile(f"{re.escape(before)}(.*){re.escape(after)}")
-        texts = [found[1] for found in takewhile(bool, map(pattern.fullmatch, lines)) if found]
-        yield texts
-        yield re.split(r",? |,", texts[0]) if texts else []
+        # A filter may have put the marker in quotes, and not the copy's value, or the reverse.
+        texts = re.split(f"['\"]?{_TEXT}['\"]?", before + _TEXT + after)
+        pattern = re.compile("['\"]?(.*?)['\"]?".join(map(re.escape, texts)))
+        rows = [found.groups() for found in takewhile(bool, map(pattern.fullmatch, lines)) if found]
+        if isinstance(old, dict):
+            yield {row[0]: row[-1] for row in rows}
+        elif rows:
+            yield from ([row[0] for row in rows], re.split(r",? |,", rows[0][0]))
 
 
 def _values(text: str, old: Any) -> Iterator[Any]:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from generator.base.alignment import line_edits
 from generator.base.errors import WfgenError
-from generator.base.merge import distance
 from generator.base.text import split_lines
 from generator.family.model import Entry, Family, Variant
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.source_file import SourceFile
 from generator.rewrite.infer.holes import WORDS
-from generator.yamlfile.reader import KeyPath
+from generator.yamlfile.inline import to_yaml
+from generator.yamlfile.reader import Entries, KeyPath, locate, read_yaml
 from generator.yamlfile.splice import with_value
 
 # A line that differs needs a knob, however little of it does. So it counts as this many words more.
@@ -111,7 +112,7 @@ class Trial:
         files: dict[str, SourceFile] = {}
         for (knob, stem, path), row in rows.items():
             file = files.get(stem) or self.family.tables.files[stem]
-            text = with_value(file.text, (*path, self.value_of(knob)), row)
+            text = _with_row(file, path, self.value_of(knob), row)
             files[stem] = SourceFile(file.path, text)
         return files
 
@@ -131,6 +132,10 @@ class Trial:
         """Whether a knob that is not `raw` would cut or add YAML, which `render` refuses."""
         return any(map(self.project.harmful_knobs, self.outputs))
 
+    @property
+    def fits_names(self) -> bool:
+        return [each.file_name for each in self.outputs] == [t.file_name for t in self.targets]
+
     @cached_property
     def cost(self) -> float:
         """Zero if it renders to the targets."""
@@ -143,10 +148,24 @@ class Trial:
         )
 
 
+def _with_row(file: SourceFile, path: KeyPath, key: str | int, row: Any) -> str:
+    """On one line, if the row above it is."""
+    above = locate(file.root, (*path, list(file.at(path))[-1]))[1]
+    if not (isinstance(above, Entries) and above.flow):
+        return with_value(file.text, (*path, key), row)
+    text = with_value(file.text, (*path, key), 0)
+    zero = locate(read_yaml(text, file.path), (*path, key))[1]
+    assert zero
+    return text[: zero.start] + to_yaml(row) + text[zero.end :]
+
+
 def _cost(ours: list[str], theirs: list[str]) -> int:
     cost = 0
     for start, end, new_start, new_end in line_edits(ours, theirs):
         sides = ours[start:end], theirs[new_start:new_end]
-        cost += _PER_UNWANTED_LINE * (end - start) + _PER_MISSING_LINE * (new_end - new_start)
-        cost += distance(*(WORDS.findall("\n".join(side)) for side in sides))
+        have, want = (Counter(WORDS.findall("\n".join(side))) for side in sides)
+        lines = len(sides[1])
+        # One condition drops a job of any length, so nothing is gained by making it shorter.
+        cost += _PER_MISSING_LINE * lines + _PER_UNWANTED_LINE * min(len(sides[0]), lines + 2)
+        cost += (want - have).total() + min((have - want).total(), want.total() + 2)
     return cost

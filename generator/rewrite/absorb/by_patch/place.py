@@ -33,6 +33,8 @@ class Decision(NamedTuple):
 
     all_variants: bool = False
     why: str | None = None
+    # For a switch of several edits, if one of them should not name it. It may exist already.
+    switch_name: str = ""
 
 
 class Unplaceable(WfgenError):
@@ -94,14 +96,18 @@ class _Patcher:
         if undecided:
             return list(dict.fromkeys(undecided))
         for switch, patches in self.switched.items():
-            switch.names = _switch_names(patches)
-        naming.name_all(list(self.switched), (knob.name for knob in self.known))
+            name = self.decision.switch_name
+            if any(knob.name == name and knob.values == switch.values for knob in self.known):
+                switch.name, switch.is_new = name, False
+            switch.names = [name] * bool(name and patches[1:]) + _switch_names(patches)
+        new = [switch for switch in self.switched if switch.is_new]
+        naming.name_all(new, (knob.name for knob in self.known))
         for conditional in _joined(guarded):
             splices.setdefault(conditional.spot.file, []).append(conditional.splice)
         for path, each in splices.items():
             self.draft.write(path, spliced(self.sources[path], each))
         overlays = knobs.overlay_paths(self.family)
-        for knob in self.switches.values():
+        for knob in new:
             knobs.declare(
                 self.draft, self.family.file.path, overlays, knob, self.decision.why or ""
             )
