@@ -34,6 +34,8 @@ class AlignedLine:
     # The comments and blank lines above it.
     lead: list[AlignedLine]
     children: list[AlignedLine]
+    # What each variant calls it, without that variant's own words.
+    names: Mapping[str, str]
     moved: Move | None = None
 
     @property
@@ -124,6 +126,7 @@ class _Aligner:
                 column,
                 self.aligned({variant: line.lead for variant, line in column.items()}),
                 self.aligned({variant: line.children for variant, line in column.items()}),
+                {variant: self._identity(variant, line) for variant, line in column.items()},
             )
             for column in columns
         ]
@@ -176,7 +179,7 @@ class _Aligner:
     def _identity(self, variant: str, line: OutlineLine) -> str:
         if line.kind in ("job", "key"):
             return self._without_own_words(variant, line.key) + (":" if _shape(line)[1] else ": …")
-        return self._without_own_words(variant, line.text)
+        return self._without_own_words(variant, guesses.variable_set_by(line) or line.text)
 
     def _lines_below(self, variant: str, line: OutlineLine) -> frozenset[str]:
         own = frozenset({self._without_own_words(variant, line.text)})

@@ -64,7 +64,12 @@ class _Separator:
     def _are_one_block(self, block: AlignedLine, pair: _Pair) -> bool:
         """Blocks of the same name are one, however much their contents differ."""
         ours, theirs = (block.copies[variant] for variant in pair)
-        return _change(ours, theirs) == _NO_CHANGE or self._pays([block], block, pair)
+        return (
+            block.names[pair[0]] == block.names[pair[1]]
+            or _change(ours, theirs) == _NO_CHANGE
+            or (guesses.is_only_job(ours) and guesses.is_only_job(theirs))
+            or self._pays([block], block, pair)
+        )
 
     def _script_separated(self, block: AlignedLine) -> list[AlignedLine]:
         lines = block.children
@@ -167,7 +172,8 @@ def _groups(variants: Collection[str], belong_together: Callable[[_Pair], bool])
 
 def _only(line: AlignedLine, variants: Collection[str]) -> AlignedLine:
     copies = {variant: copy for variant, copy in line.copies.items() if variant in variants}
-    return AlignedLine(copies, _all_only(line.lead, variants), _all_only(line.children, variants))
+    lead, children = _all_only(line.lead, variants), _all_only(line.children, variants)
+    return AlignedLine(copies, lead, children, line.names)
 
 
 def _all_only(lines: list[AlignedLine], variants: Collection[str]) -> list[AlignedLine]:

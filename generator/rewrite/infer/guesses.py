@@ -28,6 +28,7 @@ RECURS = 3
 # A variant's own entries below these keys go together: `MYSQL_USER` and `MYSQL_PASSWORD`.
 ONE_SUBJECT = ("env", "with", "services")
 _SAME_JOB_ID = 0.6
+_ASSIGNMENT = re.compile(r"""((?:export )?\w+=)(?:[^\s"']*|"[^"]*"|'[^']*')""")
 # What a difference costs, in lines: a value to name, or an `if` with its `else` and `endif`.
 COST_OF_WORD = 1
 COST_OF_CONDITIONAL = 3
@@ -55,6 +56,17 @@ def worth_of_line(line: OutlineLine, is_boilerplate: bool) -> float:
     if line.kind == "key" and line.children:
         return 0
     return _WORTH_OF_BOILERPLATE if is_boilerplate else 1
+
+
+def variable_set_by(line: OutlineLine) -> str:
+    """`export CXX=g++` and `export CXX=clang++` are one line of a script, as a key would be."""
+    found = line.kind == "text" and _ASSIGNMENT.fullmatch(line.text.strip())
+    return found[1] if found else ""
+
+
+def is_only_job(line: OutlineLine) -> bool:
+    """Copies with one job each are copies of that job, whether it is `php74` or `latest`."""
+    return line.kind == "job" and line.parent is not None and len(line.parent.children) == 1
 
 
 def are_sibling_jobs(first_id: str, second_id: str) -> bool:

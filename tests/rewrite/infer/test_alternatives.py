@@ -109,3 +109,37 @@ def test_the_jobs_that_variants_have_in_one_place_are_one_chain():
 def test_an_entry_stays_with_the_others_of_its_variant():
     found = template(a="env:\n  CI: 1\n  USER: me\n  PORT: 80", b="env:\n  CI: 1")
     assert "  USER: me\n  PORT: 80" in "\n".join(found.lines)
+
+
+def job(name, *settings):
+    return "\n".join(
+        [f"  {name}:", *(f"    {each}" for each in settings), "    steps:\n    - run: make"]
+    )
+
+
+def test_jobs_that_differ_only_by_their_variants_own_word_are_one():
+    copies = {
+        "x86": "\n".join(["jobs:", job("test", "runs-on: linux"), job("lint")]),
+        "arm": "\n".join(
+            ["jobs:", job("test-arm", "runs-on: big-arm-box", "needs: lint"), job("lint")]
+        ),
+    }
+    (root,) = separate_unrelated(align(outlines(copies), {"arm": ["-arm"]}), lambda _: False)
+    assert [len(line.copies) for line in root.children] == [2, 2]
+
+
+def test_the_only_job_of_each_copy_is_one_job():
+    a, b = (
+        job("unit", "runs-on: linux"),
+        job("unit-slow", "runs-on: big-arm-box", "timeout-minutes: 5"),
+    )
+    assert blocks(a=f"jobs:\n{a}", b=f"jobs:\n{b}") == ["ab"]
+
+
+def test_a_variable_is_one_line_whatever_its_value():
+    rest = ("cmake .", "make", "make check")
+    gcc = step("Build", "export OPTS=1", "export CC=gcc", "export CXX=g++", *rest)
+    clang = step("Build", "export CC=clang", "export CXX=clang++", "export OPTS=1", *rest)
+    (root,) = align(outlines({"a": steps(gcc), "b": steps(clang)}), {})
+    alone = [line.first.text.strip() for line in root.flattened() if len(line.copies) == 1]
+    assert alone == ["export OPTS=1", "export OPTS=1"]
