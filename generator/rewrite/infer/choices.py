@@ -54,12 +54,11 @@ def _ask_for_one_value(question: Question, knob: KnobDraft) -> None:
     # Any knob may tell just two variants apart.
     if len(question.domain) == len(question.sides) or not question.domain <= knob.values.keys():
         return
-    for value in dict.fromkeys(knob.values.values()):
-        having = frozenset(v for v in question.domain if knob.values[v] == value)
-        if having in question.sides:
-            operator = "==" if having == question.branch.variants else "!="
-            question.answer(f"{{}} {operator} {json.dumps(value)}", knob)
-            return
+    inside = {knob.values[variant] for variant in question.branch.variants}
+    outside = {knob.values[variant] for variant in question.domain - question.branch.variants}
+    operator, values = ("!=", outside) if len(inside) > 1 else ("==", inside)
+    if len(values) == 1 and inside.isdisjoint(outside):
+        question.answer(f"{{}} {operator} {json.dumps(values.pop())}", knob)
 
 
 def _can_steer(knob: KnobDraft) -> bool:

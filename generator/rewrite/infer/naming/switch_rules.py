@@ -161,13 +161,14 @@ def whole_key(difference: Difference) -> Subject | None:
 
 @Example("make\nmake install", "make", under=SCRIPT, gives="runs_make_install")
 def short_command(difference: Difference) -> Subject | None:
-    """An added line names itself if it is a bare command, or starts with a flag or variable."""
+    """A line names itself if it is a bare command, or starts with a flag or variable."""
     subject, lines = part_of_script.apply(difference), code_of(difference.branch)
-    found = not difference.others and len(lines) == 1 and _SHORT_COMMAND.match(lines[0].strip())
+    found = len(lines) == 1 and _SHORT_COMMAND.match(lines[0].strip())
     if not (subject and found):
         return None
     name = f"runs_{slug(found[1])}" if found[1] else f"with_{slug(found[2] or found[3])}"
-    return Subject(("command", name), [name, *subject.names])
+    is_own = {*name.split("_")[1:]} <= {*difference.own_words}
+    return Subject(("command", name), [name, *subject.names]) if is_own else None
 
 
 @Example(
