@@ -1,6 +1,6 @@
 """A workflow's keys and list items as a tree that holds their layout, and its way back to text.
 
-All but white space at the end of a line is kept, so a tree that nobody changed gives its text back.
+An unchanged tree gives its text back, but for spaces at the ends of lines and uneven ones in `[ ]`.
 The parser says where each value ends, which the outline can only guess.
 """
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 
 from generator.compare.normalise import frozen, normalised
@@ -18,6 +19,11 @@ def meaning(workflow: Workflow) -> Hashable:
     }
     forms = tuple(dig(workflow.events, "workflow_dispatch", "inputs") or ())
     return frozen(normalised(workflow)), frozenset(checks.items()), forms, types(workflow.root)
+
+
+def comments(workflow: Workflow) -> set[str]:
+    """Without their spacing and quotes, since a string with a `#` in it is taken for one too."""
+    return {re.sub(r"""[\s"']""", "", text) for text in re.findall(r"\s#(.*)", f" {workflow.text}")}
 
 
 def order_matters(path: tuple[str, ...]) -> bool:

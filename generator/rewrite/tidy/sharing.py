@@ -6,7 +6,7 @@ from generator.base.errors import WfgenError
 from generator.family.output import Output
 from generator.rewrite.converge import remove_knobs
 from generator.rewrite.draft import Draft
-from generator.rewrite.tidy.proof import meaning
+from generator.rewrite.tidy.proof import comments, meaning
 
 _COSMETIC_KNOBS = ("comments", "layout")
 
@@ -14,7 +14,7 @@ _COSMETIC_KNOBS = ("comments", "layout")
 def with_shared_comments(
     draft: Draft, family: str, variant: str, new_knobs: list[str], joining: list[str]
 ) -> Draft:
-    """Without the new knobs for comments and layout, if no meaning changes and no text is lost."""
+    """Without the new knobs for comments and layout, if every meaning and comment stays."""
     knobs = [knob for knob in new_knobs if knob in _COSMETIC_KNOBS]
     if not knobs:
         return draft
@@ -32,5 +32,5 @@ def with_shared_comments(
 
 
 def _only_gains(old: Output, new: Output) -> bool:
-    keeps_words = set(old.body.split()) <= set(new.body.split())
-    return keeps_words and meaning(old.workflow) == meaning(new.workflow)
+    keeps_comments = comments(old.workflow) <= comments(new.workflow)
+    return keeps_comments and meaning(old.workflow) == meaning(new.workflow)

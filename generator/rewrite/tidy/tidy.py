@@ -15,7 +15,7 @@ from generator.rewrite.tidy.comments import CommentMerger
 from generator.rewrite.tidy.counterparts import Change, counterparts, majority
 from generator.rewrite.tidy.entries import Entry, UnusualLayout, read_entries, written
 from generator.rewrite.tidy.layout import ORDER, layout_changes
-from generator.rewrite.tidy.proof import meaning
+from generator.rewrite.tidy.proof import comments, meaning
 from generator.rewrite.tidy.wording import Wording
 from generator.workflow.model import Workflow
 
@@ -101,7 +101,7 @@ class _File:
         self.copy = copy
         self.kinds: set[str] = set()
         self.root: Entry | None = None
-        self._meaning = meaning(copy.workflow)
+        self._meaning, self._comments = meaning(copy.workflow), comments(copy.workflow)
         with suppress(UnusualLayout):
             self.root = read_entries(copy.workflow)
         if not self._proved():
@@ -129,13 +129,15 @@ class _File:
             self._try(changes[half:])
 
     def _proved(self) -> bool:
-        """Takes the tree's text, if that means what the copy meant."""
+        """Takes the tree's text, if that means what the copy meant and has all its comments."""
         if not self.root:
             return False
         text = join_lines([line for line, _ in written(self.root)])
         try:
             workflow = Workflow(self.copy.workflow.path, text)
             if workflow.yaml_faults or meaning(workflow) != self._meaning:
+                return False
+            if not self._comments <= comments(workflow):
                 return False
             read_entries(workflow)
         except (WfgenError, UnusualLayout):
