@@ -235,3 +235,11 @@ def test_converge_of_the_leading_knob_takes_its_table_with_it(repo):
     repo.run("converge", "device", "--to", "two")
     assert repo.read(TEMPLATE) == text.format(*rows[1]) + STEPS
     assert not repo.exists(table)
+
+
+def test_some_items_of_a_list_stay_in_the_template(repo):
+    top = HEAD.replace("on: push", "on:\n  push:\n    paths:\n      - src/**\n      - Makefile\n{}")
+    own = {"a": ["web/*", "*.css"], "b": ["Cargo.toml", "rust/**"], "c": ["go.mod", "cmd/**"]}
+    items = {name: "\n".join(f"      - '{each}'" for each in paths) for name, paths in own.items()}
+    adopt(repo, {name: top.format(text) + STEPS for name, text in items.items()})
+    assert "'rust/**'" in repo.read(TEMPLATE)

@@ -62,10 +62,12 @@ class _Separator:
         return found
 
     def _are_one_block(self, block: AlignedLine, pair: _Pair) -> bool:
-        """Blocks of the same name are one, however much their contents differ."""
+        """Blocks of the same name are one, however much their contents differ. `test` and
+        `test-arm` have the same name; `mysql` and `oracle` have only their variants' names."""
         ours, theirs = (block.copies[variant] for variant in pair)
+        name, other_name = (block.names[variant] for variant in pair)
         return (
-            block.names[pair[0]] == block.names[pair[1]]
+            (name == other_name and bool(words_of(name)))
             or _change(ours, theirs) == _NO_CHANGE
             or (guesses.is_only_job(ours) and guesses.is_only_job(theirs))
             or self._pays([block], block, pair)

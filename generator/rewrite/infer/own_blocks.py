@@ -96,8 +96,7 @@ def _blocks_of(chain: Conditional) -> Blocks:
         blocks[variant] = block = [line.copies[variant] for line in lines]
         if (
             len(block) > MOST_LINES
-            # A part of a script means little without the rest.
-            or block[0].kind == "text"
+            or _is_part_of_value(block)
             or sum(line.kind == "step" for line in block) > 1
             # Update bots look for actions in the templates.
             or any(line.kind in ("job", "file") or line.key == "uses" for line in block)
@@ -105,6 +104,13 @@ def _blocks_of(chain: Conditional) -> Blocks:
         ):
             return {}
     return dict(sorted(blocks.items()))
+
+
+def _is_part_of_value(block: list[OutlineLine]) -> bool:
+    """Some lines of a script, or some items of a list, mean little without the rest."""
+    first = next((line for line in block if not line.is_trivia), block[0])
+    siblings = first.parent.children if first.parent else []
+    return first.kind == "text" or (first.kind == "item" and not set(siblings) <= set(block))
 
 
 def _printed_in(lines: list[TemplateLine]) -> Iterator[KnobDraft]:
