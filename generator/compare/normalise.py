@@ -79,12 +79,18 @@ def normalised_field(key: str, value: Any) -> Any:
     if key == "matrix":
         return _value(value, typed=True)
     if key == "run" and isinstance(value, str):
-        return _text(value).rstrip("\n")
+        return _without_blank_end(_text(value))
     if key == "with" and isinstance(value, dict):
         # Actions trim their inputs, so a block scalar's last line end is not part of one.
         inputs = _value(value, as_text=True)
         return {k: v.rstrip("\n") if isinstance(v, str) else v for k, v in inputs.items()}
     return _value(value, as_text=key in _TEXT_FIELDS)
+
+
+def _without_blank_end(script: str) -> str:
+    """An editor often leaves a line of spaces between two steps, which YAML gives to the script."""
+    end = script.find("\n", len(script.rstrip()))
+    return script if end < 0 else script[:end]
 
 
 def _value(value: Any, as_text: bool = False, typed: bool = False) -> Any:

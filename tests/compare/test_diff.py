@@ -44,6 +44,7 @@ def diff(repo, old, new):
             "    runs-on: ubuntu-latest\n    needs: [build]\n",
         ),
         ("\n", "\r\n"),
+        ("make install\n", "make install\n            \n"),
     ],
 )
 def test_layout_is_no_change(repo, old, new):

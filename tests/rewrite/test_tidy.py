@@ -170,3 +170,9 @@ def test_a_later_copy_follows_the_family_and_shares_its_comments(repo):
     assert "{%" not in repo.read(TEMPLATE)
     expected = "# Set it.\n# From t-six.yml:\n# Mine.\nenv: # Too.\n  A: b # Why.\n  N: z3\n"
     assert body_of(repo.read(f"{FLOWS}/t-six.yml")) == job(expected)
+
+
+def test_a_line_of_spaces_after_a_script_is_layout(repo):
+    steps = "    steps:\n      - run: |\n          make\n{}\n      - run: ls\n"
+    adopt(repo, job("", steps.format(" " * 14)), job("", steps.format("")))
+    assert "{%" not in repo.read(TEMPLATE)

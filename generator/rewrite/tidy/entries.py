@@ -218,7 +218,9 @@ class _Reader:
         if is_script and (stated := re.search(r"[|>][+-]?([1-9])", entry.value)):
             indent = column + int(stated[1])
         body = [line[indent:] if is_script else line[indent:].rstrip(" \t") for line in lines]
-        while body and not body[-1] and "+" not in entry.value:
+        # Spaces at the end of other text are part of its value.
+        spaces = " \t" if entry.path[-1] == "run" else ""
+        while body and not body[-1].strip(spaces) and "+" not in entry.value:
             body.pop()
         entry.body, entry.step = tuple(body), indent - column
         self._at += sum(len(line) + 1 for line in lines[: len(body)])
