@@ -87,6 +87,15 @@ def test_a_name_that_does_not_fit_extends_the_output(tools, file, variant, line)
     assert overlay(tools, variant) == f'version: "2.5"\n{line}\n'
 
 
+def test_a_known_value_in_the_name_wins_over_nearer_text(repo):
+    lines = "".join(f"      - run: use{n} !{{{{ engine }}}}\n" for n in range(3))
+    knobs = "  engine: {default: old, why: Two.}\n  size: {why: Two.}\n"
+    overlays = {"a": "size: s\n", "b": "engine: new\nsize: l\n"}
+    family(repo, tool("it", lines), knobs, overlays, output="ci-!{{ engine }}-!{{ size }}.yml")
+    join(repo, {"ci-new-s.yml": tool("it", lines.replace("!{{ engine }}", "old"))})
+    assert overlay(repo, "new-s").startswith("engine: new\nsize: s\n")
+
+
 def test_a_new_choice_and_a_new_row(repo):
     repo.write(f"{SOURCES}/databases.yml", "# Kept.\nmysql: {port: 3306, driver: my}\n")
     row = "data.databases[name]"

@@ -30,8 +30,13 @@ def fit(project: Project, family: Family, targets: list[Target], own: Variant | 
         found.append(_descended(start))
         if not found[-1].cost:
             break
-    best = min(found, key=lambda trial: trial.cost)
+    best = min(found, key=_rank)
     return _plainest(best, own)
+
+
+def _rank(trial: Trial) -> tuple[bool, float]:
+    """`ci-vllm.yml` has `engine: vllm`, even if its text is nearer to another engine's."""
+    return not trial.fits_names, trial.cost
 
 
 def inherited(family: Family, role: str | None) -> dict[str, Any]:
@@ -153,5 +158,5 @@ def _plainest(trial: Trial, own: Variant | None) -> Trial:
             setting = Setting(None, setting.location, UNSET)
         variant = trial.variant._replace(settings={**trial.variant.settings, knob: setting})
         if variant != trial.variant:
-            trial = min(trial.with_variant(variant, trial.cells), trial, key=lambda t: t.cost)
+            trial = min(trial.with_variant(variant, trial.cells), trial, key=_rank)
     return trial
