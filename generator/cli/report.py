@@ -18,6 +18,7 @@ from generator.workflow.merge_base import merge_base
 @click.option(
     "--base", metavar="REV", help="Default: the pull request's base, else the default branch."
 )
+@click.option("--all", "is_whole", is_flag=True, help="Leave nothing out, however long it gets.")
 @format_option("json", "markdown")
 @click.option(
     "--save",
@@ -25,14 +26,15 @@ from generator.workflow.merge_base import merge_base
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also save the report for `wfgen comment`.",
 )
-def command(base: str | None, output_format: str, save: Path | None) -> None:
+def command(base: str | None, is_whole: bool, output_format: str, save: Path | None) -> None:
     """Tell a reviewer what a pull request does to CI.
 
     Compares the working tree with its merge base with REV, for generated and hand-written
     workflows alike.
     """
     tree = work_tree()
-    report = Report(Review(merge_base(tree.root, base), tree, Reader(console.with_progress)))
+    reader = Reader(console.with_progress)
+    report = Report(Review(merge_base(tree.root, base), tree, reader, is_whole))
     if save:
         save.write_text(upload.dumps(report.blocks), encoding="utf-8")
     if output_format == "json":

@@ -94,8 +94,12 @@ class FileChange(NamedTuple):
 
 
 class Review:
-    def __init__(self, base: Revision, head: Snapshot, reader: Reader) -> None:
+    def __init__(
+        self, base: Revision, head: Snapshot, reader: Reader, is_whole: bool = False
+    ) -> None:
         self.base_revision = base
+        # Whether a section lists what it would otherwise count.
+        self.is_whole = is_whole
         self.base, self.head = Side("base", base), Side("head", head)
         self.reader = reader
         # Each with the topics that it keeps from being compared.

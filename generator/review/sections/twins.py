@@ -21,7 +21,7 @@ def section(review: Review) -> Section:
     options = ["--base", review.base_revision.commit[:_SHORT_ID]]
     return Section(
         "Copies that lack an edit",
-        list(notice_blocks(port, options)),
+        list(notice_blocks(port, options, review.is_whole)),
         notice_json(port),
         f"{counted(len(behind), 'copy', 'copies')} may lack an edit" if behind else "",
     )
