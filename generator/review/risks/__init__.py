@@ -1,0 +1,1 @@
+"""One module per risk, each with a `check(review)`. `review/sections/risks.py` lists them."""
