@@ -21,6 +21,7 @@ from generator.family.project import Project
 from generator.family.settings import load_settings
 from generator.family.verify import verify
 from generator.lint.finding import Repository
+from generator.simulate.defaults import changed_since
 from generator.suites.registrations import Reader, Registry
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows, renamed_files
@@ -148,6 +149,11 @@ class Review:
             except WfgenError as error:
                 self.note_failure("registered tests", side, error.problem)
         return found if len(found) == 2 else {}
+
+    @cached_property
+    def changed_paths(self) -> frozenset[str]:
+        """Every file that was added, edited or removed, committed or not, as git sees it."""
+        return frozenset(changed_since(self.base_revision.root, self.base_revision.commit))
 
     @cached_property
     def files(self) -> list[FileChange]:
