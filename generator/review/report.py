@@ -10,6 +10,7 @@ from generator.review.section import Section
 from generator.review.sections import (
     changes,
     delta,
+    dependencies,
     drift,
     findings,
     not_compared,
@@ -26,6 +27,7 @@ SECTIONS = (
     (risks, "what needs care", "care"),
     (twins, "twins", "twins"),
     (changes, "what changed", "workflows"),
+    (dependencies, "what workflows use", "actions"),
     (runs, "what will run", "runs"),
     (registered_tests, "registered tests", "suites"),
     (findings, "lint findings", "lint"),

@@ -21,6 +21,7 @@ from generator.family.project import Project
 from generator.family.settings import load_settings
 from generator.family.verify import verify
 from generator.lint.finding import Repository
+from generator.review.dependencies import Dependencies
 from generator.simulate.defaults import changed_since
 from generator.suites.registrations import Reader, Registry
 from generator.workflow.model import Workflow
@@ -168,6 +169,15 @@ class Review:
                 old = before.load(old_path) if old_path in before.paths else None
                 changes.append(_compared(path, old, after.load(path)))
         return [change for change in changes if change.kind != "changed" or change.comparison.size]
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.base.workflows, self.head.workflows, self.changed_paths)
+
+    @property
+    def changes_ci(self) -> bool:
+        """Whether a workflow, a local action or a file that either uses means something else."""
+        return bool(self.files or self.dependencies.actions or self.dependencies.files)
 
     @cached_property
     def sources_changed(self) -> bool:

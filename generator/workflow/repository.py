@@ -90,6 +90,14 @@ class Workflows:
             ]
         return self._callers[path]
 
+    def all_callers_of(self, path: str) -> list[str]:
+        """The paths of the workflows that call this one, directly or not, nearest first."""
+        found = [path]
+        for callee in found:
+            callers = dict.fromkeys(caller.path for caller, _ in self.callers_of(callee))
+            found += [caller for caller in callers if caller not in found]
+        return found[1:]
+
 
 def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
     """The old path of each file that moved, by its new one."""

@@ -191,7 +191,7 @@ def section(review: Review) -> Section:
         | comparison_json(file.comparison)
         for file in review.files
     ]
-    headline = _headline(review.files)
+    headline = _headline(review.files) if review.files or not review.changes_ci else ""
     return Section("What changed", blocks, {"workflows": workflows}, headline, leads=True)
 
 

@@ -1,0 +1,94 @@
+"""Changed local actions, called workflows and files that CI reads, each with whom it reaches."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from generator.base.errors import counted
+from generator.compare.show import comparison_json, diff_lines
+from generator.output.blocks import Block, Bullets, Code, Diff, Heading, Paragraph, Span, codes
+from generator.review.dependencies import ActionChange, ReadFile
+from generator.review.section import Section
+from generator.review.sides import Review
+
+_MOST_NAMES = 4
+
+
+def section(review: Review) -> Section:
+    actions, files = review.dependencies.actions, review.dependencies.files
+    callers = {
+        file.path: found
+        for file in review.files
+        if file.kind != "added" and (found := review.head.workflows.all_callers_of(file.path))
+    }
+    wording = _Wording(review.is_whole)
+    items = [*wording.callers(callers), *wording.files(files)]
+    blocks: list[Block] = [Bullets(items)] if items else []
+    blocks += [block for action in actions for block in wording.action(action)]
+    data = {
+        "actions": [
+            {"folder": action.folder or ".", "status": action.kind, "used_by": action.users}
+            | {"files": [{"file": path, "status": kind} for path, kind in action.files.items()]}
+            | comparison_json(action.comparison)
+            for action in actions
+        ],
+        "called": [{"file": path, "called_by": paths} for path, paths in callers.items()],
+        "read_files": [
+            {"file": file.path, "status": file.kind, "read_by": file.readers} for file in files
+        ],
+    }
+    return Section("What workflows use", blocks, data, _headline(actions, files), leads=True)
+
+
+def _headline(actions: list[ActionChange], files: list[ReadFile]) -> str:
+    amounts = (
+        (actions, "local action changes", "local actions change"),
+        (files, "file that CI uses changes", "files that CI uses change"),
+    )
+    return "; ".join(counted(len(found), *words) for found, *words in amounts if found)
+
+
+class _Wording:
+    def __init__(self, is_whole: bool) -> None:
+        self._is_whole = is_whole
+
+    def action(self, action: ActionChange) -> Iterator[Block]:
+        state = "" if action.kind == "changed" else f" is {action.kind}"
+        yield Heading(["The action ", Code(f"./{action.folder}"), state], 2)
+        if action.users:
+            verb = "Still used by " if action.kind == "removed" else "Used by "
+            yield Paragraph([verb, *self._workflows(action.users), "."])
+        elif action.kind != "removed":
+            yield Paragraph(["No workflow here uses it by that path."])
+        if action.problem:
+            yield Paragraph([Code(str(action.problem.location)), f": {action.problem.message}."])
+        if lines := diff_lines(action.comparison):
+            yield Diff(lines)
+        if action.kind not in ("added", "removed"):
+            for kind in sorted(set(action.files.values())):
+                paths = [path for path, each in action.files.items() if each == kind]
+                names = [path.removeprefix(f"{action.folder}/") for path in paths]
+                yield Paragraph([f"{kind.capitalize()}: ", *self._names(names), "."])
+
+    def callers(self, callers: dict[str, list[str]]) -> Iterator[list[Span]]:
+        called: dict[tuple[str, ...], list[str]] = {}
+        for path, paths in callers.items():
+            called.setdefault(tuple(sorted(paths)), []).append(path)
+        for by, paths in called.items():
+            verb = " is called by " if len(paths) == 1 else " are called by "
+            yield [*self._workflows(paths), verb, *self._workflows(list(by)), "."]
+
+    def files(self, files: list[ReadFile]) -> Iterator[list[Span]]:
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for kind, path, readers in files:
+            alike.setdefault((kind, *readers), []).append(path)
+        for (kind, *readers), paths in alike.items():
+            names, users = self._names(paths), self._workflows(readers)
+            yield [f"{kind.capitalize()}: ", *names, ", for ", *users, "."]
+
+    def _workflows(self, paths: list[str]) -> list[Span]:
+        return self._names([posixpath.basename(path) for path in paths])
+
+    def _names(self, names: list[str]) -> list[Span]:
+        return codes(names, len(names) if self._is_whole else _MOST_NAMES)
