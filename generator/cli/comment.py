@@ -23,19 +23,19 @@ def command(file: str, author: str) -> None:
     """Keep a saved report as one comment on its pull request.
 
     For GitHub Actions: it reads GITHUB_TOKEN and the run's event. FILE comes from `wfgen report
-    --save`, and is not trusted. If the comment cannot be posted, it says why and still exits 0.
+    --save`, and is not trusted. A pull request that changes nothing in CI gets no new comment.
+    If the comment cannot be posted, it says why and still exits 0.
     """
     try:
-        text = fitted_markdown(upload.loads(read_file(file, file), file))
+        blocks, has_news = upload.loads(read_file(file, file), file)
         api = Api(
             os.environ.get("GITHUB_API_URL", "https://api.github.com"),
             _required("GITHUB_REPOSITORY"),
             _required("GITHUB_TOKEN"),
         )
         number = api.pull_request_of(actions_event())
-        console.say(
-            f"The comment on pull request {number} is {api.keep_comment(number, text, author)}."
-        )
+        state = api.keep_comment(number, fitted_markdown(blocks), author, has_news)
+        console.say(f"The comment on pull request {number} is {state}.")
     except (NotPosted, WfgenError, OSError) as reason:
         console.show(
             annotation(Problem(f"The report was not posted: {reason}."), "wfgen", "warning")

@@ -36,7 +36,7 @@ def command(base: str | None, is_whole: bool, output_format: str, save: Path | N
     reader = Reader(console.with_progress)
     report = Report(Review(merge_base(tree.root, base), tree, reader, is_whole))
     if save:
-        save.write_text(upload.dumps(report.blocks), encoding="utf-8")
+        save.write_text(upload.dumps(report.blocks, report.has_news), encoding="utf-8")
     if output_format == "json":
         console.show_json(**report.data)
     else:

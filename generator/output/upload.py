@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from generator.base.errors import Location, WfgenError
 from generator.output import blocks as block_types
@@ -18,26 +18,38 @@ from generator.output.mermaid import STATES
 Reader = Callable[[Any], Any]
 
 
-def dumps(blocks: Sequence[Block]) -> str:
-    return json.dumps({"version": 1, "blocks": _plain(blocks)})
+class Upload(NamedTuple):
+    blocks: Sequence[Block]
+    # Whether it is worth a new comment.
+    has_news: bool
 
 
-def loads(data: bytes, file: str) -> list[Block]:
+def dumps(blocks: Sequence[Block], has_news: bool) -> str:
+    return json.dumps({"version": 1, "blocks": _plain(blocks), "has_news": has_news})
+
+
+def loads(data: bytes, file: str) -> Upload:
     try:
-        blocks: list[Block] = _list_of(_block)(json.loads(data)["blocks"])
+        saved = json.loads(data)
+        blocks: list[Block] = _list_of(_block)(saved["blocks"])
+        # The job that comments may run a later release than the job that saved.
+        has_news = _flag(saved.get("has_news", True))
     except (ValueError, LookupError, TypeError, RecursionError):
         blocks = []
     if not blocks:
         remedy = "Make it with `wfgen report --save FILE`."
         raise WfgenError("this is not a saved report", Location(file), remedy)
-    return blocks
+    return Upload(blocks, has_news)
 
 
 def _plain(value: Any) -> Any:
     if not isinstance(value, tuple | list):
         return value
-    fields = [_plain(item) for item in value]
-    return {type(value).__name__: fields} if hasattr(value, "_fields") else fields
+    if not hasattr(value, "_fields"):
+        return [_plain(item) for item in value]
+    # Only a terminal wraps, and the format has no place for the width.
+    kept = [item for name, item in zip(value._fields, value, strict=True) if name != "width"]
+    return {type(value).__name__: _plain(kept)}
 
 
 def _only(accepts: Callable[[Any], bool]) -> Reader:

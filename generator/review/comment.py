@@ -44,8 +44,8 @@ class Api:
                 return int(pull["number"])
         raise NotPosted("no open pull request has the reported commit as its head any more")
 
-    def keep_comment(self, number: int, text: str, author: str) -> str:
-        """Returns "created", "updated" or "unchanged"."""
+    def keep_comment(self, number: int, text: str, author: str, has_news: bool) -> str:
+        """Returns "created", "updated", "unchanged" or "not needed"."""
         body = f"{MARKER}\n{text}"
         for comment in self._pages(f"issues/{number}/comments"):
             # Anyone can paste the marker, and the bot's other workflows comment too.
@@ -58,6 +58,8 @@ class Api:
                     "PATCH", f"{self._url}/issues/comments/{comment['id']}", {"body": body}
                 )
                 return "updated"
+        if not has_news:
+            return "not needed"
         self._request("POST", f"{self._url}/issues/{number}/comments", {"body": body})
         return "created"
 

@@ -66,6 +66,12 @@ class Report:
         return blocks
 
     @property
+    def has_news(self) -> bool:
+        """The delta is retold after any edit of the sources, even one that renders the same."""
+        told = (each for each in self._sections if each.headline or "delta" not in each.data)
+        return any(section.blocks for section in told)
+
+    @property
     def data(self) -> dict[str, Any]:
         head = self._review.head
         found = {

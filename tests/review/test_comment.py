@@ -6,10 +6,17 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from conftest import FLOWS
 
 from generator.review.comment import MARKER
 
 BOT = "github-actions[bot]"
+MORE = "on: push\njobs: {a: {runs-on: x, steps: [{run: x}]}}\n"
+NO_CHANGE = f"{MARKER}\n**In sync:** no workflow changes."
+
+
+def save(repo):
+    repo.run("report", "--base", "HEAD", "--save", "saved.json")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -73,7 +80,8 @@ def github(small, monkeypatch):
     server = GitHub()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     small.commit()
-    small.run("report", "--base", "HEAD", "--save", "saved.json")
+    small.workflow("more.yml", MORE)
+    save(small)
     run = {
         "head_sha": "abc",
         "head_branch": "topic",
@@ -96,9 +104,38 @@ def github(small, monkeypatch):
 def test_one_comment_is_made_and_then_kept(small, github):
     assert "7 is created" in small.out("comment", "saved.json")
     assert "7 is unchanged" in small.out("comment", "saved.json")
-    assert [each["body"] for each in github.comments] == [
-        f"{MARKER}\n**In sync:** no workflow changes."
-    ]
+    (comment,) = github.comments
+    assert comment["body"].startswith(f"{MARKER}\n") and "more.yml" in comment["body"]
+
+
+def test_no_change_in_ci_gets_no_new_comment(small, github):
+    small.remove(f"{FLOWS}/more.yml")
+    small.append("matrices/f/overlays/old.yml", "# This renders the same.\n")
+    save(small)
+    assert "7 is not needed" in small.out("comment", "saved.json")
+    assert github.comments == []
+
+
+def test_an_old_comment_is_updated_when_the_change_is_taken_back(small, github):
+    small.run("comment", "saved.json")
+    small.remove(f"{FLOWS}/more.yml")
+    save(small)
+    assert "7 is updated" in small.out("comment", "saved.json")
+    assert [each["body"] for each in github.comments] == [NO_CHANGE]
+
+
+@pytest.mark.parametrize("overlay, verdict", [("python: 3.8", "Drifted"), ("[", "Broken sources")])
+def test_faulty_sources_get_a_comment_though_no_workflow_changes(small, github, overlay, verdict):
+    small.remove(f"{FLOWS}/more.yml")
+    small.write("matrices/f/overlays/old.yml", overlay)
+    save(small)
+    small.run("comment", "saved.json")
+    assert verdict in github.comments[0]["body"]
+
+
+def test_a_report_that_the_first_release_saved_is_posted(small, github):
+    small.write("saved.json", '{"version": 1, "blocks": [{"Paragraph": [["In sync"], false]}]}')
+    assert "7 is created" in small.out("comment", "saved.json")
 
 
 def test_the_comment_is_found_on_a_later_page_by_marker_and_author(small, github):
@@ -139,6 +176,7 @@ def test_a_report_of_an_outdated_commit_is_not_posted(small, github):
         '{"blocks": ["<b>"]}',
         '{"blocks": [{"Heading": [["x"], 99999999]}]}',
         '{"blocks": [{"codes": [[]]}]}',
+        '{"blocks": [{"Paragraph": [["x"], true]}], "has_news": "no"}',
     ],
 )
 def test_a_malformed_upload_is_not_posted(small, github, upload):
