@@ -28,6 +28,11 @@ class Change(NamedTuple):
         return str(self.path[1]) if len(self.path) > 1 and self.path[0] == "jobs" else None
 
     @property
+    def is_reordering(self) -> bool:
+        """Of a matrix's keys, which `old` and `new` list. Other lists change item by item."""
+        return self.kind == "changed" and type(self.old) is type(self.new) is list
+
+    @property
     def is_whole_job(self) -> bool:
         return self.job is not None and len(self.path) == 2
 
@@ -36,6 +41,8 @@ class Substitution(NamedTuple):
     old: str
     new: str
     places: list[KeyPath]
+    # The key, option, variable or action whose value it is, if that is the same in all places.
+    subject: str = ""
 
 
 class Comparison(NamedTuple):

@@ -8,11 +8,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from deepdiff import DeepDiff
-from deepdiff.helper import notpresent
-
 from generator.base import alignment
 from generator.compare.changes import Change
+from generator.compare.matrix_order import reorderings
 from generator.compare.normalise import Unordered, frozen
 from generator.compare.pairing import paired_items, renamed_jobs
 from generator.template.spellings import Spellings
@@ -21,6 +19,7 @@ from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.scalars import to_text
 
 _LONGEST_LABEL = 48
+_ABSENT = object()
 
 
 class Place(NamedTuple):
@@ -84,6 +83,14 @@ class Differ:
                 self.changes.append(place.change("renamed", old_id, job_id))
             self.moves[place.old] = place
             self._compare(self._with_renamed_needs(old[old_id]), job, place)
+            self._matrix_order(old[old_id], job, place.key("strategy", "matrix"))
+
+    def _matrix_order(self, old: Any, new: Any, place: Place) -> None:
+        for old_path, path, before, after in reorderings(old, new):
+            inner = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
+            label = (*place.label[:-1], f"matrix{inner}")
+            reordered = Place((*place.old, *old_path), (*place.new, *path), label)
+            self.changes.append(reordered.change("changed", before, after))
 
     def _with_renamed_needs(self, job: Any) -> Any:
         if not isinstance(as_mapping(job).get("needs"), list):
@@ -96,9 +103,9 @@ class Differ:
             return
         for keys, before, after in _differences(old, new):
             inner = place.key(*keys)
-            if before is notpresent:
+            if before is _ABSENT:
                 self.changes.append(inner.change("added", None, after))
-            elif after is notpresent:
+            elif after is _ABSENT:
                 self.changes.append(inner.change("removed", before, None))
             elif _are_lists(before, after):
                 self._lists(before, after, inner)
@@ -173,6 +180,12 @@ def _joined(lines: list[str], span: range) -> str | None:
 
 def _differences(old: Any, new: Any) -> list[tuple[list[str], Any, Any]]:
     """The keys that lead to each difference, with its two values, in the newer file's order."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return [([], old, new)]
+    # Its import takes longer than most comparisons.
+    from deepdiff import DeepDiff
+    from deepdiff.helper import notpresent
+
     found = DeepDiff(
         old,
         new,
@@ -182,7 +195,13 @@ def _differences(old: Any, new: Any) -> list[tuple[list[str], Any, Any]]:
         ignore_private_variables=False,
     )
     levels = (level for kind in found.values() for level in kind)
-    differences = [(level.path(output_format="list"), level.t1, level.t2) for level in levels]
+    differences = [
+        (
+            level.path(output_format="list"),
+            *(_ABSENT if t is notpresent else t for t in (level.t1, level.t2)),
+        )
+        for level in levels
+    ]
     order = {key: index for index, key in enumerate(as_mapping(new) | as_mapping(old))}
     return sorted(differences, key=lambda each: ([order[key] for key in each[0][:1]], each[0]))
 

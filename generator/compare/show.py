@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import json
-import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from generator.base.alignment import shared_start
 from generator.base.errors import counted, listing
 from generator.base.text import shortened
 from generator.compare.changes import Change, Comparison, Substitution
+from generator.compare.excerpts import around_differences, short_pins, split_at_difference
 from generator.output.blocks import Block, Diff, DiffLine, Paragraph
 from generator.workflow.model import as_list
 from generator.yamlfile.scalars import to_text
 
 _SIGNS = {"added": "+", "removed": "-", "changed": "~", "moved": "~"}
-_WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
 _WIDTH = 110
-_CONTEXT = 30
-# The same change in this many jobs is shown once.
-_MANY_JOBS = 5
-_MANY_JOBS_IN_BRIEF = 3
+_LONGEST_JOB_LIST = 50
 _MOST_DETAIL_LINES = 25
 
 
@@ -31,21 +27,33 @@ def diff_lines(comparison: Comparison, brief: bool = False) -> list[DiffLine]:
     lines += [DiffLine("~", _substitution(each)) for each in comparison.substitutions]
     alike: dict[Any, list[Change]] = {}
     for change in comparison.changes:
-        alike.setdefault(_without_job(change), []).append(change)
-    jobs_of = {key: list(dict.fromkeys(str(c.job) for c in each)) for key, each in alike.items()}
-    many_jobs = _MANY_JOBS_IN_BRIEF if brief else _MANY_JOBS
-    rare = [c for c in comparison.changes if len(jobs_of[_without_job(c)]) < many_jobs]
-    listed = _listed_together(rare) if brief else {}
-    for change in comparison.changes:
-        twins, jobs = alike[_without_job(change)], jobs_of[_without_job(change)]
-        if id(change) in listed:
-            lines += listed[id(change)]
-        elif len(jobs) < many_jobs:
-            lines += _change_lines(change, where(change.label), brief)
-        elif change is twins[0]:
-            lines += _change_lines(change, f"{len(jobs)} jobs › {where(change.label[2:])}", brief)
-            lines.append(DiffLine(" ", f"in {listing(jobs)}", 1))
+        alike.setdefault(_without_place(change), []).append(change)
+    listed = _listed_together(list(alike.values()), brief)
+    for changes in alike.values():
+        if id(changes[0]) in listed:
+            lines += listed[id(changes[0])]
+        else:
+            place, jobs = _shared_place(changes)
+            lines += [*_change_lines(changes[0], place, brief), *jobs]
     return lines
+
+
+def _shared_place(changes: list[Change]) -> tuple[str, list[DiffLine]]:
+    """Where one change is made, and a line for its jobs if they are too many to stand there."""
+    label = changes[0].label
+    if len(changes) == 1:
+        return where(label), []
+    jobs = list(dict.fromkeys(str(change.job) for change in changes))
+    inner = label[2:]
+    if len({change.label[2:] for change in changes}) > 1:
+        inner = (counted(len({change.label for change in changes}), "step"), *inner[1:])
+        below = f"{inner[0]} › {where(inner[1:])}"
+    else:
+        repeats = len(changes) > len(jobs)
+        below = where(inner) + (f" ({len(changes)} times)" if repeats else "")
+    if len(jobs) == 1 or len(", ".join(jobs)) <= _LONGEST_JOB_LIST:
+        return f"{', '.join(jobs)} › {below}", []
+    return f"{len(jobs)} jobs › {below}", [DiffLine(" ", f"in {listing(jobs)}", 1)]
 
 
 def comparison_blocks(comparison: Comparison) -> list[Block]:
@@ -83,8 +91,14 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return {
         "renamed": [{"old": old, "new": new} for old, new in comparison.renamed.items()],
         "substitutions": [
-            {"old": old, "new": new, "count": len(places), "paths": places}
-            for old, new, places in comparison.substitutions
+            {
+                "subject": subject or None,
+                "old": old,
+                "new": new,
+                "count": len(places),
+                "paths": places,
+            }
+            for old, new, places, subject in comparison.substitutions
         ],
         "changes": [change_json(change) for change in comparison.changes],
     }
@@ -97,28 +111,34 @@ def change_json(change: Change) -> dict[str, Any]:
     return found | ({"expected": change.expected} if change.expected else {})
 
 
-def _without_job(change: Change) -> Any:
+def _without_place(change: Change) -> Any:
+    """Equal for the same change of the same field, in whichever job and step."""
     if change.job is None or change.is_whole_job:
         return id(change)
-    return change.kind, change.label[2:], repr(change.old), repr(change.new), change.expected
+    in_step = change.path[2] == "steps" and len(change.path) > 4
+    field = ("steps", *change.label[3:]) if in_step else change.label[2:]
+    return change.kind, field, repr(change.old), repr(change.new), change.expected
 
 
-def _listed_together(changes: list[Change]) -> dict[int, list[DiffLine]]:
+def _listed_together(groups: list[list[Change]], brief: bool) -> dict[int, list[DiffLine]]:
     """One line for all that a list gains or loses, such as the new jobs in a `needs`.
 
-    By each such change's `id`. The first of them has the line, and the others have none.
+    By the `id` of each such group's first change. One has the line, and the others have none.
     """
-    by_list: dict[Any, list[Change]] = {}
-    for change in changes:
+    by_list: dict[Any, list[list[Change]]] = {}
+    for group in groups:
+        change = group[0]
         is_item = bool(change.path) and isinstance(change.path[-1], int)
         if is_item and change.kind in ("added", "removed") and isinstance(_value(change), str):
-            by_list.setdefault((change.kind, change.label), []).append(change)
+            by_list.setdefault((change.kind, *(c.label for c in group)), []).append(group)
     lines: dict[int, list[DiffLine]] = {}
-    for (kind, label), items in by_list.items():
+    for (kind, *_), items in by_list.items():
         if len(items) > 1:
-            text = f"{where(label)}: {listing([shown(_value(item)) for item in items])}"
-            lines |= {id(item): [] for item in items}
-            lines[id(items[0])] = [DiffLine(_SIGNS[kind], text)]
+            place, jobs = _shared_place(items[0])
+            values = [shown(_value(item[0])) for item in items]
+            text = f"{place}: {listing(values) if brief else ', '.join(values)}"
+            lines |= {id(item[0]): [] for item in items}
+            lines[id(items[0][0])] = [DiffLine(_SIGNS[kind], text), *jobs]
     return lines
 
 
@@ -130,7 +150,7 @@ def _value(change: Change) -> Any:
 def _rename_lines(comparison: Comparison) -> Iterator[DiffLine]:
     by_edit: dict[tuple[str, str], list[str]] = {}
     for old, new in comparison.renamed.items():
-        _, gone, come, _ = _split_at_difference(old, new)
+        _, gone, come, _ = split_at_difference(old, new)
         by_edit.setdefault((gone.strip("-_"), come.strip("-_")), []).append(old)
     for olds in by_edit.values():
         renames = [f"{old} → {comparison.renamed[old]}" for old in olds]
@@ -141,23 +161,30 @@ def _rename_lines(comparison: Comparison) -> Iterator[DiffLine]:
 
 
 def _substitution(substitution: Substitution) -> str:
-    old, new, places = substitution
-    jobs = {place[1] for place in places if place[0] == "jobs"}
-    inside = f" in {counted(len(jobs), 'job')}" if all(p[0] == "jobs" for p in places) else ""
-    return f"{shown(old)} → {shown(new)}  ({len(places)} times{inside})"
+    old, new, places, subject = substitution
+    jobs = list(dict.fromkeys(str(place[1]) for place in places if place[0] == "jobs"))
+    names = ", ".join(jobs)
+    inside = names if len(names) <= _LONGEST_JOB_LIST else counted(len(jobs), "job")
+    inside = f" in {inside}" if all(place[0] == "jobs" for place in places) else ""
+    lead = subject + (" " if subject.startswith("-") else ": ") if subject else ""
+    old, new = short_pins(shown(old), shown(new))
+    return f"{lead}{old} → {new}  ({len(places)} times{inside})"
 
 
 def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]:
     sign = _SIGNS[change.kind]
     if change.expected is not None:
         yield DiffLine("!", f"{place}: lacks a substitution that is made elsewhere")
-        expected, new = _around_difference(change.expected, change.new)
+        expected, new = around_differences(change.expected, change.new)
         yield DiffLine(" ", f"expected: {expected}", 1)
         if change.old != change.new:
-            yield DiffLine(" ", f"was:      {_around_difference(change.old, change.new)[0]}", 1)
+            yield DiffLine(" ", f"was:      {around_differences(change.old, change.new)[0]}", 1)
         yield DiffLine(" ", f"is:       {new}", 1)
     elif change.kind == "moved":
         yield DiffLine(sign, f"{place}: moved from position {change.old + 1} to {change.new + 1}")
+    elif change.is_reordering:
+        order = f"{', '.join(change.old)} → {', '.join(change.new)}"
+        yield DiffLine(sign, f"{place}: a new order renames its checks: {order}")
     elif change.kind == "changed":
         yield from _changed_lines(change, place)
     else:
@@ -177,15 +204,20 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
 def _changed_lines(change: Change, place: str) -> Iterator[DiffLine]:
     if change.new_lines is not None:
         olds, news = _lines_of(change.old), _lines_of(change.new)
-        if len(olds) == len(news) == 1:
-            olds, news = ([text] for text in _around_difference(olds[0], news[0]))
+        # The script's own indentation says nothing, unless it is what changed.
+        dedented = textwrap.dedent("\n".join([*olds, *news])).split("\n")
+        if all(line.strip() for line in (*olds, *news)) or not (olds and news):
+            olds, news = dedented[: len(olds)], dedented[len(olds) :]
+        if len(olds) == len(news):
+            pairs = list(map(around_differences, olds, news))
+            olds, news = [old for old, _ in pairs], [new for _, new in pairs]
         yield DiffLine("~", f"{place}, line {change.new_lines.start + 1}")
         yield from (*_detail("-", olds), *_detail("+", news))
         return
     old, new = shown(change.old), shown(change.new)
     if old == new:
         old, new = (json.dumps(value, ensure_ascii=False) for value in (change.old, change.new))
-    old, new = _around_difference(old, new)
+    old, new = around_differences(old, new)
     if len(old + new) <= 30 or len(place + old + new) <= _WIDTH:
         yield DiffLine("~", f"{place}: {old} → {new}")
     else:
@@ -226,24 +258,3 @@ def _job_summary(job: Any) -> str:
     runner = shown(job.get("runs-on"))
     on_runner = "" if "${{" in runner else f" on {runner}"
     return f"  ({counted(len(as_list(job.get('steps'))), 'step')}{on_runner})"
-
-
-def _around_difference(old: str, new: str) -> tuple[str, str]:
-    """Two long texts without most of the start and the end that they share."""
-    if max(len(old), len(new)) <= _WIDTH:
-        return old, new
-    start, gone, come, end = _split_at_difference(old, new)
-    start = start if len(start) <= _CONTEXT else "…" + start[-_CONTEXT:]
-    return start + gone + shortened(end, _CONTEXT), start + come + shortened(end, _CONTEXT)
-
-
-def _split_at_difference(old: str, new: str) -> tuple[str, str, str, str]:
-    """The common start, the two differing middles, and the common end, cut between words."""
-    start = "".join(_common_start(_WORD.findall(old), _WORD.findall(new)))
-    old, new = old[len(start) :], new[len(start) :]
-    end = "".join(_common_start(_WORD.findall(old)[::-1], _WORD.findall(new)[::-1])[::-1])
-    return start, old[: len(old) - len(end)], new[: len(new) - len(end)], end
-
-
-def _common_start(old: list[str], new: list[str]) -> list[str]:
-    return old[: shared_start([old, new])]

@@ -1,93 +1,229 @@
-"""Folds an edit that repeats into one substitution, and lists every place that lacks it."""
+"""Folds an edit that repeats into one substitution, and lists the places that lack it.
+
+Every edit is read from a line as the two files have it, never from what another substitution made
+of that line. So no side of a substitution is invented.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from generator.compare import words
 from generator.compare.changes import Change, Comparison, Substitution, join_adjacent_lines
 from generator.compare.differ import Differ, Place, item_label
 from generator.compare.normalise import normalised
-from generator.workflow.model import Workflow
+from generator.compare.words import Edit
+from generator.workflow.model import Workflow, dig
+from generator.yamlfile.scalars import to_text
 
-_TOKEN = re.compile(r"[^\W_]+(?:\.[0-9]+)*|\s+|.", re.DOTALL)
-_NAME = re.compile(r"[\w-]+")
-_WORD_BEFORE = re.compile(r"(?:[\w.-]{1,80}[@:= ]?)?\Z")
-_WORD_AFTER = re.compile(r"[\w.-]*")
-_LONGEST_LINE = 2_000
-# An edit is a rule only if it is made at least this many times for each time that it is not.
+_JOB_ID = re.compile(r"[\w-]+")
+_COMMENT_OR_MESSAGE = re.compile(r"(?:^|\s)(?:#|// |echo )")
+# Each job has its own count and its own switch, so one that stays is no oversight.
+_COUNT_OR_SWITCH = re.compile(r"[0-9]+|true|false")
+# A place lacks an edit only if that is made this many times in its role for each time it is not.
 _HITS_PER_MISS = 2
 
 
-class _Line(NamedTuple):
-    """A line of text that both files have, changed or not."""
-
-    change: Change
-    # What it would be if every substitution so far had been made, and what those really made of it.
-    expected: str
-    explained: str
-
-    @property
-    def field(self) -> str:
-        return next(key for key in reversed(self.change.path) if isinstance(key, str))
-
-
 class _Rule(NamedTuple):
+    # Empty if the words say by themselves what they are.
+    subject: str
     old: str
     new: str
 
-    def occurrences(self, text: str) -> list[int]:
-        if self.old not in text:
-            return []
-        # Where text is only appended, `a-b` is another name than `a`, not a place that lacks it.
-        edge = r"[\w-]" if self.old in self.new or self.new in self.old else r"[^\W_]"
-        before = f"(?<!{edge})" if self.old[0].isalnum() else ""
-        after = rf"(?!{edge}|\.[0-9])" if self.old[-1].isalnum() else ""
-        return [found.start() for found in re.finditer(before + re.escape(self.old) + after, text)]
 
-    def applied(self, text: str, offsets: list[int]) -> str:
-        for offset in sorted(offsets, reverse=True):
-            text = text[:offset] + self.new + text[offset + len(self.old) :]
-        return text
+class _Role(NamedTuple):
+    """What a word is there for: its field, its step's action, and its subject or else its term."""
+
+    field: str
+    action: str = ""
+    subject: str = ""
+    term: str = ""
+
+
+class _Hit(NamedTuple):
+    rule: _Rule
+    role: _Role
+    edit: Edit
+    change: Change
 
 
 def compare(old: Workflow, new: Workflow) -> Comparison:
-    return fold(Differ(normalised(old), normalised(new)))
+    return fold(Differ(normalised(old), normalised(new)), (old.text, new.text))
 
 
-def fold(differ: Differ) -> Comparison:
+def fold(differ: Differ, texts: tuple[str, str] | None = None) -> Comparison:
+    """`texts` are the two files, which may spell a value otherwise than its normal form does."""
     changes = [change for change in differ.changes if change.kind != "renamed"]
     edited = [change for change in changes if _is_line_edit(change)]
     if not differ.renamed and len(edited) < 2:
         return Comparison({}, [], join_adjacent_lines(changes))
-    lines = [_Line(c, c.old, c.old) for c in (*edited, *_unchanged_lines(differ, changes))]
-    _follow_renames(lines, differ.renamed)
-    substitutions = _find_substitutions(lines)
-    outcomes = {id(line.change): line for line in lines}
-    kept = []
-    for change in [*changes, *(line.change for line in lines[len(edited) :])]:
-        line = outcomes.get(id(change))
-        if line and line.expected != line.explained:
-            kept.append(change._replace(expected=line.expected))
-        elif not line or line.explained != change.new:
-            kept.append(change)
+    lines = {id(c): hits for c in edited if (hits := _hits(differ, c, texts)) is not None}
+    rules = _repeated_rules(list(lines.values()))
+    folded = {key for key, hits in lines.items() if all(hit.rule in rules for hit in hits)}
+    made: dict[_Rule, list[_Hit]] = defaultdict(list)
+    for hit in (hit for hits in lines.values() for hit in hits if hit.rule in rules):
+        made[hit.rule].append(hit)
+    unchanged = list(_unchanged_lines(differ, changes)) if made or differ.renamed else []
+    expected = _expected(differ, made, edited, unchanged)
+    kept = [
+        change._replace(expected=expected.get(id(change)))
+        for change in (*changes, *unchanged)
+        if id(change) in expected or not (id(change) in folded or _is_unchanged(change))
+    ]
+    substitutions = [_substitution(hits) for hits in sorted(made.values(), key=len, reverse=True)]
     return Comparison(differ.renamed, substitutions, join_adjacent_lines(kept))
 
 
 def _is_line_edit(change: Change) -> bool:
-    return change.kind == "changed" and all(
-        isinstance(text, str) and "\n" not in text and len(text) < _LONGEST_LINE
-        for text in (change.old, change.new)
-    )
+    is_scalar = type(change.old) is type(change.new) and isinstance(change.old, str | int | float)
+    return change.kind == "changed" and is_scalar and "\n" not in f"{change.old}{change.new}"
+
+
+def _is_unchanged(change: Change) -> bool:
+    return change.kind == "changed" and change.old is change.new
+
+
+def _field(change: Change) -> str:
+    return next(key for key in reversed(change.path) if isinstance(key, str))
+
+
+def _role(differ: Differ, change: Change, line: str, offset: int) -> _Role:
+    term = words.term_at(line, offset)
+    subject = _field(change) if term[0] == line and change.new_lines is None else ""
+    subject = subject or words.subject_before(line, term.start())
+    action = ""
+    if change.path[2:3] == ("steps",) and change.path[4:5] == ("with",):
+        step = dig(differ.new, "jobs", str(change.job), "steps")[change.path[3]]
+        action = to_text(step.get("uses")).partition("@")[0]
+    return _Role(_field(change), action, subject, "" if subject else term[0])
+
+
+def _hits(differ: Differ, change: Change, texts: tuple[str, str] | None) -> list[_Hit] | None:
+    """The edits of a line besides its renamed jobs. None if the line is better shown."""
+    old, new = to_text(change.old), to_text(change.new)
+    now = set(_JOB_ID.findall(new))
+    followed = {old_id: new_id for old_id, new_id in differ.renamed.items() if new_id in now}
+    line = _JOB_ID.sub(lambda found: followed.get(found[0], found[0]), old) if followed else old
+    if (edits := words.edits(line, new)) is None:
+        return None
+    hits = []
+    for edit in edits:
+        role = _role(differ, change, line, edit.start)
+        if words.is_unmistakable(edit.old) or not words.is_term(edit.old):
+            rule = _Rule("", *words.narrowed(edit)[:2])
+        elif role.subject and change.job:
+            rule = _Rule(role.subject, edit.old, edit.new)
+        else:
+            return None
+        if not all(map(_stands_in, edit[:2] * 2, (old, new, *(texts or ())))):
+            return None
+        hits.append(_Hit(rule, role, edit, change))
+    return hits
+
+
+def _stands_in(side: str, text: str) -> bool:
+    return next(words.occurrences(side, text), None) is not None
+
+
+def _repeated_rules(lines: list[list[_Hit]]) -> set[_Rule]:
+    """A rule is worth its line only if it helps to leave out two others."""
+    while True:
+        counts = Counter(rule for hits in lines for rule in {hit.rule for hit in hits})
+        explained = [hits for hits in lines if all(counts[hit.rule] > 1 for hit in hits)]
+        if len(explained) == len(lines):
+            return set(counts)
+        lines = explained
+
+
+def _substitution(hits: list[_Hit]) -> Substitution:
+    """It says as much as all places share: the whole term, and its subject."""
+    subject, old, new = hits[0].rule
+    if len({hit.edit[:2] for hit in hits}) == 1:
+        old, new = hits[0].edit[:2]
+    if len({hit.role.subject for hit in hits}) == 1:
+        subject = hits[0].role.subject
+    return Substitution(old, new, [hit.change.path for hit in hits], subject)
+
+
+def _expected(
+    differ: Differ, made: dict[_Rule, list[_Hit]], edited: list[Change], unchanged: list[Change]
+) -> dict[int, str]:
+    """What each line that lacks a substitution or a job's new id would be, by its `id`."""
+    lines = [c for c in (*edited, *unchanged) if isinstance(c.new, str)]
+    lacking: dict[int, tuple[str, dict[int, _Rule]]] = {}
+    for change, offset, rule in (
+        *_stale_job_ids(differ.renamed, lines),
+        *(miss for hits in made.values() for miss in _misses(differ, hits, lines)),
+    ):
+        lacking.setdefault(id(change), (change.new, {}))[1][offset] = rule
+    expected = {}
+    for key, (line, rules) in lacking.items():
+        for offset, (_, old, new) in sorted(rules.items(), reverse=True):
+            if line.startswith(old, offset):
+                line = line[:offset] + new + line[offset + len(old) :]
+        expected[key] = line
+    return expected
+
+
+def _misses(
+    differ: Differ, hits: list[_Hit], lines: list[Change]
+) -> Iterator[tuple[Change, int, _Rule]]:
+    roles = Counter(hit.role for hit in hits)
+    old, new = _substitution(hits)[:2]
+    misses = defaultdict(list)
+    for change in (c for c in lines if old in c.new and old in c.old):
+        line = change.new
+        if _COUNT_OR_SWITCH.fullmatch(line) or (old in new and new in line):
+            continue
+        for offset in words.occurrences(old, line):
+            term = words.term_at(line, offset)
+            # `a-b` is another name than `a`, unless `a` was replaced in such names too.
+            is_whole = old.startswith(term[0]) or old != hits[0].edit.old
+            if is_whole and _is_kept(change, offset, len(old)) and _acts(change, offset):
+                misses[_role(differ, change, line, offset)].append((change, offset))
+    for role, places in misses.items():
+        if roles[role] >= _HITS_PER_MISS * len(places):
+            yield from ((change, offset, _Rule("", old, new)) for change, offset in places)
+
+
+def _stale_job_ids(
+    renamed: dict[str, str], lines: list[Change]
+) -> Iterator[tuple[Change, int, _Rule]]:
+    """A job's id is also a suite's or a folder's name, so only some fields must follow it."""
+    hits, misses = Counter[str](), defaultdict(list)
+    for change in lines if renamed else ():
+        before = set(_JOB_ID.findall(change.old)) & renamed.keys()
+        new_ids = {renamed[job_id] for job_id in before}
+        for found in _JOB_ID.finditer(change.new) if before else ():
+            hits[_field(change)] += found[0] in new_ids
+            if found[0] in before and _acts(change, found.start()):
+                rule = _Rule("", found[0], renamed[found[0]])
+                misses[_field(change)].append((change, found.start(), rule))
+    for field, places in misses.items():
+        if hits[field] >= _HITS_PER_MISS * len(places):
+            yield from places
+
+
+def _is_kept(change: Change, offset: int, size: int) -> bool:
+    spans = [] if _is_unchanged(change) else words.differing_spans(change.old, change.new)
+    return not any(start <= offset + size + 1 and offset <= end for _, _, start, end in spans)
+
+
+def _acts(change: Change, offset: int) -> bool:
+    """Not in what is only for people to read or to choose from."""
+    is_step_name = change.path[2:3] == ("steps",) and change.path[4:] == ("name",)
+    is_label = is_step_name or (change.path[0] == "on" and _field(change) != "default")
+    return not (is_label or _COMMENT_OR_MESSAGE.search(change.new, 0, offset))
 
 
 def _unchanged_lines(differ: Differ, changes: list[Change]) -> Iterator[Change]:
     touched = defaultdict(list)
-    for change in (change for change in changes if change.kind in ("changed", "removed")):
-        touched[change.old_path].append(change.old_lines)
+    for change in changes:
+        if change.kind in ("changed", "removed") and not change.is_reordering:
+            touched[change.old_path].append(change.old_lines)
 
     def walk(value: Any, place: Place) -> Iterator[Change]:
         place = differ.moves.get(place.old, place)
@@ -107,106 +243,3 @@ def _unchanged_lines(differ: Differ, changes: list[Change]) -> Iterator[Change]:
             yield from (place.change("changed", line, line) for line in kept)
 
     return walk(differ.old, Place())
-
-
-def _follow_renames(lines: list[_Line], renamed: dict[str, str]) -> None:
-    """A job's id is also a suite's or a folder's name, so only some fields must follow it."""
-    hits, misses = Counter[str](), Counter[str]()
-    outcomes = {}
-    for index, line in enumerate(lines if renamed else []):
-        mentions = [found for found in _NAME.finditer(line.explained) if found[0] in renamed]
-        now = Counter(_NAME.findall(line.change.new))
-        now.subtract(_NAME.findall(line.explained))
-        expected = explained = line.explained
-        for found in reversed(mentions):
-            rule = _Rule(found[0], renamed[found[0]])
-            made = now[rule.new] > 0
-            now[rule.new] -= 1
-            (hits if made else misses)[line.field] += 1
-            expected = rule.applied(expected, [found.start()])
-            explained = rule.applied(explained, [found.start()] if made else [])
-        outcomes[index] = (expected, explained)
-    for index, (expected, explained) in outcomes.items():
-        field = lines[index].field
-        must = field in ("if", "options") or hits[field] >= _HITS_PER_MISS * misses[field]
-        lines[index] = _Line(lines[index].change, expected if must else explained, explained)
-
-
-def _find_substitutions(lines: list[_Line]) -> list[Substitution]:
-    edits = [_edits(line) for line in lines]
-    found: list[Substitution] = []
-    while choice := _best_rule(lines, edits):
-        rule, fields = choice
-        places = []
-        for index, line in enumerate(lines):
-            if line.field in fields and (everywhere := rule.occurrences(line.expected)):
-                made = edits[index].get(rule) or _made_everywhere(rule, line)
-                places += [line.change.path] * len(made)
-                explained = rule.applied(line.explained, made)
-                lines[index] = _Line(
-                    line.change, rule.applied(line.expected, everywhere), explained
-                )
-                edits[index] = _edits(lines[index])
-            edits[index].pop(rule, None)
-        if places:
-            found.append(Substitution(rule.old, rule.new, places))
-    return found
-
-
-def _made_everywhere(rule: _Rule, line: _Line) -> list[int]:
-    """For a line whose own edits were cut at other word ends than the rule's."""
-    offsets = rule.occurrences(line.explained)
-    gained = line.change.new.count(rule.new) - line.explained.count(rule.new)
-    return offsets if gained >= len(offsets) and not rule.occurrences(line.change.new) else []
-
-
-def _best_rule(
-    lines: list[_Line], edits: list[dict[_Rule, list[int]]]
-) -> tuple[_Rule, set[str]] | None:
-    """The rule that saves the reader most, and the fields in which it holds."""
-    made: dict[_Rule, Counter[str]] = defaultdict(Counter)
-    spread = Counter(rule for each in edits for rule in each)
-    for line, each in zip(lines, edits, strict=True):
-        for rule, offsets in each.items():
-            made[rule][line.field] += len(offsets)
-    best, best_score = None, 0
-    for rule, count in spread.most_common():
-        hits = made[rule]
-        if count < 2 or hits.total() <= best_score:
-            continue
-        misses = Counter[str]()
-        for line in (line for line in lines if rule.old in line.explained):
-            misses[line.field] += len(rule.occurrences(line.explained))
-        misses.subtract(hits)
-        fields = set(misses)
-        if hits.total() < _HITS_PER_MISS * misses.total():
-            fields = {field for field in hits if hits[field] >= _HITS_PER_MISS * misses[field]}
-        score = sum(hits[field] - misses[field] for field in fields)
-        if sum(hits[field] for field in fields) > 1 and score > best_score:
-            best, best_score = (rule, fields), score
-    return best
-
-
-def _edits(line: _Line) -> dict[_Rule, list[int]]:
-    """Each remaining edit of a line, bare and with its word around it, and where it is made."""
-    old, new = line.explained, line.change.new
-    found: dict[_Rule, list[int]] = {}
-    if old == new:
-        return found
-    old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
-    matcher = SequenceMatcher(None, old_tokens, new_tokens, autojunk=False)
-    for tag, first, last, new_first, new_last in matcher.get_opcodes():
-        if tag == "equal":
-            continue
-        start = sum(map(len, old_tokens[:first]))
-        gone, come = "".join(old_tokens[first:last]), "".join(new_tokens[new_first:new_last])
-        before = _WORD_BEFORE.search(old, 0, start)[0]  # type: ignore[index]
-        after = _WORD_AFTER.match(old, start + len(gone))[0]  # type: ignore[index]
-        if not (gone and come) and (gone + come).endswith(" "):
-            after = ""
-        options = {_Rule(gone, come): start} if gone and come else {}
-        options[_Rule(before + gone + after, before + come + after)] = start - len(before)
-        for rule, offset in options.items():
-            if re.search(r"\w", rule.old) and offset in rule.occurrences(old):
-                found.setdefault(rule, []).append(offset)
-    return found

@@ -231,4 +231,6 @@ def _compared(
         return FileChange("added", path, None, new)
     differ = Differ(normalised(old), normalised(new))
     kind = "changed" if old.path == path else "renamed"
-    return FileChange(kind, path, old, new, fold(differ), tuple(differ.changes))
+    return FileChange(
+        kind, path, old, new, fold(differ, (old.text, new.text)), tuple(differ.changes)
+    )

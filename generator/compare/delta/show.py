@@ -123,7 +123,7 @@ def group_changes_json(group: Group) -> list[dict[str, Any]]:
         every = [{"old": old, "new": new} for old, new in renamed.items()]
         first = {"kind": "changed", "path": ["jobs", new], "old": old, "new": new}
         found.append(first | {"count": len(renamed), "renamed": every})
-    for old, new, places in substitutions:
+    for old, new, places, _ in substitutions:
         first = {"kind": "changed", "path": places[0], "old": old, "new": new}
         found.append(first | {"count": len(places), "paths": places})
     return found + [change_json(change) for change in changes]

@@ -1,0 +1,130 @@
+"""The words in which two lines differ, and what each of them is about."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+# A term is a word, or a name made of several: `linux-mi325-8`, `tests/unit.py`, `--jobs`.
+_TERM = r"[\w./-]*\w"
+_TOKEN = re.compile(rf"{_TERM}|\S")
+_WORD = re.compile(r"([^\W_]+(?:\.[0-9][^\W_]*)*)")
+_SEGMENT = re.compile(r"([\w-]+(?:\.[0-9][\w-]*)*)")
+# What a value follows: `--jobs 4`, `JOBS=4`, `torch==2.1`, `actions/cache@v4`, `matrix.os == 'a'`.
+_SUBJECT = re.compile(
+    rf"""(?<![\w./-])(?:(--?[^\W\d][\w-]*)\ +|({_TERM})(?:@|:\ ?|=|\ ?[=!<>~]=\ ?))["']?\Z"""
+)
+_LONGEST_SUBJECT = 120
+_LONGEST_PHRASE = 60
+_LONGEST_LINE = 2_000
+COMMIT_PIN = re.compile(r"\b[0-9a-f]{40}\b")
+_NUMBER_OR_DIGEST = re.compile(r"-?v?[0-9].*|[0-9a-f]{7,}")
+
+# Start and end in the old line, then in the new.
+Span = tuple[int, int, int, int]
+
+
+class Edit(NamedTuple):
+    """Whole terms that give way to others. What is only added or dropped has its neighbour."""
+
+    old: str
+    new: str
+    start: int
+    new_start: int
+
+
+@lru_cache(maxsize=4096)
+def differing_spans(old: str, new: str) -> list[Span]:
+    """Spacing alone makes no span."""
+    before, after = (list(_TOKEN.finditer(text)) for text in (old, new))
+    texts = ([token[0] for token in tokens] for tokens in (before, after))
+    is_huge = max(len(old), len(new)) > _LONGEST_LINE
+    matcher = SequenceMatcher(None, next(texts), next(texts), autojunk=is_huge)
+    return [
+        (*_extent(before, first, last), *_extent(after, new_first, new_last))
+        for tag, first, last, new_first, new_last in matcher.get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def _extent(tokens: list[re.Match[str]], first: int, last: int) -> tuple[int, int]:
+    if first < last:
+        return tokens[first].start(), tokens[last - 1].end()
+    end = tokens[first - 1].end() if first else 0
+    return end, end
+
+
+def edits(old: str, new: str) -> list[Edit] | None:
+    """None for a line that was rewritten, which no list of edits tells better than the line."""
+    if max(len(old), len(new)) > _LONGEST_LINE:
+        return None
+    found, rebuilt, at = [], "", 0
+    for start, end, new_start, new_end in differing_spans(old, new):
+        gone, come = old[start:end], new[new_start:new_end]
+        if not (gone and come):
+            # Both sides go back to the term before: `start.sh → start.sh --fast`.
+            kept = old[:start].rstrip()
+            neighbour = (_TOKEN.findall(kept) or [""])[-1]
+            if not (is_unmistakable(neighbour) and _is_phrase(gone + come)):
+                return None
+            start, new_start = (
+                len(text.rstrip()) - len(neighbour) for text in (kept, new[:new_start])
+            )
+        elif not (is_term(gone) and is_term(come)):
+            return None
+        found.append(Edit(old[start:end], new[new_start:new_end], start, new_start))
+        rebuilt, at = rebuilt + old[at:start] + found[-1].new, end
+    return found if rebuilt + old[at:] == new else None
+
+
+def _is_phrase(text: str) -> bool:
+    """Arguments, as opposed to a piece of an expression or of a quotation."""
+    return len(text) <= _LONGEST_PHRASE and not re.search(r"""[][(){}&|"'\\]""", text)
+
+
+def is_term(text: str) -> bool:
+    return bool(re.fullmatch(_TERM, text))
+
+
+def is_unmistakable(term: str) -> bool:
+    """`rocm720` and `ubuntu-latest` say what they are. `4`, `v6`, `true` and `read` do not."""
+    is_compound = bool(re.search(r"[\d_./-]", term))
+    return is_compound and _is_name(term)
+
+
+def _is_name(word: str) -> bool:
+    return sum(map(str.isalpha, word)) > 1 and not _NUMBER_OR_DIGEST.fullmatch(word)
+
+
+def narrowed(edit: Edit) -> Edit:
+    """The least name in which two terms differ: `mi325 → mi355` for `linux-mi325-8`."""
+    for unit in (_WORD, _SEGMENT):
+        old, new = unit.split(edit.old), unit.split(edit.new)
+        differing = [at for at, part in enumerate(old) if [part] != new[at : at + 1]]
+        if len(old) == len(new) and len(differing) == 1:
+            (at,) = differing
+            if _is_name(old[at]) and _is_name(new[at]):
+                offset = sum(map(len, old[:at]))
+                return Edit(old[at], new[at], edit.start + offset, edit.new_start + offset)
+    return edit
+
+
+def subject_before(line: str, start: int) -> str:
+    found = _SUBJECT.search(line, max(start - _LONGEST_SUBJECT, 0), start)
+    return (found[1] or found[2]) if found else ""
+
+
+def term_at(line: str, offset: int) -> re.Match[str]:
+    return next(token for token in _TOKEN.finditer(line) if token.end() > offset)
+
+
+def occurrences(words: str, text: str) -> Iterator[int]:
+    """Where they stand whole: `3.1` is not in `3.10` or `3.1.2`."""
+    pattern = rf"{re.escape(words)}(?![^\W_]|\.[0-9])"
+    for found in re.finditer(pattern, text):
+        before = text[max(found.start() - 2, 0) : found.start()]
+        if not (before[-1:].isalnum() or re.fullmatch(r"[0-9]\.[0-9]", before + words[0])):
+            yield found.start()
