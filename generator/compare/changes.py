@@ -44,6 +44,11 @@ class Substitution(NamedTuple):
     # The key, option, variable or action whose value it is, if that is the same in all places.
     subject: str = ""
 
+    @property
+    def words(self) -> tuple[str, str, str]:
+        """Equal for the same substitution, wherever it is made."""
+        return self.subject, self.old, self.new
+
 
 class Comparison(NamedTuple):
     renamed: dict[str, str]

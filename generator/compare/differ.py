@@ -194,14 +194,10 @@ def _differences(old: Any, new: Any) -> list[tuple[list[str], Any, Any]]:
         threshold_to_diff_deeper=0,
         ignore_private_variables=False,
     )
-    levels = (level for kind in found.values() for level in kind)
-    differences = [
-        (
-            level.path(output_format="list"),
-            *(_ABSENT if t is notpresent else t for t in (level.t1, level.t2)),
-        )
-        for level in levels
-    ]
+    differences = []
+    for level in (level for kind in found.values() for level in kind):
+        before, after = (_ABSENT if side is notpresent else side for side in (level.t1, level.t2))
+        differences.append((level.path(output_format="list"), before, after))
     order = {key: index for index, key in enumerate(as_mapping(new) | as_mapping(old))}
     return sorted(differences, key=lambda each: ([order[key] for key in each[0][:1]], each[0]))
 

@@ -61,6 +61,7 @@ def fold(differ: Differ, texts: tuple[str, str] | None = None) -> Comparison:
     if not differ.renamed and len(edited) < 2:
         return Comparison({}, [], join_adjacent_lines(changes))
     lines = {id(c): hits for c in edited if (hits := _hits(differ, c, texts)) is not None}
+    lines = _joined_by_name(lines)
     rules = _repeated_rules(list(lines.values()))
     folded = {key for key, hits in lines.items() if all(hit.rule in rules for hit in hits)}
     made: dict[_Rule, list[_Hit]] = defaultdict(list)
@@ -124,6 +125,17 @@ def _hits(differ: Differ, change: Change, texts: tuple[str, str] | None) -> list
     return hits
 
 
+def _joined_by_name(lines: dict[int, list[_Hit]]) -> dict[int, list[_Hit]]:
+    """Where `cuda-12 → rocm-12` has shown that `cuda` is a name, `device: cuda` goes with it."""
+    rules = {hit.rule for hits in lines.values() for hit in hits}
+
+    def joined(hit: _Hit) -> _Hit:
+        general = hit.rule._replace(subject="")
+        return hit._replace(rule=general) if general in rules else hit
+
+    return {key: list(map(joined, hits)) for key, hits in lines.items()}
+
+
 def _stands_in(side: str, text: str) -> bool:
     return next(words.occurrences(side, text), None) is not None
 
@@ -153,10 +165,13 @@ def _expected(
 ) -> dict[int, str]:
     """What each line that lacks a substitution or a job's new id would be, by its `id`."""
     lines = [c for c in (*edited, *unchanged) if isinstance(c.new, str)]
+    # What becomes one thing here and another there is decided place by place.
+    outcomes = Counter((rule.subject, rule.old) for rule in made)
+    uniform = [hits for rule, hits in made.items() if outcomes[rule.subject, rule.old] == 1]
     lacking: dict[int, tuple[str, dict[int, _Rule]]] = {}
     for change, offset, rule in (
         *_stale_job_ids(differ.renamed, lines),
-        *(miss for hits in made.values() for miss in _misses(differ, hits, lines)),
+        *(miss for hits in uniform for miss in _misses(differ, hits, lines)),
     ):
         lacking.setdefault(id(change), (change.new, {}))[1][offset] = rule
     expected = {}

@@ -91,7 +91,7 @@ def is_term(text: str) -> bool:
 
 def is_unmistakable(term: str) -> bool:
     """`rocm720` and `ubuntu-latest` say what they are. `4`, `v6`, `true` and `read` do not."""
-    is_compound = bool(re.search(r"[\d_./-]", term))
+    is_compound = bool(re.search(r"[\d_./]|--|\w-", term))
     return is_compound and _is_name(term)
 
 
