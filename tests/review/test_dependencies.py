@@ -159,3 +159,13 @@ def test_the_layout_of_a_data_file_is_no_change_but_its_order_is(repo):
     assert report(repo) == UNCHANGED
     repo.write(".github/m.json", '{"py": [2], "os": [1]}')
     assert names(found(repo, "read_files")[0]["read_by"]) == ["ci.yml"]
+
+
+def test_a_new_test_that_a_step_runs_by_its_path_is_run(repo):
+    repo.workflow("ci.yml", with_steps("run: python3 registered/test_b.py"))
+    repo.commit()
+    for name in ("b", "c"):
+        repo.write(f"test/registered/test_{name}.py", 'register_amd_ci(est_time=5, suite="s")\n')
+    text = report(repo)
+    assert "test_b.py: run by its path in ci.yml" in text
+    assert "test_c.py: no job runs this suite" in text

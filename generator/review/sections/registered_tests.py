@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from generator.base.errors import Problem, counted
-from generator.output.blocks import Block, Bullets, Code, Paragraph, Spans
+from generator.output.blocks import Block, Bullets, Code, Paragraph, Spans, codes
 from generator.review.section import Section
 from generator.review.sides import Review, problems_only_in
-from generator.suites.catalog import Suite
+from generator.suites.catalog import Catalog, Suite
 from generator.suites.registrations import Registration
 from generator.suites.show import placement_spans
 
@@ -61,7 +62,7 @@ def section(review: Review) -> Section:
         | {"added": [test.file for test in change.added]}
         for change in changes
     ]
-    blocks = [block for change in changes for block in _blocks(change)]
+    blocks = [block for change in changes for block in _blocks(change, review)]
     headlines = [counted(len(changes), "suite changes", "suites change")] if changes else []
     if problems := new_problems(review):
         for problem in problems:
@@ -70,7 +71,7 @@ def section(review: Review) -> Section:
     return Section("Registered tests", blocks, {"suites": data}, "; ".join(headlines))
 
 
-def _blocks(change: SuiteChange) -> Iterator[Block]:
+def _blocks(change: SuiteChange, review: Review) -> Iterator[Block]:
     before, after = change
     key = after.key
     amounts = (
@@ -80,14 +81,19 @@ def _blocks(change: SuiteChange) -> Iterator[Block]:
         [Code(f"{key.suite}: {amounts}"), f" ({key.backend}{', nightly' * key.nightly})"],
         wrap=False,
     )
-    items: list[Spans] = []
-    for test in change.added[:_MOST_TESTS]:
-        places = [placement_spans(placement) for placement in after.placements(test)]
-        nowhere = "no job is known to run it" if after.may_be_run else "no job runs this suite"
-        items += [[Code(test.file), ": ", *place] for place in places or [[nowhere]]]
-    items += (
-        [[f"… and {counted(len(rest), 'more test')}"]]
-        if (rest := change.added[_MOST_TESTS:])
-        else []
-    )
+    catalog = review.comparable[review.head].catalog
+    shown = change.added if review.is_whole else change.added[:_MOST_TESTS]
+    items: list[Spans] = [
+        [Code(test.file), ": ", *place] for test in shown for place in _places(test, after, catalog)
+    ]
+    if rest := len(change.added) - len(shown):
+        items.append([f"… and {counted(rest, 'more test')}"])
     yield from [Bullets(items)] if items else []
+
+
+def _places(test: Registration, suite: Suite, catalog: Catalog) -> list[Spans]:
+    if placements := suite.placements(test):
+        return [placement_spans(placement) for placement in placements]
+    if workflows := catalog.direct_runs(test):
+        return [["run by its path in ", *codes([posixpath.basename(path) for path in workflows])]]
+    return [["no job is known to run it" if suite.may_be_run else "no job runs this suite"]]
