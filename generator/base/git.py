@@ -82,6 +82,15 @@ def directory(root: Path) -> Path | None:
     return Path(found) if found else None
 
 
+def may_be_sparse(root: Path) -> bool:
+    """Told without running git, which a check that passes never has to."""
+    place = next(filter(os.path.lexists, (up / ".git" for up in (root, *root.parents))), None)
+    if place and place.is_file():
+        # A linked work tree, or a submodule.
+        place = place.parent / os.fsdecode(place.read_bytes()).removeprefix("gitdir:").strip()
+    return bool(place and os.path.lexists(place / "info/sparse-checkout"))
+
+
 def is_shallow(root: Path) -> bool:
     return ask(root, "rev-parse", "--is-shallow-repository") == "true"
 

@@ -16,6 +16,7 @@ from generator.base.text import decode, decode_loosely
 
 WORKFLOWS = ".github/workflows"
 YAML_SUFFIXES = (".yml", ".yaml")
+_SUBMODULE_MODE = "160000"
 
 
 class Snapshot(ABC):
@@ -70,10 +71,16 @@ class Snapshot(ABC):
 
 
 class WorkTree(Snapshot):
+    """With the files that a sparse checkout leaves off the disk, as git has them."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._real_folder = cache(lambda folder: os.path.realpath(self.root / folder))
         self._prefix = cache(lambda folder: str(self.root / folder).rstrip(os.sep) + os.sep)
+
+    @cached_property
+    def off_disk(self) -> Snapshot:
+        return _OffDisk(self.root, "")
 
     def read(self, path: str, within: str = "") -> bytes | None:
         # Plain strings, because pathlib would take most of the time of reading a thousand files.
@@ -83,14 +90,15 @@ class WorkTree(Snapshot):
         allowed, forbidden = self._prefix(within), self._prefix(".git")
         if not real.startswith(allowed) or real.startswith(forbidden):
             raise _escapes(path, within)
-        return read_file(real, path) if os.path.isfile(real) else None
+        return read_file(real, path) if os.path.isfile(real) else self.off_disk.read(path, within)
 
     def names(self, folder: str) -> list[str]:
         place = self.root / folder
-        return sorted(entry.name for entry in place.iterdir()) if place.is_dir() else []
+        on_disk = os.listdir(place) if place.is_dir() else []
+        return sorted({*on_disk, *self.off_disk.names(folder)})
 
     def walk(self, folder: str) -> list[str]:
-        found = []
+        found = self.off_disk.walk(folder)
         for parent, _, names in os.walk(self.root / folder, onerror=_warn_skipped):
             prefix = Path(parent).relative_to(self.root).as_posix()
             found += [f"{prefix}/{name}" for name in names]
@@ -101,10 +109,13 @@ class WorkTree(Snapshot):
         with git.optional("So the files that git ignores count as part of the repository."):
             listed = git.paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
         paths = listed or (path.removeprefix("./") for path in self.walk(""))
-        return sorted({path for path in paths if os.path.lexists(self.root / path)})
+        return sorted(set(filter(self.exists, paths)))
 
     def exists(self, path: str) -> bool:
-        return os.path.lexists(self.root / path)
+        return os.path.lexists(self.root / path) or self.off_disk.exists(path)
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        self.off_disk.prefetch(paths)
 
 
 class Revision(Snapshot):
@@ -165,6 +176,10 @@ class Revision(Snapshot):
         if missing:
             self._blobs.update(zip(missing, git.read_blobs(self.root, missing), strict=True))
 
+    def exists(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        return name in self._folders.get(folder, ())
+
     def names(self, folder: str) -> list[str]:
         return sorted(self._folders.get(folder, ()))
 
@@ -173,6 +188,21 @@ class Revision(Snapshot):
 
     def files(self) -> list[str]:
         return sorted(self._entries)
+
+
+class _OffDisk(Revision):
+    """The files of git's index that a sparse checkout leaves out. Mostly there are none."""
+
+    @cached_property
+    def _entries(self) -> dict[str, tuple[str, str]]:
+        entries = {}
+        is_sparse = git.may_be_sparse(self.root)
+        for row in git.paths(self.root, "ls-files", "-t", "--stage") if is_sparse else ():
+            facts, path = row.split("\t", 1)
+            tag, mode, object_id, _ = facts.split()
+            if tag == "S" and not os.path.lexists(os.path.join(self.root, path)):
+                entries[path] = (mode, "" if mode == _SUBMODULE_MODE else object_id)
+        return entries
 
 
 class Edited(Snapshot):

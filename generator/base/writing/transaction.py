@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import WorkTree
 from generator.base.writing.state import write_durably
 
 Edits = Mapping[str, bytes | None]
@@ -22,6 +23,11 @@ def write_all(root: Path, edits: Edits) -> None:
             raise WfgenError(
                 message, Location(path), "Replace the link with a real file or folder."
             )
+    off_disk = WorkTree(root).off_disk
+    for path in filter(off_disk.exists, edits):
+        message = "the sparse checkout leaves this file out, so nothing was written"
+        remedy = "Add its folder with `git sparse-checkout add`, and run the command again."
+        raise WfgenError(message, Location(path), remedy)
     before: dict[str, bytes | None] = {}
     done: list[str] = []
     path = ""
