@@ -6,8 +6,8 @@ import click
 
 from generator.cli import console
 from generator.cli.common import format_option, work_tree
-from generator.output import terminal, upload
-from generator.output.fitting import fitted_markdown
+from generator.output import markdown, terminal, upload
+from generator.output.fitting import fitted_markdown, fitted_text
 from generator.review.report import Report
 from generator.review.sides import Review
 from generator.suites.registrations import Reader
@@ -36,9 +36,10 @@ def command(base: str | None, is_whole: bool, output_format: str, save: Path | N
     reader = Reader(console.with_progress)
     report = Report(Review(merge_base(tree.root, base), tree, reader, is_whole))
     if save:
-        save.write_text(upload.dumps(report.blocks, report.has_news), encoding="utf-8")
+        save.write_text(upload.dumps(report.folded_blocks, report.has_news), encoding="utf-8")
     if output_format == "json":
         console.show_json(**report.data)
+    elif output_format == "markdown":
+        console.show((markdown.render if is_whole else fitted_markdown)(report.folded_blocks))
     else:
-        render = fitted_markdown if output_format == "markdown" else terminal.render
-        console.show(render(report.blocks))
+        console.show((terminal.render if is_whole else fitted_text)(report.blocks))

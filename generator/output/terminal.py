@@ -30,12 +30,16 @@ def render(blocks: Iterable[Block]) -> str:
     return "\n".join(_lines(blocks)).strip("\n")
 
 
+def height(blocks: Iterable[Block]) -> int:
+    return sum(1 for _ in _lines(blocks))
+
+
 def _lines(blocks: Iterable[Block], indent: str = "") -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Heading):
             indent = "  " * (block.level - 1)
             yield ""
-            yield style(indent + without_commands(_plain(block.spans)), bold=True)
+            yield style(indent + without_commands(plain(block.spans)), bold=True)
             indent += "  "
         elif isinstance(block, Fold):
             if block.in_terminal:
@@ -53,7 +57,7 @@ def _body(block: Block) -> Iterator[str]:
     elif isinstance(block, Diff):
         yield from map(_diff_line, block.lines)
     elif isinstance(block, Table):
-        rows = [[_plain([cell]) for cell in row] for row in (block.header, *block.rows)]
+        rows = [[plain([cell]) for cell in row] for row in (block.header, *block.rows)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for number, row in enumerate(rows):
             line = without_commands("  ".join(map(str.ljust, row, widths)).rstrip())
@@ -62,7 +66,7 @@ def _body(block: Block) -> Iterator[str]:
 
 def _wrapped(spans: Spans, first: str, rest: str, width: int) -> Iterator[str]:
     lines = textwrap.wrap(
-        _plain(spans),
+        plain(spans),
         width,
         initial_indent=first,
         subsequent_indent=rest,
@@ -81,5 +85,5 @@ def _diff_line(line: DiffLine) -> str:
     return style(text, fg=_COLOURS[line.sign]) if line.sign in _COLOURS else text
 
 
-def _plain(spans: Iterable[Span]) -> str:
+def plain(spans: Iterable[Span]) -> str:
     return one_line("".join(span if isinstance(span, str) else span.text for span in spans))

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from generator.base.errors import WfgenError, counted
-from generator.output.blocks import Block, Heading, Paragraph, Strong
+from generator.output import terminal
+from generator.output.blocks import Block, Fold, Heading, Paragraph, Strong
+from generator.output.folding import folded
 from generator.review.section import Section
 from generator.review.sections import (
     changes,
@@ -33,6 +35,10 @@ SECTIONS = (
     (findings, "lint findings", "lint"),
     (delta, "the delta", "delta"),
 )
+# The last sections follow from what changed, so Markdown folds them.
+_FOLDED_FROM = runs
+# What any other section may leave open.
+_OPEN_LINES = 14
 
 
 class Report:
@@ -45,25 +51,46 @@ class Report:
             except WfgenError as error:
                 review.note_failure(topic, None, error.problem)
                 self._sections.append(Section(topic, [], {key: None}))
+        self._background = self._sections[[row[0] for row in SECTIONS].index(_FOLDED_FROM) :]
         # Near the top, because it qualifies all that follows.
         self._sections.insert(1, not_compared.section(review))
 
     @property
     def blocks(self) -> list[Block]:
+        """For a terminal."""
+        blocks: list[Block] = [self._verdict()]
+        for section in (each for each in self._sections if terminal.height(each.blocks)):
+            blocks += [Heading([section.title]), *section.blocks]
+        return blocks
+
+    @property
+    def folded_blocks(self) -> list[Block]:
+        """For Markdown, whose first screen tells the whole story."""
+        blocks: list[Block] = [self._verdict()]
+        for section in (each for each in self._sections if each.blocks):
+            if section in self._background:
+                news = f": {section.headline}" if section.headline else ""
+                blocks.append(Fold(section.title + news, section.blocks))
+            else:
+                blocks += [Heading([section.title]), *folded(section.blocks, _OPEN_LINES)]
+        return blocks
+
+    def _verdict(self) -> Paragraph:
         head = self._review.head
-        state = "Incomplete" if self._review.failures else "In sync"
+        ranked = sorted(self._sections, key=lambda section: not section.leads)
+        news = "; ".join(section.headline for section in ranked if section.headline)
         if head.source_problem:
             state = "Broken sources"
         elif head.drift:
             state = f"Drifted in {counted(len(head.drift), 'file')}"
-        ranked = sorted(self._sections, key=lambda section: not section.leads)
-        headlines = [section.headline for section in ranked if section.headline]
-        blocks: list[Block] = [
-            Paragraph([Strong(f"{state}:"), f" {'; '.join(headlines)}."], wrap=False)
-        ]
-        for section in (section for section in self._sections if section.blocks):
-            blocks += [Heading([section.title]), *section.blocks]
-        return blocks
+        elif self._review.failures:
+            state = "Incomplete"
+        elif head.project:
+            state = "In sync"
+        else:
+            # With no sources, there is nothing to be in sync with.
+            return Paragraph([Strong(f"{news[:1].upper()}{news[1:]}.")], wrap=False)
+        return Paragraph([Strong(f"{state}:"), f" {news}."], wrap=False)
 
     @property
     def has_news(self) -> bool:

@@ -11,7 +11,7 @@ runs:
       shell: bash
       run: pytest
 """
-UNCHANGED = "In sync: no workflow changes.\n"
+UNCHANGED = "No workflow changes.\n"
 
 
 def with_steps(*steps, on="pull_request"):
@@ -43,7 +43,7 @@ def test_an_action_is_compared_like_a_job(repo, folder):
     repo.commit()
     repo.edit(path, "pytest", "exit 0")
     text = report(repo)
-    assert text.startswith("In sync: 1 local action changes.\n")
+    assert text.startswith("1 local action changes.\n")
     assert 'step "Test" › run: pytest → exit 0' in text
     assert "Used by ci.yml." in text
 
@@ -126,7 +126,7 @@ def test_a_file_that_is_read_names_its_readers(repo, step, path):
     repo.commit()
     repo.write(path, "2\n")
     text = report(repo)
-    assert text.startswith("In sync: 1 file that CI uses changes.\n")
+    assert text.startswith("1 file that CI uses changes.\n")
     assert f"Changed: {path}, for ci.yml." in text
 
 

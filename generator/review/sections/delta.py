@@ -91,13 +91,12 @@ def section(review: Review) -> Section:
         return Section(_TITLE, [], {"delta": None})
     pairs = whole_delta(head)
     moved = shifts(base, pairs) if base else []
-    blocks = [block for shift in moved for block in _shift_blocks(shift)]
+    blocks = [block for shift in moved for block in _shift_blocks(shift, review.is_whole)]
     if review.files and pairs:
-        blocks += _remarks(review, pairs, moved)
-    if blocks:
-        blocks.append(
-            Fold("The whole delta", list(delta_blocks(pairs, level=2)), in_terminal=False)
-        )
+        blocks += _remarks(review, pairs)
+    if blocks or (review.files and pairs):
+        summary = "The whole delta" if blocks else "It neither grew nor shrank"
+        blocks.append(Fold(summary, list(delta_blocks(pairs, level=2)), in_terminal=False))
     data = {
         "pairs": delta_json(pairs),
         "shifts": [
@@ -112,7 +111,7 @@ def section(review: Review) -> Section:
     return Section(_TITLE, blocks, {"delta": data}, headline)
 
 
-def _remarks(review: Review, pairs: list[Pair], moved: list[Shift]) -> Iterator[Block]:
+def _remarks(review: Review, pairs: list[Pair]) -> Iterator[Block]:
     base = review.base.project
     if base is None:
         state = "sources that do not render" if review.base.source_problem else "no sources"
@@ -124,11 +123,10 @@ def _remarks(review: Review, pairs: list[Pair], moved: list[Shift]) -> Iterator[
         yield Paragraph(
             [Strong("New pair"), " ", Code(pair.old), " → ", Code(pair.new), f": {amount}."]
         )
-    if not moved and not fresh:
-        yield Paragraph(["It neither grew nor shrank."])
 
 
-def _shift_blocks(shift: Shift) -> Iterator[Block]:
+def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
+    """The differences themselves are folded, since "What changed" has their edits."""
     verb = (
         "Grew"
         if shift.after > shift.before
@@ -145,10 +143,9 @@ def _shift_blocks(shift: Shift) -> Iterator[Block]:
         " under ",
     ]
     yield Paragraph([Strong(verb + amounts), *between, *group_title(shift.group), "."])
-    if shift.after or not shift.group.objection:
+    if shift.after and (is_whole or shift.group.objection or shift.after > shift.before):
         yield from reason_blocks(shift.pair, shift.group)
-    if size(shift.gained):
-        yield Diff(diff_lines(shift.gained, brief=True))
-    if size(shift.lost):
-        lines = diff_lines(shift.lost, brief=True)
-        yield Fold(f"No longer in the delta ({size(shift.lost)})", [Diff(lines)])
+    for title, found in (("New in the delta", shift.gained), ("No longer in it", shift.lost)):
+        if size(found):
+            lines = diff_lines(found, brief=True)
+            yield Fold(f"{title} ({size(found)})", [Diff(lines)], in_terminal=is_whole)

@@ -1,0 +1,144 @@
+"""Finds the changes that are one edit, made in many steps, jobs or files."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from generator.compare.changes import Change, Substitution
+from generator.family.output import Output
+from generator.review.sides import FileChange
+from generator.template.spellings import SPELLINGS
+
+
+class Rename(NamedTuple):
+    old: str
+    new: str
+
+
+Item = Rename | Substitution | Change
+
+
+class ChangedFile:
+    def __init__(self, change: FileChange, output: Output | None, siblings: Sequence[str]) -> None:
+        """`siblings` are the paths of all variants of its template, or none."""
+        self.change, self.output, self.siblings = change, output, siblings
+
+    def without_own_words(self, text: str) -> str:
+        """`lint-arm` in arm.yml reads as `lint`, and `CC=gcc` in gcc.yml as `CC=icc` in icc.yml."""
+        return self._own_words.sub(lambda found: "" if found[1] else "\0", text)
+
+    @cached_property
+    def _own_words(self) -> re.Pattern[str]:
+        stem = posixpath.splitext(self.change.file_name)[0]
+        # The 310 of a file's name is the 3.10 in it.
+        words = {r"\.?".join(digits) for digits in re.findall(r"[0-9]{2,}", stem)}
+        words.update(re.findall(r"[^\W_]{2,}", stem), re.findall(r"[^\W\d_]{2,}", stem))
+        if self.output and (variant := self.output.variant):
+            words.update(
+                re.escape(way.apply(value).strip("-_"))
+                for knob, value in variant.values.items()
+                if isinstance(value, str)
+                and any(other.values.get(knob) != value for other in self.output.family.variants)
+                for way in SPELLINGS
+            )
+        either = "|".join(sorted(filter(None, words), key=lambda w: (-len(w), w))) or "(?!)"
+        return re.compile(rf"(?:(?<=[^\W_])([-_])|(?<![^\W_]))(?:{either})(?![^\W_])", re.I)
+
+
+class Occurrence(NamedTuple):
+    file: ChangedFile
+    item: Item
+
+
+# The places that have one edit.
+Edit = list[Occurrence]
+
+
+def edits_by_files(files: Sequence[ChangedFile]) -> dict[tuple[ChangedFile, ...], list[Edit]]:
+    """Each edit once, under the files that have it."""
+    found = [Occurrence(file, item) for file in files for item in _items(file.change)]
+    rules = {wording(item): item for _, item in found if isinstance(item, Substitution)}
+    found = [Occurrence(file, _as_substitution(item, rules)) for file, item in found]
+    # First the same job of different files, to learn which edits miss a variant.
+    edits = _joined([[each] for each in found], with_job=True)
+    order = {file: index for index, file in enumerate(files)}
+    groups: dict[tuple[ChangedFile, ...], list[Edit]] = {}
+    for edit in _joined(edits, with_job=False):
+        edit.sort(key=lambda each: order[each.file])
+        groups.setdefault(tuple(dict.fromkeys(file for file, _ in edit)), []).append(edit)
+    return groups
+
+
+def missed_variants(files: Iterable[ChangedFile]) -> list[str]:
+    """The paths of the other variants of these files."""
+    by_path = {file.change.path: file for file in files}
+    siblings = dict.fromkeys(path for file in by_path.values() for path in file.siblings)
+    return [path for path in siblings if path not in by_path]
+
+
+def split_label(change: Change) -> tuple[str, str, tuple[str, ...]]:
+    """The job and the step that a change is inside of, or "", and the rest of its label."""
+    job, step, rest = "", "", change.label
+    if change.job and not change.is_whole_job:
+        job, rest = rest[1], rest[2:]
+        if rest[1:] and rest[0].startswith("step "):
+            step, rest = rest[0], rest[1:]
+    return job, step, rest
+
+
+def wording(item: Item) -> str:
+    """All that an item says but its job and step."""
+    if isinstance(item, Change):
+        return repr((item.kind, split_label(item)[2], item.old, item.new, item.expected))
+    return repr(item._replace(places=[]) if isinstance(item, Substitution) else item)
+
+
+def _items(file: FileChange) -> Iterator[Item]:
+    yield from (Rename(*pair) for pair in file.comparison.renamed.items())
+    yield from file.comparison.substitutions
+    yield from file.comparison.changes
+
+
+def _as_substitution(item: Item, rules: Mapping[str, Substitution]) -> Item:
+    """A file that uses an action once has a change where the others have a substitution."""
+    if isinstance(item, Change) and isinstance(item.old, str) and item.expected is None:
+        for rule in rules.values():
+            if item.old.count(rule.old) == 1 and item.old.replace(rule.old, rule.new) == item.new:
+                return rule._replace(places=[item.path])
+    return item
+
+
+def _joined(edits: list[Edit], with_job: bool) -> list[Edit]:
+    """Joins those that say the same, and then those of other files that do in their own words."""
+    for in_own_words in (False, True):
+        alike: dict[Hashable, list[tuple[Edit, set[ChangedFile]]]] = {}
+        joined = []
+        for edit in edits:
+            files = {file for file, _ in edit}
+            missed = () if with_job else tuple(sorted(missed_variants(files)))
+            known = alike.setdefault((_key(edit[0], with_job, in_own_words), missed), [])
+            for earlier, its_files in known:
+                if not in_own_words or its_files.isdisjoint(files):
+                    earlier += edit
+                    its_files |= files
+                    break
+            else:
+                known.append((edit, files))
+                joined.append(edit)
+        edits = joined
+    return edits
+
+
+def _key(occurrence: Occurrence, with_job: bool, in_own_words: bool) -> str:
+    file, item = occurrence
+    text = wording(item)
+    if isinstance(item, Change):
+        if in_own_words and file.siblings and (item.is_whole_job or item.kind == "moved"):
+            # How a new job differs between variants is the delta's to say.
+            text = repr((item.kind, split_label(item)[2]))
+        text += repr(split_label(item)[:2]) if with_job else ""
+    return file.without_own_words(text) if in_own_words else text
