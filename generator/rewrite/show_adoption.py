@@ -15,15 +15,23 @@ from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.workflow.situation import runs_on_pull_requests
 
 _LEAST_SIMILARITY = 0.6
+# A template with more knobs than this is harder to read than the copies were.
+_MOST_REASONS = 25
 
 
 def similarity_warnings(adoption: Adoption) -> list[str]:
-    return [
+    warnings = [
         f"{copy.workflow.file_name} has a similarity of only {share:.0%} to the other files. "
         "It may be easier to keep by hand, or in a family of its own."
         for copy in adoption.copies
         if (share := adoption.similarity[copy.variant]) < _LEAST_SIMILARITY and adoption.copies[1:]
     ]
+    if len(adoption.unexplained) > _MOST_REASONS:
+        warnings.append(
+            f"these copies differ in {len(adoption.unexplained)} ways, which is a lot to explain. "
+            "Consider adopting only the closest ones, or keeping them in step with `wfgen port`."
+        )
+    return warnings
 
 
 def adoption_sections(

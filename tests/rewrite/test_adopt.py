@@ -185,3 +185,16 @@ def test_line_endings_are_those_that_git_holds_not_those_of_the_checkout(repo, h
     assert b"\r\n" in repo.files()[f"{FLOWS}/test.yml"]
     adopt(repo)
     assert ("crlf" in repo.read(f"{SOURCES}/family.yml")) == holds_crlf
+
+
+def test_copies_that_differ_in_very_many_ways_get_a_warning(repo):
+    for name in ("red", "blue"):
+        values = "".join(
+            f"  KEY_{letter}: {name[0]}{n}x{n}\n"
+            for n, letter in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+        )
+        repo.write(
+            f"{FLOWS}/{name}.yml",
+            f"on: push\nenv:\n{values}jobs:\n  a:\n    runs-on: x\n    steps:\n      - run: make\n",
+        )
+    assert "these copies differ in 26 ways" in adopt(repo, "red.yml", "blue.yml").stderr

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
+from itertools import groupby
 
 from generator.base.alignment import words_of
 from generator.rewrite.infer import guesses
@@ -77,7 +78,8 @@ class _Separator:
         lines = block.children
         if block.first.kind == "text" or all(line.first.kind != "text" for line in lines):
             return lines
-        groups = _groups(block.copies, partial(self._pays, lines, block))
+        near = _groups(block.copies, partial(self._pays, lines, block))
+        groups = [each for group in near for each in _unshredded(lines, group)]
         return (
             [each for group in groups for each in _all_only(lines, group)] if groups[1:] else lines
         )
@@ -170,6 +172,19 @@ def _groups(variants: Collection[str], belong_together: Callable[[_Pair], bool])
         groups = [group for group in groups if group not in near]
         groups.append([*(member for group in near for member in group), variant])
     return sorted(groups, key=min)
+
+
+def _unshredded(script: list[AlignedLine], group: list[str]) -> list[list[str]]:
+    """Each of many scripts may be near another, and all of them in one still be a tangle. Then
+    only the variants that have the same lines stay together."""
+    lines = [each for line in script for each in line.flattened()]
+    owners = [own for line in lines if (own := frozenset(line.copies).intersection(group))]
+    conditions = [own for own, _ in groupby(owners) if len(own) < len(group)]
+    alike: dict[tuple[bool, ...], list[str]] = {}
+    for variant in group:
+        alike.setdefault(tuple(variant in own for own in owners), []).append(variant)
+    repeated = sum(map(sum, alike)) - len(owners)
+    return [*alike.values()] if guesses.is_tangle(conditions, repeated) else [group]
 
 
 def _only(line: AlignedLine, variants: Collection[str]) -> AlignedLine:

@@ -32,6 +32,9 @@ _ASSIGNMENT = re.compile(r"""((?:export )?\w+=)(?:[^\s"']*|"[^"]*"|'[^']*')""")
 # What a difference costs, in lines: a value to name, or an `if` with its `else` and `endif`.
 COST_OF_WORD = 1
 COST_OF_CONDITIONAL = 3
+# A switch has its lines in family.yml and the overlays, and needs a name and a reason.
+_COST_OF_SWITCH = 6
+_MOST_SWITCHES_IN_SCRIPT = 3
 _WORTH_OF_BOILERPLATE = 0.3
 _MOST_WORDS_OF_VALUE = 6
 
@@ -43,6 +46,16 @@ def sharing_pays(saved: float, cost: int, is_lopsided: bool) -> bool:
     they correspond line for line, where knobs may yet explain them.
     """
     return saved >= cost - COST_OF_CONDITIONAL and bool(saved or not is_lopsided)
+
+
+def is_tangle(conditions: Collection[frozenset[str]], repeated_lines: int) -> bool:
+    """Eight scripts that each download another model would need a switch for nearly every line.
+
+    Each condition is the variants that it holds in. To write the scripts whole repeats lines.
+    """
+    switches = len(set(conditions))
+    cost = COST_OF_CONDITIONAL * len(conditions) + _COST_OF_SWITCH * switches
+    return switches > _MOST_SWITCHES_IN_SCRIPT and cost > repeated_lines
 
 
 def is_file_wide(words: Iterable[Collection[str]], steps: int) -> bool:

@@ -143,3 +143,24 @@ def test_a_variable_is_one_line_whatever_its_value():
     (root,) = align(outlines({"a": steps(gcc), "b": steps(clang)}), {})
     alone = [line.first.text.strip() for line in root.flattened() if len(line.copies) == 1]
     assert alone == ["export OPTS=1", "export OPTS=1"]
+
+
+def test_many_scripts_that_are_each_near_another_are_not_woven_into_one():
+    extras = ["tar xf model.tar", "unzip voices.zip", "git lfs pull", "chmod +x run", "touch done"]
+    scripts = {
+        f"v{n}": steps(step("Fetch", "cd assets", *extras[n : n + 2], "ls -l")) for n in range(5)
+    }
+    found = template(**scripts)
+    assert sum("cd assets" in line for line in found.lines) == 5
+    assert len(found.new_knobs) == 1
+
+
+def test_a_space_between_two_words_is_not_layout():
+    def copy(title):
+        return steps(
+            *(step(f"{title} {tool}", f"install {tool}") for tool in ("Go", "Java", "Node", "Ruby"))
+        )
+
+    assert "layout" not in [
+        knob.name for knob in template(a=copy("Set up"), b=copy("Setup")).new_knobs
+    ]

@@ -81,7 +81,8 @@ class Difference:
     @property
     def is_cosmetic(self) -> bool:
         """Whether only comments, spaces and quotes differ."""
-        bare = {re.sub(r"""[\s"']""", "", "".join(code_of(each))) for each in self.branches}
+        # `Set up` and `Setup` are different words.
+        bare = {tuple(re.findall(r"""\w+|[^\s"']""", " ".join(code_of(b)))) for b in self.branches}
         types = {len(_TELLING_QUOTES.findall("\n".join(code_of(b)))) for b in self.branches}
         return not self.content or (bool(self.others) and len(bare) == len(types) == 1)
 

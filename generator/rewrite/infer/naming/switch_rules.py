@@ -135,10 +135,11 @@ def variable_or_input(difference: Difference) -> Subject | None:
 
 @Example("runs-on: macos", "runs-on:\n  - linux", under=JOB, gives="runs_on_macos")
 def key_with_short_value(difference: Difference) -> Subject | None:
-    """With the value in it, the name says what `true` means. The numbers of a `cron` would not."""
+    """With the value in it, the name says what `true` means. Bare numbers would not."""
     subject, key = whole_key.apply(difference), key_name(difference.line)
     is_same_key = len({line.key for line in difference.content}) == 1
-    if subject and difference.others and is_same_key and difference.short_value and key != "cron":
+    is_word = any(map(str.isalpha, difference.short_value))
+    if subject and difference.others and is_same_key and is_word:
         name = slug(f"{key} {difference.short_value}", _MOST_WORDS_OF_KEY_AND_VALUE)
         return subject._replace(names=[name, *subject.names])
     return None
