@@ -22,7 +22,8 @@ from generator.output import mermaid
 from generator.simulate.contexts import declared_inputs
 from generator.simulate.defaults import changed_since, completed, defaults_of
 from generator.simulate.run import simulate
-from generator.simulate.show import run_graph, run_json, simulation_blocks
+from generator.simulate.show import load_json, run_graph, run_json, simulation_blocks
+from generator.simulate.together import SHARED_EVENTS, shared_loads, starts_of
 from generator.workflow.merge_base import merge_base
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
@@ -92,13 +93,15 @@ def command(
     chosen = chosen_workflows(tree, workflows, files, valid_only=True)
     _refuse_typos(situation, chosen, workflows)
     runs = [simulate(workflows, workflow, situation) for workflow in chosen]
+    together = chosen if situation.event in SHARED_EVENTS and chosen[1:] else []
+    loads = shared_loads([s for each in together for s in starts_of(workflows, each, situation)])
     if output_format == "json":
-        console.show_json(workflows=[run_json(run) for run in runs])
+        console.show_json(workflows=list(map(run_json, runs)), together=list(map(load_json, loads)))
     elif output_format == "mermaid":
         started = (run for run in runs if run.trigger.starts is not False)
         console.show("\n\n".join("\n".join(mermaid.lines(run_graph(run))) for run in started))
     else:
-        show_document(simulation_blocks(runs, situation), output_format)
+        show_document(simulation_blocks(runs, loads, situation), output_format)
 
 
 def _from_root(tree: WorkTree, path: str) -> str:

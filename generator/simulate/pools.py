@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
@@ -9,6 +10,9 @@ from typing import NamedTuple
 
 from generator.simulate.outcome import Outcome, Run
 from generator.workflow.model import Job
+
+# GitHub's standard runners. Its larger ones have names that their owner chose, and are paid for.
+_HOSTED = re.compile(r"(ubuntu|windows|macos)-(latest|slim|[\d.]+)(-arm|-intel)?", re.IGNORECASE)
 
 
 class Pool(NamedTuple):
@@ -27,6 +31,11 @@ def pools(run: Run) -> dict[str, Pool]:
         peak = _heaviest_unordered_set({job: pool.peak for job, pool in users.items()}, before)
         found[label] = Pool(sum(pool.jobs for pool in users.values()), peak)
     return found
+
+
+def is_own_pool(label: str) -> bool:
+    """Whether it is known to be a pool that the repository's owner has to provide."""
+    return not (_HOSTED.fullmatch(label) or "${{" in label)
 
 
 def _demand(outcome: Outcome) -> dict[str, Pool]:

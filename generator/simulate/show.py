@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -17,12 +18,14 @@ from generator.output.blocks import (
     Graph,
     Heading,
     Paragraph,
+    Span,
     Spans,
     Table,
 )
 from generator.simulate.lanes import Lane
 from generator.simulate.outcome import Outcome, Run
 from generator.simulate.pools import pools
+from generator.simulate.together import Load
 from generator.workflow.job_graph import simplified
 from generator.workflow.show import graph_block
 from generator.workflow.situation import Situation
@@ -32,7 +35,7 @@ _STATES = {"yes": "added", "maybe": "changed", "no": "skipped"}
 _WORDS = {"added": "run", "changed": "may run", "skipped": "skipped"}
 
 
-def simulation_blocks(runs: list[Run], situation: Situation) -> Iterator[Block]:
+def simulation_blocks(runs: list[Run], loads: list[Load], situation: Situation) -> Iterator[Block]:
     where = f" of {situation.repository}" if situation.repository else ""
     changed = (
         "" if situation.changed is None else f", {counted(len(situation.changed), 'file')} changed"
@@ -43,6 +46,9 @@ def simulation_blocks(runs: list[Run], situation: Situation) -> Iterator[Block]:
     for run in runs:
         if run.trigger.starts is not False:
             yield from _run_blocks(run)
+    if loads:
+        yield Heading(["Runners that several workflows want at once"])
+        yield Bullets([_load_item(load) for load in loads])
     if idle := [run for run in runs if run.trigger.starts is False]:
         yield Heading(["Not started"])
         yield _idle_bullets(idle, situation.event, among_others=len(runs) > 1)
@@ -59,6 +65,30 @@ def _run_blocks(run: Run) -> Iterator[Block]:
         yield Heading(["Runners"], 2)
         yield Table(["Label", "Jobs", "At once"], rows)
     yield run_graph(run)
+
+
+def _load_item(load: Load) -> Spans:
+    time = f" at {load.time}" if load.time else ""
+    return [Code(load.label), f": {load.peak}{time} (", *share_spans(load.shares), ")"]
+
+
+def share_spans(shares: dict[str, int], most: int | None = None) -> list[Span]:
+    """As `a.yml 12 + b.yml 4`."""
+    spans: list[Span] = []
+    for path, peak in list(shares.items())[:most]:
+        spans += [" + ", Code(posixpath.basename(path)), f" {peak}"]
+    if rest := list(shares.values())[most or len(shares) :]:
+        spans.append(f" + {sum(rest)} in {counted(len(rest), 'other')}")
+    return spans[1:]
+
+
+def load_json(load: Load) -> dict[str, Any]:
+    return {
+        "label": load.label,
+        "peak": load.peak,
+        "time": load.time or None,
+        "shares": load.shares,
+    }
 
 
 def _idle_bullets(idle: list[Run], event: str, among_others: bool) -> Bullets:

@@ -3,6 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+from generator.workflow.model import Workflow, as_list, dig
+from generator.yamlfile.scalars import to_text
 
 _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"
 _WEEKDAYS = "SUN MON TUE WED THU FRI SAT"
@@ -14,19 +20,94 @@ _FIELDS = [
     ("month", 1, 12, _MONTHS),
     ("weekday", 0, 7, _WEEKDAYS),
 ]
-_TERM = re.compile(r"(?:\*|(\w{1,4})(?:-(\w{1,4}))?)(?:/0*[1-9][0-9]*)?", re.ASCII)
+_TERM = re.compile(r"(?:\*|(\w{1,4})(?:-(\w{1,4}))?)(?:/0*([1-9][0-9]*))?", re.ASCII)
+_DAYS_IN_MONTH = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+
+class Cron(NamedTuple):
+    text: str
+    timezone: str
 
 
 def cron_problem(cron: str) -> str | None:
+    try:
+        _values(cron)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def crons_of(workflow: Workflow) -> list[Cron]:
+    """Those that GitHub would accept."""
+    crons = (
+        Cron(to_text(dig(entry, "cron")), to_text(dig(entry, "timezone")) or "UTC")
+        for entry in as_list(workflow.events.get("schedule"))
+    )
+    return [cron for cron in dict.fromkeys(crons) if not cron_problem(cron.text)]
+
+
+def meetings(crons: Iterable[Cron]) -> dict[frozenset[Cron], str]:
+    """Each set of crons that are the only ones to fire in some minute, with its time of day.
+
+    Crons of different time zones never meet here, since summer time moves them apart.
+    """
+    zones: dict[str, dict[Cron, list[set[int]]]] = {}
+    for cron in crons:
+        zones.setdefault(cron.timezone, {})[cron] = _values(cron.text)
+    found: dict[frozenset[Cron], str] = {}
+    for zone, values in zones.items():
+        # Field by field, and alike sets once, in place of trying every minute of every year.
+        times: dict[frozenset[Cron], str] = {}
+        for hour, minute in product(range(24), range(60)):
+            due = frozenset(c for c, v in values.items() if minute in v[0] and hour in v[1])
+            times.setdefault(due, f"{hour:02}:{minute:02} {zone}")
+        for (due, time), today in product(times.items(), _days(values)):
+            if firing := due & today:
+                found.setdefault(firing, time)
+    return found
+
+
+def _days(values: dict[Cron, list[set[int]]]) -> list[frozenset[Cron]]:
+    """The different sets of crons that fire on one day."""
+    days, months, weekdays = (
+        [frozenset(c for c in values if number in values[c][field]) for number in range(32)]
+        for field in (2, 3, 4)
+    )
+    # POSIX: a cron that restricts both the day and the weekday fires on either.
+    either = {c for c in values if not any(f.startswith("*") for f in c.text.split()[2::2])}
+    dates = dict.fromkeys(
+        (months[month], days[day])
+        for month, length in enumerate(_DAYS_IN_MONTH, 1)
+        for day in range(1, length + 1)
+    )
+    week = [weekdays[0] | weekdays[7], *weekdays[1:7]]
+    return list(
+        dict.fromkeys(
+            month & (day & weekday | (day | weekday) & either)
+            for (month, day), weekday in product(dates, week)
+        )
+    )
+
+
+def _values(cron: str) -> list[set[int]]:
+    """The numbers that each field stands for."""
     fields = cron.upper().split()
     if len(fields) != len(_FIELDS):
-        return f"it needs 5 fields and has {len(fields)}"
+        raise ValueError(f"it needs 5 fields and has {len(fields)}")
+    values = []
     for text, (name, least, most, words) in zip(fields, _FIELDS, strict=True):
         numbers = {word: least + index for index, word in enumerate(words.split())}
+        values.append(set[int]())
         for term in text.split(","):
             found = _TERM.fullmatch(term)
-            bounds = [bound for bound in found.groups() if bound] if found else []
-            values = [int(bound) if bound.isdigit() else numbers.get(bound, -1) for bound in bounds]
-            if not found or [least, *values, most] != sorted([least, *values, most]):
-                return f"'{term}' is not a {name}"
-    return None
+            *texts, step = found.groups() if found else [None]
+            bounds = [int(b) if b.isdigit() else numbers.get(b, -1) for b in texts if b]
+            if not found or [least, *bounds, most] != sorted([least, *bounds, most]):
+                raise ValueError(f"'{term}' is not a {name}")
+            # `20/15` runs from 20 to the end. The end of a week is Saturday, and not 7.
+            end = 6 if name == "weekday" else most
+            last = bounds[-1] if bounds[1:] or not (step or term == "*") else end
+            values[-1].update(
+                range(bounds[0] if bounds else least, last + 1, int((step or "1")[:3]))
+            )
+    return values

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from generator.base.errors import counted
 from generator.output.blocks import Bullets
-from generator.review.risks import access, check_names, gate_move, refused, triggers, uses
+from generator.review.risks import access, check_names, gate_move, peaks, refused, triggers, uses
 from generator.review.section import Section
 from generator.review.sides import Review
 
@@ -13,6 +13,7 @@ RISKS = (
     refused,
     check_names,
     gate_move,
+    peaks,
     triggers,
     access,
     uses,

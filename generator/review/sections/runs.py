@@ -1,138 +1,149 @@
-"""What starts and stops running, in a family's scenarios or on a workflow's plain events."""
+"""What will run: each effect once, with the scenarios that have it."""
 
 from __future__ import annotations
 
 import posixpath
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
-from generator.base.errors import WfgenError
-from generator.output.blocks import Block, Bullets, Code, Fold, Paragraph, Spans, Strong, codes
+from generator.base.errors import counted, listing
+from generator.output.blocks import Block, Bullets, Code, Fold, Span, Spans, codes
+from generator.review.risks.peaks import by_weight, grown_pools
+from generator.review.run_changes import JobRun, RunChange, run_changes
 from generator.review.section import Section
-from generator.review.sides import Review, Side
-from generator.simulate.defaults import completed, defaults_of
-from generator.simulate.pools import pools
-from generator.simulate.run import simulate
-from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
+from generator.review.sides import Review
+from generator.simulate.pools import is_own_pool
 
-
-class RunChange(NamedTuple):
-    # Those in which exactly this happens.
-    scenarios: list[str]
-    files: list[str]
-    # Job ids, each with "yes" or "maybe".
-    starts: dict[str, str]
-    stops: dict[str, str]
-    peaks: dict[str, tuple[int, int]]
-
-
-def run_changes(review: Review) -> list[RunChange]:
-    if not review.files:
-        return []
-    defaults = defaults_of(review.head.workflows)
-    groups: dict[tuple[str, str], tuple[Situation, list[str]]] = {}
-    for path in _affected(review):
-        for name, situation in _scenarios(review, path):
-            # One push starts all its workflows together. Schedules and dispatches come one by one.
-            together = situation.event in (*PULL_REQUEST_EVENTS, "push", "merge_group")
-            key = name, repr(situation) if together else path
-            groups.setdefault(key, (completed(situation, defaults), []))[1].append(path)
-    changes: dict[str, RunChange] = {}
-    for (name, _), (situation, paths) in groups.items():
-        change = _compared(review, situation, paths)
-        if change.starts or change.stops or change.peaks:
-            changes.setdefault(repr(change[1:]), change).scenarios.append(name)
-    return list(changes.values())
-
-
-def _affected(review: Review) -> list[str]:
-    paths = [file.path for file in review.files if file.kind != "broken"]
-    for path in paths:
-        callers = {caller.path for caller, _ in review.head.workflows.callers_of(path)}
-        paths += sorted(callers.difference(paths))
-    return paths
-
-
-def _scenarios(review: Review, path: str) -> Iterator[tuple[str, Situation]]:
-    side = review.head if path in review.head.outputs else review.base
-    if side.project and (output := side.outputs.get(path)) and output.family.scenarios:
-        yield from side.project.scenarios(output.family).items()
-        return
-    workflows = (side.workflows.get(path) for side in (review.base, review.head))
-    events = dict.fromkeys(event for each in workflows if each for event in each.events)
-    yield from ((event, Situation(event)) for event in events if event != "workflow_call")
-
-
-def _compared(review: Review, situation: Situation, paths: list[str]) -> RunChange:
-    files = {file.path: file for file in review.files}
-    change = RunChange([], [], {}, {}, {})
-    before, after = Counter[str](), Counter[str]()
-    for path in paths:
-        file = files.get(path)
-        at_base = _running(
-            review, review.base, file.old.path if file and file.old else path, situation
-        )
-        at_head = _running(review, review.head, path, situation)
-        if at_base is None or at_head is None:
-            continue
-        (old, old_peaks), (new, new_peaks) = at_base, at_head
-        renamed = file.comparison.renamed if file else {}
-        old = {renamed.get(job, job): runs for job, runs in old.items()}
-        change.starts.update({job: runs for job, runs in new.items() if job not in old})
-        change.stops.update({job: runs for job, runs in old.items() if job not in new})
-        change.files.extend([path] if old.keys() != new.keys() or old_peaks != new_peaks else [])
-        before.update(old_peaks)
-        after.update(new_peaks)
-    labels = (label for label in sorted({*before, *after}) if before[label] != after[label])
-    change.peaks.update({label: (before[label], after[label]) for label in labels})
-    return change
-
-
-def _running(
-    review: Review, side: Side, path: str, situation: Situation
-) -> tuple[dict[str, str], dict[str, int]] | None:
-    """The jobs that run, and each pool's peak. None if that cannot be told."""
-    workflows = review.comparable[side].workflows
-    if path not in workflows.paths:
-        return {}, {}
-    if (workflow := workflows.get(path)) is None:
-        return None
-    try:
-        run = simulate(workflows, workflow, situation)
-    except WfgenError as error:
-        # Say, the scenario gives an input a value that this side does not offer.
-        review.note_failure(f"runs on {situation.event}", side, error.problem)
-        return None
-    # The question is what runs once the workflow starts, so its own path filter is no doubt.
-    jobs = {
-        outcome.job.id: "yes" if outcome.why == run.trigger.why else outcome.runs
-        for outcome in run.outcomes
-        if outcome.runs != "no"
-    }
-    return jobs, {label: pool.peak for label, pool in pools(run).items()}
-
-
-_MOST_OPEN = 4
+_MOST_NAMES = 4
+_VERBS = {
+    (True, "yes"): ("starts", "start"),
+    (True, "maybe"): ("may start", "may start"),
+    (False, "yes"): ("stops", "stop"),
+    (False, "maybe"): ("stops", "stop"),
+}
 
 
 def section(review: Review) -> Section:
     changes = run_changes(review)
-    blocks = [block for change in changes[:_MOST_OPEN] for block in _blocks(change)]
-    if rest := changes[_MOST_OPEN:]:
-        blocks.append(
-            Fold(f"And {len(rest)} more", [b for change in rest for b in _blocks(change)])
+    peaks, lesser_peaks = _peak_items(review, changes)
+    items = [*_job_items(review, changes), *_move_items(review, changes), *peaks]
+    blocks: list[Block] = [Bullets(items)] if items else []
+    if lesser_peaks and (items or review.is_whole):
+        blocks.append(Fold("Other peaks", [Bullets(lesser_peaks)], in_terminal=review.is_whole))
+    return Section("What will run", blocks, {"runs": _json(changes)})
+
+
+def _job_items(review: Review, changes: list[RunChange]) -> Iterator[Spans]:
+    scenarios: dict[tuple[str, tuple[str, str], str], list[str]] = {}
+    for change in changes:
+        for is_start in (False, True):
+            for path, job, runs in _news(review, change, is_start):
+                key = path, _VERBS[is_start, runs], job.id
+                scenarios.setdefault(key, []).append(change.scenario)
+    jobs: dict[tuple[tuple[str, ...], tuple[str, str], str], list[str]] = {}
+    for (path, verbs, job_id), names in scenarios.items():
+        jobs.setdefault((tuple(names), verbs, path), []).append(job_id)
+    files: dict[tuple[tuple[str, ...], tuple[str, str], tuple[str, ...]], list[str]] = {}
+    for (where, verbs, path), ids in jobs.items():
+        files.setdefault((where, verbs, tuple(ids)), []).append(posixpath.basename(path))
+    for (where, (one, many), job_ids), file_names in files.items():
+        yield [
+            f"On {_scenarios(review, list(where))}: ",
+            *_names(review, list(job_ids)),
+            f" {many if job_ids[1:] else one} in ",
+            *_names(review, file_names),
+            ".",
+        ]
+
+
+def _news(review: Review, change: RunChange, is_start: bool) -> Iterator[JobRun]:
+    """Less what is plain from "What changed": a job, a file or a trigger that comes or goes."""
+    moved = {move[is_start].job for move in change.moves}
+    jobs = [each for each in (change.starts if is_start else change.stops) if each.job not in moved]
+    for file in review.files:
+        states, own = file.job_states, [each for each in jobs if each.path == file.path]
+        jobs = [each for each in jobs if each.path != file.path]
+        having, lacking = (file.new, file.old) if is_start else (file.old, file.new)
+        if not (having and lacking):
+            continue
+        if change.event in lacking.events or len(own) < len(having.jobs):
+            yield from (each for each in own if _is_news(each, states.get(each.job.id)))
+    yield from jobs
+
+
+def _is_news(each: JobRun, state: str | None) -> bool:
+    """A new job's condition is worth working out for the reader."""
+    return state != "removed" and (state != "added" or "if" in each.job.data)
+
+
+def _move_items(review: Review, changes: list[RunChange]) -> Iterator[Spans]:
+    moves: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for change in changes:
+        for old, new in change.moves:
+            moves.setdefault((old.path, new.path), []).append((change.scenario, new.job.id))
+    for paths, moved in moves.items():
+        scenarios, ids = (list(dict.fromkeys(each)) for each in zip(*moved, strict=True))
+        source, target = (Code(posixpath.basename(path)) for path in paths)
+        jobs = _names(review, ids) if review.is_whole or not ids[1:] else [counted(len(ids), "job")]
+        verb = " move from " if ids[1:] else " moves from "
+        yield [f"On {_scenarios(review, scenarios)}: ", *jobs, verb, source, " to ", target, "."]
+
+
+def _peak_items(review: Review, changes: list[RunChange]) -> tuple[list[Spans], list[Spans]]:
+    """Each of the owner's pools where it matters most, unless it needs care; and the rest."""
+    effects: dict[tuple[str, int, int], list[RunChange]] = {}
+    for label, change in by_weight(changes):
+        before, after = change.peaks[label]
+        effects.setdefault((label, before.peak, after.peak), []).append(change)
+    grown = grown_pools(review)
+    told = set(grown)
+    main: dict[str, list[Span]] = {}
+    lesser: dict[str, list[Span]] = {}
+    for (label, old, new), found in effects.items():
+        if not any(change is grown.get(label) for change in found):
+            lines = main if is_own_pool(label) and label not in told else lesser
+            where = _scenarios(review, [_place(change, label) for change in found])
+            lines.setdefault(where, []).extend([", ", Code(label), f" {old} → {new}"])
+            told.add(label)
+    first, rest = (
+        [[f"Runners at once on {where}: ", *spans[1:], "."] for where, spans in lines.items()]
+        for lines in (main, lesser)
+    )
+    return [*first], [*rest]
+
+
+def _place(change: RunChange, label: str) -> str:
+    """The scenario, and what tells it from others of its name."""
+    busier = max(change.peaks[label], key=lambda load: load.peak)
+    if busier.time:
+        return f"{change.scenario} ({busier.time})"
+    if change.event == "workflow_dispatch":
+        return f"{change.scenario} of {posixpath.basename(change.files[0])}"
+    return change.scenario
+
+
+def _scenarios(review: Review, names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return listing(names, len(names) if review.is_whole else _MOST_NAMES)
+
+
+def _names(review: Review, names: list[str]) -> list[Span]:
+    return codes(names, len(names) if review.is_whole else _MOST_NAMES - 1)
+
+
+def _json(changes: list[RunChange]) -> list[dict[str, Any]]:
+    """One entry for all the scenarios in which exactly the same happens."""
+    entries: dict[str, dict[str, Any]] = {}
+    for change in changes:
+        entry = {
+            "files": change.files,
+            "starts": {each.job.id: each.runs for each in change.starts},
+            "stops": {each.job.id: each.runs for each in change.stops},
+            "moves": {old.job.id: new.job.id for old, new in change.moves},
+            "peaks": {label: [each.peak for each in peak] for label, peak in change.peaks.items()},
+            "shares": {label: peak.after.shares for label, peak in change.peaks.items()},
+        }
+        entries.setdefault(repr(entry), {"scenarios": [], **entry})["scenarios"].append(
+            change.scenario
         )
-    return Section("What will run", blocks, {"runs": [change._asdict() for change in changes]})
-
-
-def _blocks(change: RunChange) -> Iterator[Block]:
-    files = codes([posixpath.basename(path) for path in change.files], 3)
-    yield Paragraph([Strong(f"On {', '.join(change.scenarios)}"), " in ", *files, ":"])
-    items: list[Spans] = []
-    for verb, jobs in (("Starts", change.starts), ("Stops", change.stops)):
-        for runs, label in (("yes", verb), ("maybe", f"{verb}, where it depends on the run")):
-            if names := [job for job in jobs if jobs[job] == runs]:
-                items.append([f"{label}: ", *codes(names, 4)])
-    peaks = [f"{label}: {old} → {new}" for label, (old, new) in change.peaks.items()]
-    yield Bullets(items + [["Runners at once, ", Code(peak)] for peak in peaks])
+    return list(entries.values())

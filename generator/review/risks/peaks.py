@@ -1,0 +1,76 @@
+"""A pool is asked for many more runners at once."""
+
+from __future__ import annotations
+
+from generator.output.blocks import Code, Span, Spans, Strong
+from generator.review.risks.risk import Risk
+from generator.review.run_changes import PeakChange, RunChange, run_changes
+from generator.review.sides import Review
+from generator.simulate.pools import is_own_pool
+from generator.simulate.show import load_json, share_spans
+from generator.simulate.together import SHARED_EVENTS
+
+_GROWTH = 1.5
+# One more job is ordinary work, though it makes 1 → 2.
+_LEAST_MORE_RUNNERS = 2
+_MOST_SHARES = 4
+
+
+def check(review: Review) -> Risk:
+    grown = grown_pools(review)
+    together: dict[tuple[str, str], list[PeakChange]] = {}
+    for label, change in grown.items():
+        peak = change.peaks[label]
+        together.setdefault((change.scenario, peak.after.time), []).append(peak)
+    most = None if review.is_whole else _MOST_SHARES
+    items = [_item(scenario, peaks, most) for (scenario, _), peaks in together.items()]
+    data = [
+        {"scenario": scenario, "before": peak.before.peak, **load_json(peak.after)}
+        for (scenario, _), peaks in together.items()
+        for peak in peaks
+    ]
+    return Risk(items, {"peaks": data})
+
+
+def grown_pools(review: Review) -> dict[str, RunChange]:
+    """Each with the scenario in which it matters most."""
+    grown: dict[str, RunChange] = {}
+    for label, change in by_weight(run_changes(review)):
+        if is_own_pool(label) and _has_grown(change, label):
+            grown.setdefault(label, change)
+    return grown
+
+
+def by_weight(changes: list[RunChange]) -> list[tuple[str, RunChange]]:
+    """The pools of all scenarios: what happens unasked before dispatches, and then the highest."""
+    return sorted(
+        ((label, change) for change in changes for label in change.peaks),
+        key=lambda each: (
+            each[1].event not in SHARED_EVENTS,
+            -max(load.peak for load in each[1].peaks[each[0]]),
+        ),
+    )
+
+
+def _has_grown(change: RunChange, label: str) -> bool:
+    before, after = (load.peak for load in change.peaks[label])
+    if not before:
+        # The same jobs under another label, or a new button, are not yet a greater load.
+        is_relabelled = any(
+            (old.peak, new.peak) == (after, 0) for old, new in change.peaks.values()
+        )
+        if is_relabelled or change.event not in SHARED_EVENTS:
+            return False
+    return after >= max(before * _GROWTH, before + _LEAST_MORE_RUNNERS)
+
+
+def _item(scenario: str, peaks: list[PeakChange], most: int | None) -> Spans:
+    time = peaks[0].after.time
+    spans: list[Span] = [Strong("Runners at once"), f" at {time}" if time else f" on {scenario}"]
+    named: set[str] = set()
+    for before, after in peaks:
+        spans += ["; " if named else ": ", Code(after.label), f" {before.peak} → {after.peak}"]
+        if most is None or not named.issuperset(after.shares):
+            spans += [" (", *share_spans(after.shares, most), ")"]
+        named.update(after.shares)
+    return [*spans, "."]
