@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from generator.simulate.outcome import Run
-from generator.simulate.pools import pools
+from generator.simulate.pools import is_own_pool, pools
 from generator.simulate.run import simulate
 from generator.workflow.cron import Cron, crons_of, meetings
 from generator.workflow.model import Workflow
@@ -67,15 +67,17 @@ def load_at(label: str, firing: frozenset[Cron], time: str, starts: Iterable[Sta
 
 
 def shared_loads(starts: list[Start]) -> list[Load]:
-    """Where two or more workflows want one pool, the highest first."""
+    """Where two or more workflows want one pool: the owner's pools first, and the highest."""
     labels = sorted({label for start in starts for label in start.peaks})
     times = moments(starts).items()
     loads = (load_at(label, firing, time, starts) for label in labels for firing, time in times)
     kept: list[Load] = []
-    for load in sorted(loads, key=lambda each: -each.peak):
-        same_pool = (other for other in kept if other.label == load.label)
-        if len(load.shares) > 1 and not any(
-            load.shares.keys() <= o.shares.keys() for o in same_pool
-        ):
+    for load in sorted(loads, key=lambda each: (not is_own_pool(each.label), -each.peak)):
+        is_part = any(
+            other.time == load.time or load.shares.keys() <= other.shares.keys()
+            for other in kept
+            if other.label == load.label
+        )
+        if len(load.shares) > 1 and not is_part:
             kept.append(load)
     return kept

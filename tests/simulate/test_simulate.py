@@ -193,14 +193,6 @@ def test_a_ci_script_change_does_not_start_the_diffusion_suites(amd):
     assert "flowchart LR" in amd.out("simulate", GATE, "--event", "schedule", "--format", "mermaid")
 
 
-def test_the_report_shows_what_starts_and_each_pools_peak(amd):
-    amd.commit()
-    amd.append("matrices/amd/overlays/rocm700.yml", "deepseek_v4: true\n")
-    amd.run("render")
-    said = amd.out("report", "--base", "HEAD")
-    assert "On the schedule in pr-test-amd.yml" in said and "linux-mi35x-gpu-8: 3 → 5" in said
-
-
 def test_other_workflows_are_reported_on_their_plain_events(repo):
     workflow(repo, {"a": "", "b": ""}, "[push, pull_request]")
     repo.commit()

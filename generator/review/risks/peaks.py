@@ -71,6 +71,7 @@ def _item(scenario: str, peaks: list[PeakChange], most: int | None) -> Spans:
     for before, after in peaks:
         spans += ["; " if named else ": ", Code(after.label), f" {before.peak} → {after.peak}"]
         if most is None or not named.issuperset(after.shares):
-            spans += [" (", *share_spans(after.shares, most), ")"]
+            shares = share_spans(after.shares, most)
+            spans += [" (", *shares, ")"] if len(after.shares) > 1 else [" in ", shares[0]]
         named.update(after.shares)
     return [*spans, "."]
