@@ -45,10 +45,10 @@ def loads(data: bytes, file: str) -> Upload:
 def _plain(value: Any) -> Any:
     if not isinstance(value, tuple | list):
         return value
-    if not hasattr(value, "_fields"):
+    if not (names := getattr(value, "_fields", ())):
         return [_plain(item) for item in value]
     # Only a terminal wraps, and the format has no place for the width.
-    kept = [item for name, item in zip(value._fields, value, strict=True) if name != "width"]
+    kept = [item for name, item in zip(names, value, strict=True) if name != "width"]
     return {type(value).__name__: _plain(kept)}
 
 
