@@ -76,7 +76,7 @@ def chosen_workflows(
                 raise
             console.show(problem_text(error.problem, "warning"), aside=True)
     if files:
-        warn_of_unreadable(workflows, _callees(workflows, chosen))
+        warn_of_unreadable(workflows, workflows.with_callees(each.path for each in chosen))
     if not files and not workflows.paths:
         raise WfgenError(
             f"there is no workflow in {tree.root / WORKFLOWS}",
@@ -89,16 +89,6 @@ def warn_of_unreadable(workflows: Workflows, paths: Iterable[str]) -> None:
     """For workflows that an answer depends on, and which it would lack in silence."""
     for error in workflows.errors(paths).values():
         console.show(problem_text(error.problem, "warning"), aside=True)
-
-
-def _callees(workflows: Workflows, callers: list[Workflow]) -> list[str]:
-    """What they call, at any depth."""
-    paths = [workflow.path for workflow in callers]
-    for path in paths:
-        if workflow := workflows.get(path):
-            called = {job.callee for job in workflow.jobs.values() if job.callee}
-            paths += sorted(called.difference(paths))
-    return paths
 
 
 def show_document(blocks: Iterable[Block], output_format: str) -> None:

@@ -9,7 +9,7 @@ from generator.base.text import unix_lines
 from generator.family import header
 from generator.family.model import Entry, Family, Variant
 from generator.template.source_map import Piece, lines_of
-from generator.workflow.model import Workflow
+from generator.workflow.model import Workflow, parsed_workflow
 
 
 class Output:
@@ -44,7 +44,7 @@ class Output:
 
     @cached_property
     def workflow(self) -> Workflow:
-        return Workflow(self.path, self.text)
+        return parsed_workflow(self.path, self.text)
 
     @cached_property
     def body_pieces(self) -> list[list[Piece]]:

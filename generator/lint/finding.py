@@ -39,6 +39,8 @@ class Repository:
         self.workflows, self.project = workflows, project
         self.snapshot = workflows.snapshot
         self.steps = Steps(workflows)
+        # A review narrows these to the workflows whose findings its change can alter.
+        self.linted_paths = workflows.paths
         self._reader = reader
 
     @cached_property
@@ -53,12 +55,13 @@ class Repository:
     def catalog(self) -> Catalog:
         return Catalog(self.registry, self.workflows, self.steps, self.settings.suites)
 
-    def jobs(self) -> Iterator[tuple[Workflow, Job]]:
-        """All but those that `if: false` turns off."""
-        return ((workflow, job) for workflow in self.workflows for job in live_jobs(workflow))
+    @property
+    def linted(self) -> list[Workflow]:
+        """For the rules that judge one workflow at a time."""
+        return [each for each in map(self.workflows.get, self.linted_paths) if each]
 
     def step_runs(self) -> Iterator[StepRun]:
-        return (run for workflow in self.workflows for run in self.steps.in_workflow(workflow))
+        return (run for workflow in self.linted for run in self.steps.in_workflow(workflow))
 
 
 def live_jobs(workflow: Workflow) -> list[Job]:

@@ -31,17 +31,23 @@ from generator.workflow.repository import Workflows, renamed_files
 class Side:
     """A repository whose sources may be absent or broken."""
 
-    def __init__(self, name: str, snapshot: Snapshot) -> None:
+    def __init__(self, name: str, snapshot: Snapshot, same_sources: Side | None = None) -> None:
         self.name, self.snapshot = name, snapshot
         self.workflows = Workflows(snapshot)
         self.project: Project | None = None
         self.source_problem: Problem | None = None
         self.drift: list[Drift] = []
+        if same_sources and same_sources.project:
+            self.project = same_sources.project
+        else:
+            self._render()
+
+    def _render(self) -> None:
         try:
-            project = Project(snapshot)
+            project = Project(self.snapshot)
             verify(project.outputs.values())
             self.drift = find_drift(project)
-            if not isinstance(snapshot, Revision):
+            if not isinstance(self.snapshot, Revision):
                 self.drift = with_advice(project, self.drift)
             self.project = project if project.families else None
         except GitError:
@@ -102,7 +108,9 @@ class Review:
         self.base_revision = base
         # Whether a section lists what it would otherwise count.
         self.is_whole = is_whole
-        self.base, self.head = Side("base", base), Side("head", head)
+        self.head = Side("head", head)
+        self.sources_changed = _sources_differ(base, head)
+        self.base = Side("base", base, same_sources=None if self.sources_changed else self.head)
         self.reader = reader
         # Each with the topics that it keeps from being compared.
         self.failures: dict[Failure, list[str]] = {}
@@ -141,12 +149,17 @@ class Review:
 
     @cached_property
     def registries(self) -> dict[Side, Registry]:
-        """The registered tests of both sides, or nothing if either's cannot be read."""
+        """The registered tests of both sides, or nothing if either's cannot be read.
+
+        Nothing too where neither they nor the jobs that run them can have changed.
+        """
         found = {}
         # The head first: git knows a file of the base by its id, without reading it.
         for side in (self.head, self.base):
             try:
-                found[side] = self.reader.read(side.snapshot, load_settings(side.snapshot).suites)
+                settings = load_settings(side.snapshot).suites
+                if self.may_alter_suites:
+                    found[side] = self.reader.read(side.snapshot, settings)
             except WfgenError as error:
                 self.note_failure("registered tests", side, error.problem)
         return found if len(found) == 2 else {}
@@ -157,16 +170,28 @@ class Review:
         return frozenset(changed_since(self.base_revision.root, self.base_revision.commit))
 
     @cached_property
+    def may_alter_suites(self) -> bool:
+        tests_or_settings = (".py", "matrices/settings.yml", "matrices/settings.yaml")
+        named = any(path.lower().endswith(tests_or_settings) for path in self.changed_paths)
+        return named or self.sources_changed or bool(self.edited_workflows)
+
+    @cached_property
+    def edited_workflows(self) -> set[str]:
+        """Those whose text differs, if only in a comment, or that only one side has."""
+        paths = {*self.base.workflows.paths, *self.head.workflows.paths}
+        return _differing(self.base_revision, self.head.snapshot, paths)
+
+    @cached_property
     def files(self) -> list[FileChange]:
         before, after = self.base.workflows, self.head.workflows
         former = renamed_files(before, after)
         changes = []
-        for path in sorted({*before.paths, *after.paths} - set(former.values())):
+        for path in sorted(self.edited_workflows - set(former.values())):
             old_path = former.get(path, path)
-            if path not in after.paths:
+            if not after.has(path):
                 changes.append(FileChange("removed", path, before.get(path), None))
-            elif old_path != path or not self._is_untouched(path):
-                old = before.load(old_path) if old_path in before.paths else None
+            else:
+                old = before.load(old_path) if before.has(old_path) else None
                 changes.append(_compared(path, old, after.load(path)))
         return [change for change in changes if change.kind != "changed" or change.comparison.size]
 
@@ -179,22 +204,27 @@ class Review:
         """Whether a workflow, a local action or a file that either uses means something else."""
         return bool(self.files or self.dependencies.actions or self.dependencies.files)
 
-    @cached_property
-    def sources_changed(self) -> bool:
-        layout = layout_of(self.head.snapshot)
-        paths = {
-            path
-            for side in (self.base, self.head)
-            for folder in (layout.templates, layout.matrices)
-            for path in side.snapshot.walk(folder)
-        }
-        return not all(map(self._is_untouched, paths))
 
-    def _is_untouched(self, path: str) -> bool:
+def _sources_differ(base: Revision, head: Snapshot) -> bool:
+    layouts = {layout_of(base), layout_of(head)}
+    folders = [folder for layout in layouts for folder in (layout.templates, layout.matrices)]
+    paths = {path for side in (base, head) for folder in folders for path in side.walk(folder)}
+    return bool(_differing(base, head, paths))
+
+
+def _differing(base: Revision, head: Snapshot, paths: set[str]) -> set[str]:
+    """By content, since git overlooks an ignored file and an edit behind a symbolic link."""
+
+    def is_same(path: str) -> bool:
         try:
-            return self.base.snapshot.read(path) == self.head.snapshot.read(path)
+            old, new = base.read(path), head.read(path)
         except WfgenError:
             return False
+        # A checkout may have turned every line ending into CRLF.
+        return old == new or (new is not None and old == new.replace(b"\r\n", b"\n"))
+
+    base.prefetch(paths)
+    return {path for path in paths if not is_same(path)}
 
 
 def problems_only_in(these: Registry, others: Registry) -> list[Problem]:

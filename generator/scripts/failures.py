@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
-
-from tree_sitter import Node
+from typing import TYPE_CHECKING, NamedTuple
 
 from generator.base import limits
 from generator.scripts.shell import Command, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # Their exit code is that of their last command.
 _GROUPS = (

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
-
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from typing import TYPE_CHECKING, NamedTuple
 
 from generator.base import limits
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
 
 # Stands in a word for a part that only a run could tell.
 UNKNOWN = "⁇"
@@ -65,6 +65,9 @@ def text_of(node: Node) -> str:
 
 @cache
 def _parser() -> Parser:
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
     return Parser(Language(tree_sitter_bash.language()))
 
 

@@ -13,7 +13,7 @@ from generator.family.header import is_generated
 from generator.family.settings import TwinSettings, load_settings
 from generator.twins.edits import EditedFile
 from generator.twins.similarity import CLOSE_COPY, NEAR_COPY, CodeLines, code_lines
-from generator.workflow.model import Workflow
+from generator.workflow.model import Workflow, parsed_workflow
 from generator.workflow.repository import Workflows, renamed_files
 from generator.workflow.validity import faults
 
@@ -33,7 +33,7 @@ class Copy:
     @cached_property
     def workflow(self) -> Workflow | WfgenError:
         try:
-            return Workflow(self.path, self.text)
+            return parsed_workflow(self.path, self.text)
         except WfgenError as error:
             return error
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from generator.base.errors import Location
 from generator.base.snapshot import WORKFLOWS
@@ -159,6 +160,15 @@ class Workflow:
             )
             return f"{name} {node.text}".strip()
         return value
+
+
+_IN_USE: WeakValueDictionary[tuple[str, str], Workflow] = WeakValueDictionary()
+
+
+def parsed_workflow(path: str, text: str) -> Workflow:
+    """Parsed once, though the base, the working tree and the sources may all have this text."""
+    found = _IN_USE[path, text] = _IN_USE.get((path, text)) or Workflow(path, text)
+    return found
 
 
 def as_mapping(value: Any) -> dict[str, Any]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from generator.base.alignment import overlap
 from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import WORKFLOWS, Snapshot
-from generator.workflow.model import Job, Workflow
+from generator.workflow.model import Job, Workflow, parsed_workflow
 
 # The share of words from which a file that came is one that went, under another name.
 _SAME_FILE = 0.7
@@ -25,6 +26,10 @@ class Workflows:
     def paths(self) -> list[str]:
         return self.snapshot.yaml_files(WORKFLOWS)
 
+    def has(self, path: str) -> bool:
+        at = bisect_left(self.paths, path)
+        return self.paths[at : at + 1] == [path]
+
     def load(self, path: str) -> Workflow | WfgenError:
         """The workflow, or why it cannot be read."""
         if path not in self._loaded:
@@ -32,7 +37,7 @@ class Workflows:
                 text = self.snapshot.text(path)
                 if text is None:
                     raise WfgenError("there is no such file", Location(path), "Check the path.")
-                self._loaded[path] = Workflow(path, text)
+                self._loaded[path] = parsed_workflow(path, text)
             except WfgenError as error:
                 self._loaded[path] = error
         return self._loaded[path]
@@ -43,7 +48,7 @@ class Workflows:
 
     def errors(self, paths: Iterable[str]) -> dict[str, WfgenError]:
         """Why each of these that exists and cannot be read, cannot."""
-        loaded = {path: self.load(path) for path in paths if path in self.paths}
+        loaded = {path: self.load(path) for path in paths if self.has(path)}
         return {path: each for path, each in loaded.items() if isinstance(each, WfgenError)}
 
     def with_files_of(self, other: Workflows, paths: list[str]) -> Workflows:
@@ -58,12 +63,12 @@ class Workflows:
 
     def mentioning(self, *words: str) -> list[Workflow]:
         """Those whose text has one of the words. The others need not be parsed."""
-        return [workflow for path in self._paths_with(words) if (workflow := self.get(path))]
+        return [workflow for path in self.paths_with(words) if (workflow := self.get(path))]
 
     def unreadable_mentioning(self, word: str) -> list[str]:
-        return [path for path in self._paths_with([word]) if not self.get(path)]
+        return [path for path in self.paths_with([word]) if not self.get(path)]
 
-    def _paths_with(self, words: Iterable[str]) -> list[str]:
+    def paths_with(self, words: Iterable[str]) -> list[str]:
         wanted = [word.encode(errors="surrogateescape") for word in words]
         return [path for path, data in self._raw.items() if any(word in data for word in wanted)]
 
@@ -82,21 +87,44 @@ class Workflows:
     def callers_of(self, path: str) -> list[tuple[Workflow, Job]]:
         """The jobs that call this workflow. Only files that name it are parsed."""
         if path not in self._callers:
+            name = f"/{path}".encode(errors="surrogateescape")
+            naming = (self.get(each) for each in self._may_call if name in self._raw[each])
             self._callers[path] = [
                 (workflow, job)
-                for workflow in self.mentioning(f"/{path}")
+                for workflow in filter(None, naming)
                 for job in workflow.jobs.values()
                 if job.callee == path
             ]
         return self._callers[path]
 
+    @cached_property
+    def _may_call(self) -> list[str]:
+        return self.paths_with([f"/{WORKFLOWS}/"])
+
+    def with_callers(self, paths: Iterable[str]) -> list[str]:
+        """These, and then those that call them, at any depth."""
+        return _reached(paths, lambda path: (each.path for each, _ in self.callers_of(path)))
+
     def all_callers_of(self, path: str) -> list[str]:
-        """The paths of the workflows that call this one, directly or not, nearest first."""
-        found = [path]
-        for callee in found:
-            callers = dict.fromkeys(caller.path for caller, _ in self.callers_of(callee))
-            found += [caller for caller in callers if caller not in found]
-        return found[1:]
+        return self.with_callers([path])[1:]
+
+    def with_callees(self, paths: Iterable[str]) -> list[str]:
+        """These, and then those that they call, at any depth."""
+        return _reached(paths, self._callees_of)
+
+    def _callees_of(self, path: str) -> Iterator[str]:
+        jobs = workflow.jobs.values() if (workflow := self.get(path)) else ()
+        return (job.callee for job in jobs if job.callee)
+
+
+def _reached(paths: Iterable[str], next_to: Callable[[str], Iterable[str]]) -> list[str]:
+    found = list(paths)
+    seen = set(found)
+    for path in found:
+        fresh = [each for each in dict.fromkeys(next_to(path)) if each not in seen]
+        seen.update(fresh)
+        found += fresh
+    return found
 
 
 def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
@@ -105,13 +133,21 @@ def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
         {
             path: frozenset(workflow.text.split())
             for path in side.paths
-            if path not in other.paths and (workflow := side.get(path))
+            if not other.has(path) and (workflow := side.get(path))
         }
         for side, other in ((before, after), (after, before))
     )
-    scores = [(overlap(gone[old], fresh[new]), old, new) for old in gone for new in fresh]
-    former: dict[str, str] = {}
+    # Most keep all their words, and are found without comparing each file with each.
+    by_words: dict[frozenset[str], list[str]] = {}
+    for old, words in gone.items():
+        by_words.setdefault(words, []).append(old)
+    former = {new: same.pop() for new in reversed(fresh) if (same := by_words.get(fresh[new]))}
+    left = {old for paths in by_words.values() for old in paths}
+    scores = [
+        (overlap(gone[old], fresh[new]), old, new) for new in fresh.keys() - former for old in left
+    ]
     for score, old, new in sorted(scores, reverse=True):
-        if score >= _SAME_FILE and new not in former and old not in former.values():
+        if score >= _SAME_FILE and new not in former and old in left:
             former[new] = old
+            left.remove(old)
     return former

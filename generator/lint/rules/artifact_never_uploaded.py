@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 
 from generator.base.errors import WfgenError
 from generator.lint.finding import Finding, Repository
 from generator.scripts.shell import UNKNOWN
-from generator.scripts.steps import filled
+from generator.scripts.steps import StepRun, filled
 from generator.workflow.evaluator import Scope
 from generator.workflow.model import Job, Step, Workflow, dig
 
@@ -20,10 +20,9 @@ _ANYTHING = {"*"}
 
 def check(repository: Repository) -> Iterator[Finding]:
     uploads = _Uploads(repository)
-    for run in repository.step_runs():
+    # In every workflow, since any other of its run may have lost the upload.
+    for run in _runs_of(repository, repository.workflows, _is_download):
         inputs = run.step.inputs
-        if run.step.action != "actions/download-artifact" or "run-id" in inputs:
-            continue
         name = _glob(inputs.get("name") or inputs.get("pattern") or "", run.scope)
         # A caller that passes inputs may upload what they name.
         possible = uploads.of_run(run.workflow) | uploads.of_run(
@@ -37,6 +36,19 @@ def check(repository: Repository) -> Iterator[Finding]:
             message = f"'{run.job.id}' downloads '{name}', which nothing in its run uploads"
             location = run.workflow.location(run.step.path)
             yield Finding(location, run.job.id, message, "Mend the name, or remove the step.", name)
+
+
+def _is_download(step: Step) -> bool:
+    return step.action == "actions/download-artifact" and "run-id" not in step.inputs
+
+
+def _runs_of(
+    repository: Repository, workflows: Iterable[Workflow], is_wanted: Callable[[Step], object]
+) -> Iterator[StepRun]:
+    for workflow in workflows:
+        for job in workflow.jobs.values():
+            for step in filter(is_wanted, job.steps):
+                yield from repository.steps.of_step(workflow, job, step)
 
 
 class _Uploads:
@@ -61,7 +73,7 @@ class _Uploads:
         return {name for each in members for name in self._of_file(each)}
 
     def _own(self, workflow: Workflow) -> set[str]:
-        runs = self._repository.steps.in_workflow(workflow)
+        runs = _runs_of(self._repository, [workflow], lambda step: self._of_step(step, Scope()))
         return {name for run in runs for name in self._of_step(run.step, run.scope)}
 
     def _of_step(self, step: Step, scope: Scope) -> set[str]:

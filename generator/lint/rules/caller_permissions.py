@@ -17,7 +17,7 @@ _RESTRICTED_DEFAULT = {"contents": 1, "packages": 1}
 
 def check(repository: Repository) -> Iterator[Finding]:
     # GitHub refuses this at load, even for a job that would be skipped.
-    for workflow in repository.workflows:
+    for workflow in repository.linted:
         for job in (job for job in workflow.jobs.values() if job.callee):
             granted = _levels(workflow, job)
             if granted is None and set(workflow.events) == {"workflow_call"}:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from generator.base.errors import listing
-from generator.lint.finding import Finding, Repository
+from generator.lint.finding import Finding, Repository, live_jobs
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.model import Job, Workflow
@@ -16,10 +16,10 @@ NAME = "duplicate-check-name"
 
 def check(repository: Repository) -> Iterator[Finding]:
     reporters: dict[str, list[tuple[Workflow, Job]]] = {}
-    for workflow, job in repository.jobs():
-        plain = not job.uses and "strategy" not in job.data and "${{" not in base_name(job)
-        if plain and runs_on_pull_requests(workflow):
-            reporters.setdefault(base_name(job), []).append((workflow, job))
+    for workflow in filter(runs_on_pull_requests, repository.workflows):
+        for job in live_jobs(workflow):
+            if not job.uses and "strategy" not in job.data and "${{" not in base_name(job):
+                reporters.setdefault(base_name(job), []).append((workflow, job))
     for name, jobs in reporters.items():
         files = sorted({workflow.file_name for workflow, _ in jobs})
         for workflow, job in jobs if files[1:] else ():

@@ -18,7 +18,7 @@ _MESSENGER = re.compile("(?i)notif|slack|discord|report|summary|comment")
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    for workflow in repository.workflows:
+    for workflow in repository.linted:
         jobs = live_jobs(workflow)
         gates = [job for job in aggregate_jobs(workflow) if job in jobs]
         gates = [job for job in gates if _can_fail(job) or not _MESSENGER.search(job.id)]

@@ -12,7 +12,7 @@ NAME = "invalid-workflow"
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    for path in repository.workflows.paths:
+    for path in repository.linted_paths:
         workflow = repository.workflows.load(path)
         if isinstance(workflow, WfgenError):
             yield unreadable(path, workflow)

@@ -21,7 +21,7 @@ _Fault = tuple[tuple[str, ...], str, str]
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    for workflow in repository.workflows:
+    for workflow in repository.linted:
         for job in workflow.jobs.values():
             faults = _faults(repository, workflow, job, job.callee) if job.callee else ()
             for keys, message, remedy in faults:

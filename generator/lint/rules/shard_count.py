@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location, counted, listing
-from generator.lint.finding import Finding, Repository
+from generator.lint.finding import Finding, Repository, live_jobs
 from generator.scripts.sharding import ONE_BASED, ZERO_BASED, shard_of
 from generator.scripts.steps import StepRun
 from generator.simulate.lanes import passed_matrix, plain_scope
@@ -27,7 +27,7 @@ _REMEDY = "Make the two agree."
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    for workflow, job in repository.jobs():
+    for workflow, job in ((w, job) for w in repository.linted for job in live_jobs(w)):
         rows = matrix_rows(job, Scope({"inputs": {}}))
         values = [] if isinstance(rows, Unknown) else [row.values for row in rows]
         yield from _flags(repository, workflow, job, values)

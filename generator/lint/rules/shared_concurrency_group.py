@@ -15,6 +15,7 @@ from generator.workflow.evaluator import Scope
 from generator.workflow.filters import is_selected
 from generator.workflow.instances import call_scope
 from generator.workflow.model import Workflow, as_list, dig
+from generator.workflow.repository import Workflows
 from generator.workflow.situation import Situation
 from generator.workflow.unknown import Unknown
 from generator.yamlfile.scalars import to_text
@@ -46,8 +47,11 @@ class _Member(NamedTuple):
 
 def check(repository: Repository) -> Iterator[Finding]:
     tops: dict[str, list[tuple[str, _Member]]] = {}
+    linted = set(repository.linted_paths)
     for workflow in repository.workflows:
-        nested = any("concurrency" in job.data or job.callee for job in workflow.jobs.values())
+        # Simulating a run is the cost, and tells nothing unless a part of it takes a group.
+        inner = list(_with_inner_groups(repository.workflows, workflow))
+        nested = inner and not linted.isdisjoint([workflow.path, *inner])
         for event in (event for event in workflow.events if event != "workflow_call"):
             situation = _situation(workflow, event)
             top = list(_member(workflow, (), workflow.data, scope_of(workflow, situation)))
@@ -58,6 +62,14 @@ def check(repository: Repository) -> Iterator[Finding]:
                 yield from _within_run(repository, workflow, situation, top)
     for sharing in tops.values():
         yield from _between_workflows(sharing)
+
+
+def _with_inner_groups(workflows: Workflows, top: Workflow) -> Iterator[str]:
+    """The paths of the run's workflows in which a job, or a whole callee, takes a group."""
+    for each in filter(None, map(workflows.get, workflows.with_callees([top.path]))):
+        owners = [job.data for job in each.jobs.values()] + ([] if each is top else [each.data])
+        if any("concurrency" in owner for owner in owners):
+            yield each.path
 
 
 def _situation(workflow: Workflow, event: str) -> Situation:

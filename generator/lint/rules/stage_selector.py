@@ -21,7 +21,7 @@ _MOST_MODES = 3
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    for workflow in repository.workflows:
+    for workflow in repository.linted:
         inputs = as_mapping(dig(workflow.events, "workflow_call", "inputs"))
         inputs = inputs | as_mapping(dig(workflow.events, "workflow_dispatch", "inputs"))
         for name, spec in inputs.items():

@@ -7,11 +7,13 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from generator.base.errors import WfgenError, counted
+from generator.lint.exceptions import UNUSED
 from generator.lint.finding import Finding
 from generator.lint.rules.invalid_workflow import unreadable
 from generator.lint.runner import lint
 from generator.lint.show import finding_json
 from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
+from generator.review.affected import affected_workflows
 from generator.review.section import Section
 from generator.review.sides import Review, Side
 
@@ -22,7 +24,20 @@ class FindingChanges(NamedTuple):
 
 
 def finding_changes(review: Review) -> FindingChanges:
-    before, after = _findings(review, review.base), _findings(review, review.head)
+    affected = affected_workflows(review)
+    if not affected and not review.may_alter_suites:
+        return FindingChanges([], [])
+    changes = changes_in(review, affected)
+    # A workflow that was left out may use the same exception, or give a callee the same finding.
+    everything = {*review.base.workflows.paths, *review.head.workflows.paths}
+    left_out, found = everything - affected, [*changes.added, *changes.mended]
+    is_doubtful = left_out and any(f.rule == UNUSED or f.location.file in left_out for f in found)
+    return changes_in(review, everything) if is_doubtful else changes
+
+
+def changes_in(review: Review, paths: set[str]) -> FindingChanges:
+    """In these workflows, and of the rules that look across workflows or at registered tests."""
+    before, after = (_findings(review, side, paths) for side in (review.base, review.head))
     if before is None or after is None:
         return FindingChanges([], [])
     moves = {file.old.path: file for file in review.files if file.old}
@@ -48,9 +63,11 @@ def finding_changes(review: Review) -> FindingChanges:
     return FindingChanges(only_in(after, before, False), only_in(before, after, True))
 
 
-def _findings(review: Review, side: Side) -> list[Finding] | None:
+def _findings(review: Review, side: Side, paths: set[str]) -> list[Finding] | None:
+    repository = review.comparable[side]
+    repository.linted_paths = [path for path in repository.workflows.paths if path in paths]
     try:
-        found = lint(review.comparable[side])
+        found = lint(repository)
     except WfgenError as error:
         review.note_failure("lint findings", side, error.problem)
         return None
