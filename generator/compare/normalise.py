@@ -74,7 +74,7 @@ def _job(job: Any) -> Any:
 
 
 def normalised_field(key: str, value: Any) -> Any:
-    if key == "if" and not isinstance(value, dict | list):
+    if key in ("if", "pre-if", "post-if") and not isinstance(value, dict | list):
         return _condition(to_text(value))
     if key == "matrix":
         return _value(value, typed=True)
