@@ -18,27 +18,31 @@ from generator.yamlfile.scalars import to_text
 _SIGNS = {"added": "+", "removed": "-", "changed": "~", "moved": "~"}
 _WIDTH = 110
 _LONGEST_JOB_LIST = 50
-_MOST_DETAIL_LINES = 25
 
 
-def diff_lines(comparison: Comparison, brief: bool = False) -> list[DiffLine]:
-    """With `brief`, what was added or removed takes one line, however large it is."""
-    lines = list(_rename_lines(comparison))
+def diff_lines(comparison: Comparison, brief: bool = False, whole: bool = False) -> list[DiffLine]:
+    """With `brief`, what was added or removed takes one line, however large it is.
+
+    With `whole`, no job is only counted, and one that is added or removed is shown.
+    """
+    lines = list(_rename_lines(comparison, whole))
     lines += [DiffLine("~", _substitution(each)) for each in comparison.substitutions]
     alike: dict[Any, list[Change]] = {}
     for change in comparison.changes:
         alike.setdefault(_without_place(change), []).append(change)
-    listed = _listed_together(list(alike.values()), brief)
+    listed = _listed_together(list(alike.values()), brief, whole)
     for changes in alike.values():
         if id(changes[0]) in listed:
             lines += listed[id(changes[0])]
         else:
-            place, jobs = _shared_place(changes)
+            place, jobs = _shared_place(changes, whole)
             lines += [*_change_lines(changes[0], place, brief), *jobs]
+            if whole and (job := changes[0]).is_whole_job and job.kind in ("added", "removed"):
+                lines += _detail(_SIGNS[job.kind], list(_block_lines(_value(job))))
     return lines
 
 
-def _shared_place(changes: list[Change]) -> tuple[str, list[DiffLine]]:
+def _shared_place(changes: list[Change], whole: bool) -> tuple[str, list[DiffLine]]:
     """Where one change is made, and a line for its jobs if they are too many to stand there."""
     label = changes[0].label
     if len(changes) == 1:
@@ -53,7 +57,8 @@ def _shared_place(changes: list[Change]) -> tuple[str, list[DiffLine]]:
         below = where(inner) + (f" ({len(changes)} times)" if repeats else "")
     if len(jobs) == 1 or len(", ".join(jobs)) <= _LONGEST_JOB_LIST:
         return f"{', '.join(jobs)} › {below}", []
-    return f"{len(jobs)} jobs › {below}", [DiffLine(" ", f"in {listing(jobs)}", 1)]
+    names = ", ".join(jobs) if whole else listing(jobs)
+    return f"{len(jobs)} jobs › {below}", [DiffLine(" ", f"in {names}", 1)]
 
 
 def comparison_blocks(comparison: Comparison) -> list[Block]:
@@ -120,7 +125,9 @@ def _without_place(change: Change) -> Any:
     return change.kind, field, repr(change.old), repr(change.new), change.expected
 
 
-def _listed_together(groups: list[list[Change]], brief: bool) -> dict[int, list[DiffLine]]:
+def _listed_together(
+    groups: list[list[Change]], brief: bool, whole: bool
+) -> dict[int, list[DiffLine]]:
     """One line for all that a list gains or loses, such as the new jobs in a `needs`.
 
     By the `id` of each such group's first change. One has the line, and the others have none.
@@ -134,7 +141,7 @@ def _listed_together(groups: list[list[Change]], brief: bool) -> dict[int, list[
     lines: dict[int, list[DiffLine]] = {}
     for (kind, *_), items in by_list.items():
         if len(items) > 1:
-            place, jobs = _shared_place(items[0])
+            place, jobs = _shared_place(items[0], whole)
             values = [shown(_value(item[0])) for item in items]
             text = f"{place}: {listing(values) if brief else ', '.join(values)}"
             lines |= {id(item[0]): [] for item in items}
@@ -147,14 +154,14 @@ def _value(change: Change) -> Any:
     return change.new if change.kind == "added" else change.old
 
 
-def _rename_lines(comparison: Comparison) -> Iterator[DiffLine]:
+def _rename_lines(comparison: Comparison, whole: bool) -> Iterator[DiffLine]:
     by_edit: dict[tuple[str, str], list[str]] = {}
     for old, new in comparison.renamed.items():
         _, gone, come, _ = split_at_difference(old, new)
         by_edit.setdefault((gone.strip("-_"), come.strip("-_")), []).append(old)
     for olds in by_edit.values():
         renames = [f"{old} → {comparison.renamed[old]}" for old in olds]
-        if len(olds) > 2:
+        if len(olds) > 2 and not whole:
             yield DiffLine("~", f"{len(olds)} jobs renamed like {min(renames, key=len)}")
         else:
             yield from (DiffLine("~", f"job renamed: {rename}") for rename in renames)
@@ -229,9 +236,7 @@ def _lines_of(text: str | None) -> list[str]:
 
 
 def _detail(sign: str, lines: list[str]) -> Iterator[DiffLine]:
-    yield from (DiffLine(sign, line, 1) for line in lines[:_MOST_DETAIL_LINES])
-    if rest := lines[_MOST_DETAIL_LINES:]:
-        yield DiffLine(" ", f"… and {counted(len(rest), 'more line')}", 1)
+    return (DiffLine(sign, line, 1) for line in lines)
 
 
 def _block_lines(value: Any) -> Iterator[str]:

@@ -94,7 +94,7 @@ def wording(item: Item) -> str:
     """All that an item says but its job and step."""
     if isinstance(item, Change):
         return repr((item.kind, split_label(item)[2], item.old, item.new, item.expected))
-    return repr(item._replace(places=[]) if isinstance(item, Substitution) else item)
+    return repr(item.words if isinstance(item, Substitution) else item)
 
 
 def _items(file: FileChange) -> Iterator[Item]:

@@ -43,7 +43,7 @@ def test_a_change_in_every_variant_is_shown_once_and_one_in_some_stands_out(smal
     small.run("render")
     text = report(small)
     assert text.count("checkout@v5") == 1
-    assert text.index("Only in ci-old.yml, not in ci.yml") < text.index("In every variant")
+    assert text.index("Only in ci.yml, not in ci-new.yml") < text.index("In every variant")
 
 
 def test_the_delta_grows_with_its_reason(small):
@@ -145,7 +145,9 @@ def test_a_huge_report_is_cut_visibly_and_keeps_its_verdict(repo):
         repo.workflow(f"w{number}.yml", many_jobs(100, lambda n: f"a{n}" * 20))
     repo.commit()
     for number in range(12):
-        repo.workflow(f"w{number}.yml", many_jobs(100, lambda n: f"b{n}" * 20))
+        repo.workflow(
+            f"w{number}.yml", many_jobs(100, lambda n, number=number: f"b{n}x{number}" * 20)
+        )
     text = markdown(repo)
     assert len(text) < 65_536
     assert text.startswith("**12 workflows change")

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from generator.base.errors import counted, listing
+from generator.base.errors import counted
 from generator.compare.changes import Change, Comparison, Substitution
 from generator.compare.show import comparison_json, diff_lines
 from generator.family.output import Output
@@ -24,10 +23,9 @@ from generator.review.grouping import (
 from generator.review.job_views import job_graphs, job_table
 from generator.review.section import Section
 from generator.review.sides import FileChange, Review
+from generator.yamlfile.reader import KeyPath
 
 _MOST_NAMES = 4
-# Names up to this length in all stand in an edit's own line.
-_INLINE_NAMES_WIDTH = 60
 
 
 def section(review: Review) -> Section:
@@ -119,7 +117,7 @@ def _title(review: Review, files: Sequence[ChangedFile], edits: list[Edit]) -> l
     elif len(files) > 2:
         spans = [Strong(f"In {len(files)} workflows"), " (", *spans, ")"]
     if not review.is_whole and any(len(_by_wording(edit)) > 1 for edit in edits):
-        spans.append(", as the first words it")
+        spans.append(", each with its own names")
     return [*spans, ":"]
 
 
@@ -134,9 +132,7 @@ def _lines(edits: list[Edit], is_whole: bool) -> list[DiffLine]:
     """What reaches furthest comes first: whole jobs, renames and substitutions."""
     if is_whole:
         edits = [part for edit in edits for part in _by_wording(edit)]
-    jobs: list[DiffLine] = []
-    rest: list[DiffLine] = []
-    renamed, substitutions = {}, []
+    renamed, substitutions, changes = {}, [], []
     for edit in edits:
         first = edit[0].item
         if isinstance(first, Rename):
@@ -144,52 +140,43 @@ def _lines(edits: list[Edit], is_whole: bool) -> list[DiffLine]:
         elif isinstance(first, Substitution):
             substitutions.append(first._replace(places=_places(edit)))
         else:
-            (jobs if first.is_whole_job else rest).extend(_change_lines(first, edit, is_whole))
-    return [*jobs, *diff_lines(Comparison(renamed, substitutions, [])), *rest]
+            changes += _as_the_first_words_it(first, edit, is_whole)
+    jobs = [change for change in changes if change.is_whole_job]
+    rest = [change for change in changes if not change.is_whole_job]
+    parts = [
+        (Comparison({}, [], jobs), False),
+        (Comparison(renamed, substitutions, [c for c in rest if not _is_told_briefly(c)]), False),
+        (Comparison({}, [], [c for c in rest if _is_told_briefly(c)]), not is_whole),
+    ]
+    return [line for part, brief in parts for line in diff_lines(part, brief, is_whole)]
 
 
-def _places(edit: Edit) -> list[tuple[str | int, ...]]:
-    """Jobs of one name in two files count as two."""
+def _places(edit: Edit) -> list[KeyPath]:
+    """A job's id names no one job of several files, so there each place starts with its file."""
+    is_one_file = edit[0].file is edit[-1].file
     return [
-        ("jobs", f"{file.change.path} {place[1]}", *place[2:]) if place[0] == "jobs" else place
+        place if is_one_file else (file.change.path, *place)
         for file, item in edit
         if isinstance(item, Substitution)
         for place in item.places
     ]
 
 
-def _change_lines(first: Change, edit: Edit, is_whole: bool) -> list[DiffLine]:
-    # The title names the other variants, whose jobs are the same but for their suffix.
-    variants = () if is_whole else edit[0].file.siblings
-    labels = [
-        split_label(item)
-        for file, item in edit
-        if isinstance(item, Change) and (file is edit[0].file or file.change.path not in variants)
-    ]
-    place, notes = [], []
-    jobs, steps, _ = zip(*labels, strict=True)
-    for noun, each in (("job", jobs), ("step", steps)):
-        names = [*dict.fromkeys(filter(None, each))]
-        if len(names) < 2 or len(", ".join(names)) <= _INLINE_NAMES_WIDTH:
-            place += [", ".join(names)] if names else []
-            continue
-        place.append(counted(len(names), noun))
-        if is_whole or noun == "job":
-            listed = listing(names, len(names) if is_whole else _MOST_NAMES)
-            notes.append(DiffLine(" ", f"in {listed}", 1))
-    change = first._replace(label=("jobs", " › ".join(place), *labels[0][2])) if place else first
-    brief = not is_whole and _is_told_by_its_place(first)
-    title, *detail = diff_lines(Comparison({}, [], [change]), brief)
-    starts = {
-        item.new_lines.start
-        for _, item in edit
-        if isinstance(item, Change) and item.new_lines is not None
-    }
-    if len(starts) > 1:
-        title = title._replace(text=re.sub(r", line \d+$", "", title.text))
-    return [title, *notes, *detail]
+def _as_the_first_words_it(first: Change, edit: Edit, is_whole: bool) -> list[Change]:
+    """Once for each job and step. The jobs of other variants are the same but for their suffix."""
+    first_file = edit[0].file
+    found: list[Change] = []
+    known = set()
+    for file, item in edit:
+        assert isinstance(item, Change)
+        is_variant = file.change.path in first_file.siblings and not is_whole
+        place = split_label(item)[:2]
+        if file is first_file or not (is_variant or place in known):
+            known.add(place)
+            found.append(item._replace(old=first.old, new=first.new))
+    return found
 
 
-def _is_told_by_its_place(change: Change) -> bool:
+def _is_told_briefly(change: Change) -> bool:
     """What is gone needs no quoting, and "Needs care" has triggers and permissions."""
     return change.kind == "removed" or change.path[0] in ("on", "permissions")

@@ -63,7 +63,7 @@ class _Wording:
             yield Paragraph(["No workflow here uses it by that path."])
         if action.problem:
             yield Paragraph([Code(str(action.problem.location)), f": {action.problem.message}."])
-        if lines := diff_lines(action.comparison):
+        if lines := diff_lines(action.comparison, whole=self._is_whole):
             yield Diff(lines)
         if action.kind not in ("added", "removed"):
             for kind in sorted(set(action.files.values())):
