@@ -9,10 +9,9 @@ from typing import NamedTuple
 from generator.base.errors import Location
 from generator.family.project import Project
 from generator.family.settings import Settings, load_settings
-from generator.scripts.steps import StepRun, Steps, is_off
+from generator.scripts.steps import StepRun, Steps, is_always_off
 from generator.suites.catalog import Catalog
 from generator.suites.registrations import Reader, Registry
-from generator.workflow.evaluator import Scope
 from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
 
@@ -65,4 +64,4 @@ class Repository:
 
 
 def live_jobs(workflow: Workflow) -> list[Job]:
-    return [job for job in workflow.jobs.values() if not is_off(job.data, Scope())]
+    return [job for job in workflow.jobs.values() if not is_always_off(job)]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import lru_cache
 
 from generator.scripts.shell import UNKNOWN, Command
 
+_Words = tuple[str, ...]
 _LAUNCHER = re.compile(
     rf"(python|pypy)[\d.]*|(ba|z)?sh|source|\.|node|ruby|perl|php|timeout|time|sudo|env|nice|retry"
     rf"|docker|podman|uvx?|poetry|pipenv|hatch|conda|coverage|torchrun|xvfb-run|npx|bundle|mpirun"
@@ -35,7 +37,10 @@ _PYTEST_SWITCH = re.compile(r"-[vsxq]+|--[\w-]+=.*|-[a-z]\S+|--(verbose|quiet|ex
 
 def started(command: Command) -> list[str]:
     """The words among which the started program is."""
-    words = command.words
+    return list(_started(tuple(command.words)))
+
+
+def _started(words: _Words) -> _Words:
     if not _LAUNCHER.fullmatch(posixpath.basename(words[0]) or words[0]):
         return words[:1]
     return words[: next((i for i, word in enumerate(words) if _NOT_RUNNING.fullmatch(word)), None)]
@@ -43,23 +48,34 @@ def started(command: Command) -> list[str]:
 
 def test_program(command: Command) -> str | None:
     """The word that makes this a test command."""
-    if any(map(_ONLY_ASKS.fullmatch, command.words)) or command.words[:2] in _LISTINGS:
+    return _test_program(tuple(command.words))
+
+
+# A command comes again in each matrix row, and for each caller.
+@lru_cache(maxsize=8192)
+def _test_program(words: _Words) -> str | None:
+    if any(map(_ONLY_ASKS.fullmatch, words)) or list(words[:2]) in _LISTINGS:
         return None
-    for index, word in enumerate(started(command)):
+    for index, word in enumerate(_started(words)):
         name = posixpath.basename(word)
         if _TEST_RUNNER.fullmatch(name):
             return name
-        if found := _TEST_SUBCOMMAND.match(" ".join([name, *command.words[index + 1 : index + 3]])):
+        if found := _TEST_SUBCOMMAND.match(" ".join([name, *words[index + 1 : index + 3]])):
             return found[0]
     return None
 
 
 def files_run(command: Command) -> list[tuple[str, bool]]:
     """The scripts and tests that it runs, each with whether its path starts at our folder."""
-    words, found = command.words, []
+    return _files_run(tuple(command.words))
+
+
+@lru_cache(maxsize=8192)
+def _files_run(words: _Words) -> list[tuple[str, bool]]:
+    found = []
     if "/" in words[0] and _SCRIPT.fullmatch(words[0]):
         found.append((words[0], True))
-    for index, word in enumerate(started(command)):
+    for index, word in enumerate(_started(words)):
         name, rest = posixpath.basename(word) or word, words[index + 1 :]
         # Behind a script or a container, the folder is theirs to choose.
         direct = not any(

@@ -105,7 +105,7 @@ class Steps:
 
     def _cases(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int) -> list[_Case]:
         """One for each way to set the inputs in `read`, of those in which the job can run."""
-        if not read and not is_off(job.data, Scope()):
+        if not read and not is_always_off(job):
             return self._all_cases(workflow, depth)[:1]
         distinct: dict[str, _Case] = {}
         for case in self._all_cases(workflow, depth):
@@ -142,6 +142,11 @@ def is_off(owner: dict[str, Any], scope: Scope) -> bool:
     """Whether a job's or a step's `if` is false, whatever else happens."""
     trees = expressions_in(to_text(owner.get("if")), condition=True) if "if" in owner else []
     return len(trees) == 1 and scope.truth(trees[0]) is False
+
+
+@lru_cache(maxsize=8192)
+def is_always_off(job: Job) -> bool:
+    return is_off(job.data, Scope())
 
 
 def filled(value: Any, scope: Scope) -> str:

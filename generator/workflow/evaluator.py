@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from generator.workflow import expressions
@@ -23,6 +24,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": lambda a, b: loosely_equal(a, b) or loosely_less(b, a),
 }
 _ABSENT = object()
+_EITHER = Unknown(is_boolean=True)
 
 
 class _Filtered(list[Any]):
@@ -40,7 +42,7 @@ class Scope:
     assumed: Mapping[str, Any] = field(default_factory=dict)
 
     def having(self, **contexts: Any) -> Scope:
-        return replace(self, contexts={**self.contexts, **contexts})
+        return Scope({**self.contexts, **contexts}, self.status, self.assumed)
 
     def resolve(self, value: Any) -> Any:
         """A workflow's value with its expressions evaluated. One that fails is unknown."""
@@ -69,11 +71,12 @@ class Scope:
 
     def fill(self, value: Any) -> str:
         """A value as text, with each expression that is unknown left standing."""
+        if "${{" not in (text := to_text(value)):
+            return text
         try:
-            parts = expressions.split(to_text(value))
+            sources = _sources_in(text)
         except ExpressionError:
-            return to_text(value)
-        sources = [part if isinstance(part, str) else f"${{{{ {part} }}}}" for part in parts]
+            return text
         results = [self.resolve(source) for source in sources]
         pairs = zip(sources, results, strict=True)
         return "".join(raw if isinstance(done, Unknown) else to_text(done) for raw, done in pairs)
@@ -98,6 +101,8 @@ class Scope:
         if kind == "context":
             known = node.value in self.contexts
             return self.contexts[node.value] if known else Unknown.at(node.value)
+        if kind == "index":
+            return _index(self.evaluate(node.operands[0]), self.evaluate(node.operands[1]))
         if kind in ("&&", "||"):
             return self._chain(node, decisive=kind == "||")
         if kind == "call":
@@ -108,9 +113,7 @@ class Scope:
             return Unknown.because_of(values, is_boolean=True) if truth is None else not truth
         if kind == "filter":
             return _filter(values[0])
-        if kind == "index":
-            return _index(*values)
-        if any(isinstance(value, Unknown) for value in values):
+        if Unknown in map(type, values):
             return decided(_COMPARISONS[kind], *values)
         return _COMPARISONS[kind](*values)
 
@@ -124,9 +127,10 @@ class Scope:
                 if not undecided:
                     raise
                 value = Unknown()
-            if truth_of(value) is decisive or operand is node.operands[-1]:
+            truth = truth_of(value)
+            if truth is decisive or operand is node.operands[-1]:
                 break
-            if truth_of(value) is None:
+            if truth is None:
                 undecided.append(value)
         if not undecided:
             return value
@@ -134,7 +138,7 @@ class Scope:
             isinstance(each, bool) or (isinstance(each, Unknown) and each.is_boolean)
             for each in (*undecided, value)
         )
-        settled = decisive if truth_of(value) is decisive else None
+        settled = decisive if truth is decisive else None
         if all_boolean and settled is not None:
             return settled
         return Unknown(Unknown.because_of([*undecided, value]).wants, settled, all_boolean)
@@ -142,7 +146,7 @@ class Scope:
     def _call(self, node: Expression) -> Any:
         name = node.value
         if name in STATUS_FUNCTIONS:
-            return name == "always" or self.status.get(name, Unknown(is_boolean=True))
+            return name == "always" or self.status.get(name, _EITHER)
         if name == "case":
             return self._case(node.operands)
         values = [self.evaluate(operand) for operand in node.operands]
@@ -169,6 +173,7 @@ class Scope:
         return self.evaluate(operands[-1])
 
 
+@lru_cache(maxsize=8192)
 def condition_tree(condition: str) -> Expression:
     """An `if` as GitHub reads it: `success() && …`, unless it calls a status function itself."""
     parts = expressions.parse_condition(condition)
@@ -178,6 +183,12 @@ def condition_tree(condition: str) -> Expression:
         # Any text outside the wrapper makes a string that is never empty.
         tree = Expression("literal", value=True)
     return tree if calls_status else Expression("&&", (Expression("call", value="success"), tree))
+
+
+@lru_cache(maxsize=8192)
+def _sources_in(text: str) -> list[str]:
+    parts = expressions.split(text)
+    return [part if isinstance(part, str) else f"${{{{ {part} }}}}" for part in parts]
 
 
 def _filter(target: Any) -> Any:
@@ -203,8 +214,10 @@ def _index(target: Any, key: Any) -> Any:
 def _member(target: Any, key: Any) -> Any:
     if isinstance(target, Unknown):
         return target.member(to_text(key))
-    if isinstance(key, dict | list):
+    if isinstance(key, (dict, list)):
         return _ABSENT
+    if isinstance(target, dict) and isinstance(key, str) and key in target:
+        return target[key]
     if isinstance(target, dict):
         absent = target.rest.member(to_text(key)) if isinstance(target, PartlyKnown) else _ABSENT
         return lookup(target, to_text(key), absent)

@@ -46,6 +46,8 @@ class PartlyKnown(dict[str, Any]):
 
 
 def unknowns_in(value: Any) -> list[Unknown]:
+    if isinstance(value, str):
+        return []
     if isinstance(value, Unknown):
         return [value]
     if isinstance(value, PartlyKnown):

@@ -11,9 +11,9 @@ _INFINITIES = {"Infinity": math.inf, "+Infinity": math.inf, "-Infinity": -math.i
 
 
 def is_truthy(value: Any) -> bool:
-    if isinstance(value, list | dict):
-        return True
-    return bool(value) and not (isinstance(value, float) and math.isnan(value))
+    if not value:
+        return isinstance(value, (list, dict))
+    return not (isinstance(value, float) and math.isnan(value))
 
 
 def to_number(value: Any) -> float:

@@ -127,10 +127,9 @@ def _missing_options(
 
 def _is_read(option: str, values: set[str], workflow: Workflow, name: str) -> bool:
     """`contains(input, 'gpu')` selects every option that has the word."""
-    loose = any(
-        f"{call}(inputs.{name}," in workflow.text for call in ("contains", "startsWith", "endsWith")
-    )
-    return option in values or (loose and any(value in option for value in values))
+    searches = (f"{call}(inputs.{name}," for call in ("contains", "startsWith", "endsWith"))
+    is_part = any(value in option for value in values)
+    return option in values or (is_part and any(each in workflow.text for each in searches))
 
 
 def _called_ids(repository: Repository, job: Job) -> set[str]:
