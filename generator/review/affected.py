@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable
 
 from generator.review.sides import Review
+from generator.scripts.programs import is_script
+from generator.workflow.repository import Workflows
 
 # Every workflow's findings depend on these.
 _SETTINGS = re.compile(r"(?i)(\.github/)?matrices/(settings|[^/]+/family)\.ya?ml|\.gitmodules")
-_ACTION_FILES = ("action.yml", "action.yaml")
+# `test_${{ matrix.part }}.py` names `test_gpu.py` in pieces.
+_PIECE = re.compile(r"[^\W\d_]+|\d+")
 
 
 def affected_workflows(review: Review) -> set[str]:
@@ -19,16 +21,13 @@ def affected_workflows(review: Review) -> set[str]:
     everything = {path for side in sides for path in side.paths}
     if any(map(_SETTINGS.fullmatch, review.changed_paths)):
         return everything
-    words = _words_of(path for path in review.changed_paths - everything if _counts(review, path))
+    names = _names_that_matter(review)
     recalled = _called_otherwise(review)
-    found = {
-        path
-        for side in sides
-        for path in (
-            *side.with_callers(review.edited_workflows),
-            *side.with_callees(recalled.union(side.paths_with(words))),
-        )
-    }
+    found: set[str] = set()
+    for side in sides:
+        naming = (path for pieces in names for path in _may_name(side, pieces))
+        found.update(side.with_callers(review.edited_workflows))
+        found.update(side.with_callees(recalled.union(naming)))
     # The variants' findings are folded into one, so they are found in all or in none.
     rendered = {*review.base.outputs, *review.head.outputs}
     return found | rendered if review.sources_changed or found & rendered else found
@@ -48,18 +47,22 @@ def _called_otherwise(review: Review) -> set[str]:
     return {callee for _, callee, _ in before ^ after}
 
 
-def _counts(review: Review, path: str) -> bool:
-    """The rules read a local action. Of any other file, they ask only whether it exists."""
-    is_action = posixpath.basename(path) in _ACTION_FILES
-    return is_action or review.base.snapshot.exists(path) != review.head.snapshot.exists(path)
-
-
-def _words_of(paths: Iterable[str]) -> set[str]:
-    """Any of these may lead to the file, since `test_${{ matrix.part }}.py` names it too."""
-    found = set()
-    for path in paths:
-        stem = posixpath.splitext(path)[0].removeprefix(".github/")
-        found.update(re.findall(r"[^\W_]+", stem))
-        # An action at the root is used as `./`.
-        found.update(["./"] if path in _ACTION_FILES else [])
+def _names_that_matter(review: Review) -> set[tuple[str, ...]]:
+    """Each file or folder that came or went, as the pieces that a step needs to name it."""
+    base, head = review.base.snapshot, review.head.snapshot
+    found: set[tuple[str, ...]] = set()
+    for changed in review.changed_paths - review.edited_workflows:
+        path = changed
+        while path and base.exists(path) != head.exists(path):
+            is_file = path == changed
+            path, name = posixpath.split(path)
+            # A step may make `run.sh` of `run.sh.in`.
+            name = name.removesuffix(".in").removesuffix(".j2")
+            is_data = is_file and not is_script(name)
+            found.add((name,) if is_data else tuple(_PIECE.findall(name)) or (name,))
     return found
+
+
+def _may_name(workflows: Workflows, pieces: tuple[str, ...]) -> list[str]:
+    """Each piece stands in the workflow or in a caller, so the rarest is enough to go by."""
+    return min((workflows.paths_with([piece]) for piece in pieces), key=len)

@@ -65,6 +65,10 @@ def _test_program(words: _Words) -> str | None:
     return None
 
 
+def is_script(path: str) -> bool:
+    return bool(_SCRIPT.fullmatch(path))
+
+
 def files_run(command: Command) -> list[tuple[str, bool]]:
     """The scripts and tests that it runs, each with whether its path starts at our folder."""
     return _files_run(tuple(command.words))

@@ -37,7 +37,7 @@ def carry(file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> 
     outcomes = _Carrier(file, twin, is_term).outcomes() if file.edits else []
     if twin.edits and any(each.splices or each.state is State.DIVERGED for each in outcomes):
         # Of two steps that swapped places either may count as moved, so compare the results.
-        fresh = carry(file, EditedFile(twin.name, twin.old.lines, twin.old.lines), is_term)
+        fresh = carry(file, twin.unedited, is_term)
         if spliced(twin.old.lines, (s for each in fresh for s in each.splices)) == twin.new.lines:
             return [Outcome(o.edit, State.PRESENT, why=o.why) if o.splices else o for o in fresh]
     return outcomes

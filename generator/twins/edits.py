@@ -17,13 +17,17 @@ class Edit(NamedTuple):
 
 
 class EditedFile:
-    def __init__(self, name: str, old: list[str], new: list[str]) -> None:
+    def __init__(self, name: str, old: list[str] | Text, new: list[str]) -> None:
         """`name` is the file's, without its suffix. Its words often stand in the text too."""
-        self.name, self.old = name, Text(old)
-        self.new = self.old if new == old else Text(new)
+        self.name, self.old = name, old if isinstance(old, Text) else Text(old)
+        self.new = self.old if new == self.old.lines else Text(new)
         # The new index of each old line that is still there, changed or not, and the way back.
         self.became = surviving_lines(self.old, self.new)
         self.was = {new_index: index for index, new_index in self.became.items()}
+
+    @cached_property
+    def unedited(self) -> EditedFile:
+        return EditedFile(self.name, self.old, self.old.lines)
 
     @cached_property
     def edits(self) -> list[Edit]:

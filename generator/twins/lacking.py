@@ -139,4 +139,5 @@ def _gist(file: EditedFile, edit: Edit, own_words: set[str]) -> _Gist:
 
 
 def _words(copy: Copy) -> set[str]:
-    return set(_WORD.findall("\n".join([copy.path, *copy.old]).lower()))
+    # Most lines come many times.
+    return set(_WORD.findall("\n".join({copy.path, *copy.old}).lower()))

@@ -7,7 +7,7 @@ siblings. The other workflow may be a twin, or a later state of the same file.
 from __future__ import annotations
 
 from collections.abc import Container
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from generator.base import alignment
 from generator.base.alignment import Pairs, overlap, text_likeness
@@ -61,6 +61,8 @@ def last_line(node: OutlineLine) -> int:
     return node.index
 
 
+# Carrying one edit asks this of the same two texts several times.
+@lru_cache(maxsize=8)
 def twin_lines(ours: Text, theirs: Text) -> dict[int, int]:
     """The index of each of our lines in a twin that has it, in its own words or in ours."""
     return _Pairer(ours, theirs, is_same_file=False).pairs()

@@ -41,7 +41,7 @@ class Job:
         self.path: KeyPath = ("jobs", job_id)
         self.needs = [to_text(need) for need in as_list(self.data.get("needs"))]
 
-    @property
+    @cached_property
     def steps(self) -> list[Step]:
         return list(_steps(self.data.get("steps"), (*self.path, "steps")))
 
@@ -53,7 +53,7 @@ class Job:
     def uses(self) -> str:
         return to_text(self.data.get("uses"))
 
-    @property
+    @cached_property
     def callee(self) -> str | None:
         """The path of the workflow that this job calls, if it is in the same repository."""
         local = self.uses.startswith((f"./{WORKFLOWS}/", f"$/{WORKFLOWS}/"))

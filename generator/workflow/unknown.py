@@ -30,11 +30,16 @@ class Unknown:
 
     @classmethod
     def because_of(cls, values: Iterable[Any], is_boolean: bool = False) -> Unknown:
-        wants = (path for unknown in unknowns_in(list(values)) for path in unknown.wants)
-        return cls(tuple(dict.fromkeys(wants)), is_boolean=is_boolean)
+        wants = [path for unknown in unknowns_in(list(values)) for path in unknown.wants]
+        return _computed_from(tuple(wants), is_boolean)
 
     def member(self, key: str) -> Unknown:
         return Unknown.at(f"{self.wants[0]}.{key}") if self.is_reference else Unknown(self.wants)
+
+
+@lru_cache(maxsize=4096)
+def _computed_from(wants: tuple[str, ...], is_boolean: bool) -> Unknown:
+    return Unknown(tuple(dict.fromkeys(wants)), is_boolean=is_boolean)
 
 
 class PartlyKnown(dict[str, Any]):
@@ -52,7 +57,7 @@ def unknowns_in(value: Any) -> list[Unknown]:
         return [value]
     if isinstance(value, PartlyKnown):
         return [value.rest]
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         items = value.values() if isinstance(value, dict) else value
         return [unknown for item in items for unknown in unknowns_in(item)]
     return []
@@ -60,6 +65,8 @@ def unknowns_in(value: Any) -> list[Unknown]:
 
 def decided(test: Callable[..., bool], *values: Any) -> Any:
     """The test's result, if it is the same for every value that the unknown ones can have."""
+    if any(isinstance(value, Unknown) and not value.among for value in values):
+        return Unknown.because_of(values, is_boolean=True)
     cases = (value.among if isinstance(value, Unknown) else (value,) for value in values)
     results = {test(*case) for case in product(*cases)}
     return results.pop() if len(results) == 1 else Unknown.because_of(values, is_boolean=True)
