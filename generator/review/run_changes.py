@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
@@ -15,7 +16,9 @@ from generator.compare.changes import Change
 from generator.review.sides import FileChange, Review, Side
 from generator.simulate.defaults import completed, defaults_of
 from generator.simulate.together import SHARED_EVENTS, Load, Start, load_at, moments, starts_of
+from generator.workflow.cron import Cron
 from generator.workflow.model import Job, strings_in
+from generator.workflow.repository import Workflows
 from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
 
 # The keys of a job that say whether it runs, how often and where.
@@ -37,6 +40,10 @@ class PeakChange(NamedTuple):
     before: Load
     after: Load
 
+    @property
+    def growth(self) -> int:
+        return self.after.peak - self.before.peak
+
 
 class RunChange(NamedTuple):
     scenario: str
@@ -47,6 +54,12 @@ class RunChange(NamedTuple):
     # A job that stops in one file, with its copy that starts in another. Both are also above.
     moves: list[tuple[JobRun, JobRun]]
     peaks: dict[str, PeakChange]
+
+    def is_relabelled(self, label: str) -> bool:
+        """Whether the pool comes or goes only because its load takes another label."""
+        peak = self.peaks[label]
+        is_balanced = any(other.growth == -peak.growth for other in self.peaks.values())
+        return is_balanced and not (peak.before.peak and peak.after.peak)
 
 
 # Two sections ask.
@@ -72,10 +85,7 @@ def _affected(review: Review) -> list[str]:
         if file.kind != "broken"
         and (file.kind != "changed" or any(_can_steer(file, change) for change in file.unfolded))
     ]
-    for path in paths:
-        callers = {caller.path for caller, _ in review.head.workflows.callers_of(path)}
-        paths += sorted(callers.difference(paths))
-    return paths
+    return review.head.workflows.with_callers(paths)
 
 
 def _can_steer(file: FileChange, change: Change) -> bool:
@@ -111,7 +121,7 @@ class _Runs:
 
     def compared(self, scenario: str, situation: Situation, paths: list[str]) -> RunChange:
         change = RunChange(scenario, situation.event, [], [], [], [], {})
-        labels = set()
+        growth = Counter[tuple[str, Cron | None]]()
         for path in paths:
             before, after = self._starts(path, situation)
             renamed = self._files[path].comparison.renamed if path in self._files else {}
@@ -119,25 +129,32 @@ class _Runs:
             new = _running(path, after)
             change.starts.extend(each for job, each in new.items() if job not in old)
             change.stops.extend(each for job, each in old.items() if job not in new)
-            altered = {label for label, _, _ in _demands(before) ^ _demands(after)}
-            change.files.extend([path] if altered or old.keys() != new.keys() else [])
-            labels |= altered
+            old_demand, new_demand = _demand(before), _demand(after)
+            if old_demand != new_demand or old.keys() != new.keys():
+                change.files.append(path)
+            growth.update(new_demand)
+            growth.subtract(old_demand)
         change.moves.extend(_moves(change.stops, change.starts))
-        if labels:
-            change.peaks.update(_peak_changes(sorted(labels), *self._all_starts(situation, paths)))
+        for label in sorted({label for (label, _), more in growth.items() if more}):
+            if peak := _peak_change(label, *self._rivals(label, situation, paths)):
+                change.peaks[label] = peak
         return change
 
-    def _all_starts(
-        self, situation: Situation, paths: list[str]
+    def _rivals(
+        self, label: str, situation: Situation, paths: list[str]
     ) -> tuple[list[Start], list[Start]]:
-        """With the other workflows that the same event starts, changed or not."""
-        events = sorted(PULL_REQUEST_EVENTS) if situation.event in PULL_REQUEST_EVENTS else []
+        """All that the event starts and that may use the pool, changed or not, on both sides."""
+        is_pull_request = situation.event in PULL_REQUEST_EVENTS
+        events = sorted(PULL_REQUEST_EVENTS) if is_pull_request else [situation.event]
         if situation.event in SHARED_EVENTS:
-            others = self._review.head.workflows.mentioning(min(events, default=situation.event))
-            paths = sorted({*self._affected, *(workflow.path for workflow in others)})
+            workflows = self._review.head.workflows
+            listening = set(workflows.paths_with(events))
+            if not situation.assumed:
+                listening.intersection_update(_may_use(workflows, label))
+            paths = sorted({*self._affected, *listening})
         pairs = [
             self._starts(path, situation._replace(event=event))
-            for path, event in product(paths, events or [situation.event])
+            for path, event in product(paths, events)
         ]
         return [s for old, _ in pairs for s in old], [s for _, new in pairs for s in new]
 
@@ -180,22 +197,26 @@ def _running(path: str, starts: list[Start]) -> dict[str, JobRun]:
     return {each.job.id: each for each in [*jobs, *(job for job in jobs if job.runs == "yes")]}
 
 
-def _demands(starts: list[Start]) -> set[tuple[str, int, object]]:
-    return {(label, peak, cron) for _, cron, peaks in starts for label, peak in peaks.items()}
+def _demand(starts: list[Start]) -> dict[tuple[str, Cron | None], int]:
+    return {(label, cron): peak for _, cron, peaks in starts for label, peak in peaks.items()}
 
 
-def _peak_changes(labels: list[str], old: list[Start], new: list[Start]) -> dict[str, PeakChange]:
+def _may_use(workflows: Workflows, label: str) -> list[str]:
+    """An expression may piece a label together, but even its rarest word must stand somewhere."""
+    having = (workflows.paths_with([word]) for word in re.findall(r"[A-Za-z]+|[0-9]+", label))
+    return workflows.with_callers(min(having, key=len, default=workflows.paths))
+
+
+def _peak_change(label: str, old: list[Start], new: list[Start]) -> PeakChange | None:
     """Comparing minute by minute would call every cron that moves a growth from nothing."""
-    times, changes = moments([*old, *new]).items(), {}
-    for label in labels:
-        pairs = [[load_at(label, *moment, side) for side in (old, new)] for moment in times]
-        if altered := [pair for pair in pairs if pair[0].peak != pair[1].peak]:
-            before, after = (
-                max(loads, key=lambda load: load.peak) for loads in zip(*altered, strict=True)
-            )
-            if before.peak != after.peak:
-                changes[label] = PeakChange(before, after)
-    return changes
+    users = (start for start in (*old, *new) if label in start.peaks)
+    changes = [
+        PeakChange(load_at(label, *moment, old), load_at(label, *moment, new))
+        for moment in moments(users).items()
+    ]
+    altered = zip(*(change for change in changes if change.growth), strict=True)
+    busiest = [max(loads, key=lambda load: load.peak) for loads in altered]
+    return peak if busiest and (peak := PeakChange(*busiest)).growth else None
 
 
 def _moves(stops: list[JobRun], starts: list[JobRun]) -> Iterator[tuple[JobRun, JobRun]]:

@@ -45,5 +45,8 @@ def changed_since(root: Path, commit: str) -> tuple[str, ...]:
 
 
 def _main_branch(workflows: Workflows) -> str:
-    named = {text for workflow in workflows for _, text in strings_in(workflow.events)}
-    return "master" if "master" in named and "main" not in named else "main"
+    def is_named(branch: str) -> bool:
+        found = (workflows.get(path) for path in workflows.paths_with([branch]))
+        return any(text == branch for each in found if each for _, text in strings_in(each.events))
+
+    return "master" if is_named("master") and not is_named("main") else "main"

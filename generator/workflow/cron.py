@@ -58,21 +58,25 @@ def meetings(crons: Iterable[Cron]) -> dict[frozenset[Cron], str]:
     for zone, values in zones.items():
         # Field by field, and alike sets once, in place of trying every minute of every year.
         times: dict[frozenset[Cron], str] = {}
+        hours, minutes = _matching(values, 1), _matching(values, 0)
         for hour, minute in product(range(24), range(60)):
-            due = frozenset(c for c, v in values.items() if minute in v[0] and hour in v[1])
-            times.setdefault(due, f"{hour:02}:{minute:02} {zone}")
+            if (due := hours[hour] & minutes[minute]) not in times:
+                times[due] = f"{hour:02}:{minute:02} {zone}"
         for (due, time), today in product(times.items(), _days(values)):
             if firing := due & today:
                 found.setdefault(firing, time)
     return found
 
 
+def _matching(values: dict[Cron, list[set[int]]], field: int) -> list[frozenset[Cron]]:
+    """For each number of the field, the crons that have it."""
+    numbers = range(_FIELDS[field][2] + 1)
+    return [frozenset(c for c in values if number in values[c][field]) for number in numbers]
+
+
 def _days(values: dict[Cron, list[set[int]]]) -> list[frozenset[Cron]]:
     """The different sets of crons that fire on one day."""
-    days, months, weekdays = (
-        [frozenset(c for c in values if number in values[c][field]) for number in range(32)]
-        for field in (2, 3, 4)
-    )
+    days, months, weekdays = (_matching(values, field) for field in (2, 3, 4))
     # POSIX: a cron that restricts both the day and the weekday fires on either.
     either = {c for c in values if not any(f.startswith("*") for f in c.text.split()[2::2])}
     dates = dict.fromkeys(

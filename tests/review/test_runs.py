@@ -90,7 +90,7 @@ def test_all_that_a_pull_request_starts_counts_though_it_is_unchanged(repo):
     flow(repo, "a.yml", PULL, 2)
     flow(repo, "b.yml", "[pull_request_target]", 10)
     repo.workflow("c.yml", "on: pull_request\njobs: {c: {uses: ./.github/workflows/d.yml}}\n")
-    flow(repo, "d.yml", "[workflow_call]", 3, pool="\"${{ format('g{0}', 'pu') }}\"")
+    flow(repo, "d.yml", "[workflow_call]", 3, pool="\"${{ format('{0}{1}', 'gpu', '') }}\"")
     flow(repo, "e.yml", "[push]", 50)
     repo.commit()
     flow(repo, "a.yml", PULL, 6)
@@ -114,6 +114,14 @@ def test_which_growth_needs_care(repo, before, after, needs_care):
     repo.commit()
     flow(repo, "a.yml", "[push, pull_request]", *after)
     assert [peak for _, _, peak in grown(repo)] == ([after[0]] if needs_care else [])
+
+
+def test_another_label_for_the_same_load_is_left_to_all(repo):
+    flow(repo, "a.yml", PULL, 4)
+    repo.commit()
+    flow(repo, "a.yml", PULL, 4, "new-gpu")
+    assert "Runners at once" not in report(repo)
+    assert "gpu 4 → 0; new-gpu 0 → 4" in report(repo, "--all")
 
 
 def test_a_job_that_moves_to_a_twin_neither_stops_nor_starts(repo):

@@ -18,15 +18,15 @@ _MOST_SHARES = 4
 
 def check(review: Review) -> Risk:
     grown = grown_pools(review)
-    together: dict[tuple[str, str], list[PeakChange]] = {}
+    together: dict[tuple[str, ...], list[PeakChange]] = {}
     for label, change in grown.items():
         peak = change.peaks[label]
-        together.setdefault((change.scenario, peak.after.time), []).append(peak)
+        together.setdefault((change.scenario, peak.after.time, *change.files), []).append(peak)
     most = None if review.is_whole else _MOST_SHARES
-    items = [_item(scenario, peaks, most) for (scenario, _), peaks in together.items()]
+    items = [_item(scenario, peaks, most) for (scenario, *_), peaks in together.items()]
     data = [
         {"scenario": scenario, "before": peak.before.peak, **load_json(peak.after)}
-        for (scenario, _), peaks in together.items()
+        for (scenario, *_), peaks in together.items()
         for peak in peaks
     ]
     return Risk(items, {"peaks": data})
@@ -54,13 +54,9 @@ def by_weight(changes: list[RunChange]) -> list[tuple[str, RunChange]]:
 
 def _has_grown(change: RunChange, label: str) -> bool:
     before, after = (load.peak for load in change.peaks[label])
-    if not before:
-        # The same jobs under another label, or a new button, are not yet a greater load.
-        is_relabelled = any(
-            (old.peak, new.peak) == (after, 0) for old, new in change.peaks.values()
-        )
-        if is_relabelled or change.event not in SHARED_EVENTS:
-            return False
+    # A new workflow that starts only by hand is no load yet.
+    if change.is_relabelled(label) or not (before or change.event in SHARED_EVENTS):
+        return False
     return after >= max(before * _GROWTH, before + _LEAST_MORE_RUNNERS)
 
 

@@ -19,6 +19,7 @@ _VERBS = {
     (True, "yes"): ("starts", "start"),
     (True, "maybe"): ("may start", "may start"),
     (False, "yes"): ("stops", "stop"),
+    # Whether or not it ran before, it is sure not to now.
     (False, "maybe"): ("stops", "stop"),
 }
 
@@ -101,15 +102,16 @@ def _peak_items(review: Review, changes: list[RunChange]) -> tuple[list[Spans], 
     lesser: dict[str, list[Span]] = {}
     for (label, old, new), found in effects.items():
         if not any(change is grown.get(label) for change in found):
-            lines = main if is_own_pool(label) and label not in told else lesser
+            is_news = is_own_pool(label) and not found[0].is_relabelled(label)
+            lines = main if is_news and label not in told else lesser
             where = _scenarios(review, [_place(change, label) for change in found])
-            lines.setdefault(where, []).extend([", ", Code(label), f" {old} → {new}"])
+            lines.setdefault(where, []).extend(["; ", Code(label), f" {old} → {new}"])
             told.add(label)
-    first, rest = (
-        [[f"Runners at once on {where}: ", *spans[1:], "."] for where, spans in lines.items()]
-        for lines in (main, lesser)
-    )
-    return [*first], [*rest]
+    return _peak_lines(main), _peak_lines(lesser)
+
+
+def _peak_lines(pools: dict[str, list[Span]]) -> list[Spans]:
+    return [[f"Runners at once on {where}: ", *spans[1:], "."] for where, spans in pools.items()]
 
 
 def _place(change: RunChange, label: str) -> str:
