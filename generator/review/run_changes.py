@@ -204,7 +204,8 @@ def _demand(starts: list[Start]) -> dict[tuple[str, Cron | None], int]:
 def _may_use(workflows: Workflows, label: str) -> list[str]:
     """An expression may piece a label together, but even its rarest word must stand somewhere."""
     having = (workflows.paths_with([word]) for word in re.findall(r"[A-Za-z]+|[0-9]+", label))
-    return workflows.with_callers(min(having, key=len, default=workflows.paths))
+    fewest = min(having, key=len, default=workflows.paths)
+    return workflows.with_callers(fewest)
 
 
 def _peak_change(label: str, old: list[Start], new: list[Start]) -> PeakChange | None:
