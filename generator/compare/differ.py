@@ -18,7 +18,8 @@ from generator.workflow.model import as_mapping
 from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.scalars import to_text
 
-_LONGEST_LABEL = 48
+_LONGEST_LABEL = 60
+_LABEL_END = 24
 _ABSENT = object()
 
 
@@ -99,7 +100,7 @@ class Differ:
 
     def _compare(self, old: Any, new: Any, place: Place) -> None:
         # Most jobs and steps are untouched, and setting DeepDiff up costs more than this.
-        if old == new and frozen(old) == frozen(new):
+        if _are_equal(old, new):
             return
         for keys, before, after in _differences(old, new):
             inner = place.key(*keys)
@@ -169,7 +170,8 @@ def item_label(label: tuple[str, ...], item: Any, index: int) -> tuple[str, ...]
         if "name" not in item and "uses" in item:
             title = title.partition("@")[0]
         if len(title) > _LONGEST_LABEL:
-            title = title[: _LONGEST_LABEL - 1] + "…"
+            # Long names of neighbouring steps mostly differ at the end.
+            title = f"{title[: _LONGEST_LABEL - _LABEL_END - 1]}…{title[-_LABEL_END:]}"
         return (*label[:-1], f'step "{title}"' if title else f"step {index + 1}")
     return (*label[:-1], f"{label[-1]}[{index}]") if isinstance(item, dict | list) else label
 
@@ -186,9 +188,11 @@ def _differences(old: Any, new: Any) -> list[tuple[list[str], Any, Any]]:
     from deepdiff import DeepDiff
     from deepdiff.helper import notpresent
 
+    # It is slow to walk what is equal, too.
+    same = {key for key in old if key in new and _are_equal(old[key], new[key])}
     found = DeepDiff(
-        old,
-        new,
+        {key: value for key, value in old.items() if key not in same},
+        {key: value for key, value in new.items() if key not in same},
         view="tree",
         custom_operators=[_PairedFirst()],
         threshold_to_diff_deeper=0,
@@ -200,6 +204,10 @@ def _differences(old: Any, new: Any) -> list[tuple[list[str], Any, Any]]:
         differences.append((level.path(output_format="list"), before, after))
     order = {key: index for index, key in enumerate(as_mapping(new) | as_mapping(old))}
     return sorted(differences, key=lambda each: ([order[key] for key in each[0][:1]], each[0]))
+
+
+def _are_equal(old: Any, new: Any) -> bool:
+    return bool(old == new and frozen(old) == frozen(new))
 
 
 def _are_lists(old: Any, new: Any) -> bool:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import textwrap
 
 from generator.base.alignment import shared_ends
 from generator.compare.words import COMMIT_PIN, differing_spans
 
 _WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
+_CONTINUATION = re.compile(r" \\\n *")
 _LONGEST_WHOLE = 90
 _CONTEXT = 24
 # Leaving out less than this saves the reader nothing.
@@ -47,13 +49,34 @@ def around_differences(old: str, new: str) -> tuple[str, str]:
 
 
 def _elided(text: str, keeps_start: bool, keeps_end: bool) -> str:
-    """Cut at spaces where there are any near, so that the context is whole words."""
-    start, end = _CONTEXT * keeps_start, len(text) - _CONTEXT * keeps_end
-    if keeps_start and (space := text.find(" ", start, start + _CONTEXT)) >= 0:
-        start = space + 1
-    if keeps_end and (space := text.rfind(" ", max(end - _CONTEXT, 0), max(end, 0))) >= 0:
-        end = space
+    """Cut at a space if one is near, or else between words."""
+    start = _context(text) if keeps_start else 0
+    end = len(text) - (_context(text[::-1]) if keeps_end else 0)
     return text if end - start < _SHORTEST_CUT else f"{text[:start]}…{text[end:]}"
+
+
+def _context(text: str) -> int:
+    near = text[_CONTEXT : 2 * _CONTEXT]
+    cut = re.search(r" ", near) or re.search(r"\W", near)
+    return _CONTEXT + (cut.end() if cut else 0)
+
+
+def script_lines(old: str | None, new: str | None) -> tuple[list[str], list[str]]:
+    """The lines that went and came, with no more of them than it takes to see how."""
+    olds, news = ([] if text is None else text.split("\n") for text in (old, new))
+    # The script's own indentation says nothing, unless it is what changed.
+    if all(line.strip() for line in (*olds, *news)) or not (olds and news):
+        dedented = textwrap.dedent("\n".join([*olds, *news])).split("\n")
+        olds, news = dedented[: len(olds)], dedented[len(olds) : len(olds) + len(news)]
+    if old and new and len(olds) != len(news):
+        # A command that was wrapped anew differs in every line, but in few words.
+        before, after = (_CONTINUATION.sub(" ", text).split("\n") for text in (old, new))
+        if len(before) == len(after) and before != after:
+            olds, news = before, after
+    if len(olds) != len(news):
+        return olds, news
+    pairs = list(map(around_differences, olds, news))
+    return [line for line, _ in pairs], [line for _, line in pairs]
 
 
 def split_at_difference(old: str, new: str) -> tuple[str, str, str, str]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from generator.base.errors import counted, listing
 from generator.base.text import shortened
 from generator.compare.changes import Change, Comparison, Substitution
-from generator.compare.excerpts import around_differences, short_pins, split_at_difference
+from generator.compare.excerpts import (
+    around_differences,
+    script_lines,
+    short_pins,
+    split_at_difference,
+)
 from generator.output.blocks import Block, Diff, DiffLine, Paragraph
 from generator.workflow.model import as_list
 from generator.yamlfile.scalars import to_text
@@ -36,6 +40,9 @@ def diff_lines(comparison: Comparison, brief: bool = False, whole: bool = False)
             lines += listed[id(changes[0])]
         else:
             place, jobs = _shared_place(changes, whole)
+            starts = {None if c.new_lines is None else c.new_lines.start for c in changes}
+            if len(starts) == 1 and (start := starts.pop()) is not None:
+                place += f", line {start + 1}"
             lines += [*_change_lines(changes[0], place, brief), *jobs]
             if whole and (job := changes[0]).is_whole_job and job.kind in ("added", "removed"):
                 lines += _detail(_SIGNS[job.kind], list(_block_lines(_value(job))))
@@ -196,6 +203,12 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
         yield from _changed_lines(change, place)
     else:
         value = _value(change)
+        if (
+            isinstance(value, dict)
+            and len(value) > 1
+            and place.endswith(f'step "{value.get("name")}"')
+        ):
+            value = {key: item for key, item in value.items() if key != "name"}
         inline = f"{place}: {shown(value)}"
         if change.is_whole_job:
             yield DiffLine(sign, f"{place}{_job_summary(value)}")
@@ -210,16 +223,12 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
 
 def _changed_lines(change: Change, place: str) -> Iterator[DiffLine]:
     if change.new_lines is not None:
-        olds, news = _lines_of(change.old), _lines_of(change.new)
-        # The script's own indentation says nothing, unless it is what changed.
-        dedented = textwrap.dedent("\n".join([*olds, *news])).split("\n")
-        if all(line.strip() for line in (*olds, *news)) or not (olds and news):
-            olds, news = dedented[: len(olds)], dedented[len(olds) :]
-        if len(olds) == len(news):
-            pairs = list(map(around_differences, olds, news))
-            olds, news = [old for old, _ in pairs], [new for _, new in pairs]
-        yield DiffLine("~", f"{place}, line {change.new_lines.start + 1}")
-        yield from (*_detail("-", olds), *_detail("+", news))
+        olds, news = script_lines(change.old, change.new)
+        if not (olds and news) and not "".join(olds + news).strip():
+            blank = counted(len(olds + news), "blank line")
+            yield DiffLine("~", f"{place}: {blank} {'added' if news else 'removed'}")
+        else:
+            yield from (DiffLine("~", place), *_detail("-", olds), *_detail("+", news))
         return
     old, new = shown(change.old), shown(change.new)
     if old == new:
@@ -229,10 +238,6 @@ def _changed_lines(change: Change, place: str) -> Iterator[DiffLine]:
         yield DiffLine("~", f"{place}: {old} → {new}")
     else:
         yield from (DiffLine("~", place), DiffLine("-", old, 1), DiffLine("+", new, 1))
-
-
-def _lines_of(text: str | None) -> list[str]:
-    return [] if text is None else text.split("\n")
 
 
 def _detail(sign: str, lines: list[str]) -> Iterator[DiffLine]:

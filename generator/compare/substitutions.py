@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from generator.compare import words
@@ -23,6 +24,8 @@ _JOB_ID = re.compile(r"[\w-]+")
 _COMMENT_OR_MESSAGE = re.compile(r"(?:^|\s)(?:#|// |echo )")
 # Each job has its own count and its own switch, so one that stays is no oversight.
 _COUNT_OR_SWITCH = re.compile(r"[0-9]+|true|false")
+# An input's `default` or `required` says nothing without the input's name.
+_DECLARATIONS = ("on", "inputs")
 # A place lacks an edit only if that is made this many times in its role for each time it is not.
 _HITS_PER_MISS = 2
 
@@ -54,7 +57,7 @@ def compare(old: Workflow, new: Workflow) -> Comparison:
     return fold(Differ(normalised(old), normalised(new)), (old.text, new.text))
 
 
-def fold(differ: Differ, texts: tuple[str, str] | None = None) -> Comparison:
+def fold(differ: Differ, texts: tuple[str, str]) -> Comparison:
     """`texts` are the two files, which may spell a value otherwise than its normal form does."""
     changes = [change for change in differ.changes if change.kind != "renamed"]
     edited = [change for change in changes if _is_line_edit(change)]
@@ -102,7 +105,7 @@ def _role(differ: Differ, change: Change, line: str, offset: int) -> _Role:
     return _Role(_field(change), action, subject, "" if subject else term[0])
 
 
-def _hits(differ: Differ, change: Change, texts: tuple[str, str] | None) -> list[_Hit] | None:
+def _hits(differ: Differ, change: Change, texts: tuple[str, str]) -> list[_Hit] | None:
     """The edits of a line besides its renamed jobs. None if the line is better shown."""
     old, new = to_text(change.old), to_text(change.new)
     now = set(_JOB_ID.findall(new))
@@ -114,12 +117,12 @@ def _hits(differ: Differ, change: Change, texts: tuple[str, str] | None) -> list
     for edit in edits:
         role = _role(differ, change, line, edit.start)
         if words.is_unmistakable(edit.old) or not words.is_term(edit.old):
-            rule = _Rule("", *words.narrowed(edit)[:2])
-        elif role.subject and change.job:
+            rule = _Rule("", *words.narrowed(edit))
+        elif role.subject and change.path[0] not in _DECLARATIONS:
             rule = _Rule(role.subject, edit.old, edit.new)
         else:
             return None
-        if not all(map(_stands_in, edit[:2] * 2, (old, new, *(texts or ())))):
+        if not all(map(_stands_in, (edit.old, edit.new) * 2, (old, new, *texts))):
             return None
         hits.append(_Hit(rule, role, edit, change))
     return hits
@@ -136,6 +139,7 @@ def _joined_by_name(lines: dict[int, list[_Hit]]) -> dict[int, list[_Hit]]:
     return {key: list(map(joined, hits)) for key, hits in lines.items()}
 
 
+@lru_cache(maxsize=256)
 def _stands_in(side: str, text: str) -> bool:
     return next(words.occurrences(side, text), None) is not None
 
@@ -229,8 +233,8 @@ def _is_kept(change: Change, offset: int, size: int) -> bool:
 
 def _acts(change: Change, offset: int) -> bool:
     """Not in what is only for people to read or to choose from."""
-    is_step_name = change.path[2:3] == ("steps",) and change.path[4:] == ("name",)
-    is_label = is_step_name or (change.path[0] == "on" and _field(change) != "default")
+    is_step_name = change.path[-3:-2] == ("steps",) and change.path[-1] == "name"
+    is_label = is_step_name or (change.path[0] in _DECLARATIONS and _field(change) != "default")
     return not (is_label or _COMMENT_OR_MESSAGE.search(change.new, 0, offset))
 
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 # A term is a word, or a name made of several: `linux-mi325-8`, `tests/unit.py`, `--jobs`.
 _TERM = r"[\w./-]*\w"
 _TOKEN = re.compile(rf"{_TERM}|\S")
-_WORD = re.compile(r"([^\W_]+(?:\.[0-9][^\W_]*)*)")
-_SEGMENT = re.compile(r"([\w-]+(?:\.[0-9][\w-]*)*)")
+_WORD = re.compile(r"(\w+(?:\.[0-9]\w*)*)")
 # What a value follows: `--jobs 4`, `JOBS=4`, `torch==2.1`, `actions/cache@v4`, `matrix.os == 'a'`.
 _SUBJECT = re.compile(
     rf"""(?<![\w./-])(?:(--?[^\W\d][\w-]*)\ +|({_TERM})(?:@|:\ ?|=|\ ?[=!<>~]=\ ?))["']?\Z"""
@@ -33,7 +32,6 @@ class Edit(NamedTuple):
     old: str
     new: str
     start: int
-    new_start: int
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +73,7 @@ def edits(old: str, new: str) -> list[Edit] | None:
             )
         elif not (is_term(gone) and is_term(come)):
             return None
-        found.append(Edit(old[start:end], new[new_start:new_end], start, new_start))
+        found.append(Edit(old[start:end], new[new_start:new_end], start))
         rebuilt, at = rebuilt + old[at:start] + found[-1].new, end
     return found if rebuilt + old[at:] == new else None
 
@@ -99,22 +97,18 @@ def _is_name(word: str) -> bool:
     return sum(map(str.isalpha, word)) > 1 and not _NUMBER_OR_DIGEST.fullmatch(word)
 
 
-def narrowed(edit: Edit) -> Edit:
-    """The least name in which two terms differ: `mi325 → mi355` for `linux-mi325-8`."""
-    for unit in (_WORD, _SEGMENT):
-        old, new = unit.split(edit.old), unit.split(edit.new)
-        differing = [at for at, part in enumerate(old) if [part] != new[at : at + 1]]
-        if len(old) == len(new) and len(differing) == 1:
-            (at,) = differing
-            if _is_name(old[at]) and _is_name(new[at]):
-                offset = sum(map(len, old[:at]))
-                return Edit(old[at], new[at], edit.start + offset, edit.new_start + offset)
-    return edit
+def narrowed(edit: Edit) -> tuple[str, str]:
+    """The one name in which two terms differ: `mi325 → mi355` for `linux-mi325-8`."""
+    old, new = _WORD.split(edit.old), _WORD.split(edit.new)
+    differing = [pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]]
+    is_one_name = len(old) == len(new) and len(differing) == 1 and all(map(_is_name, differing[0]))
+    return differing[0] if is_one_name else (edit.old, edit.new)
 
 
 def subject_before(line: str, start: int) -> str:
     found = _SUBJECT.search(line, max(start - _LONGEST_SUBJECT, 0), start)
-    return (found[1] or found[2]) if found else ""
+    # An option that follows another is not its value.
+    return "" if not found or (found[1] and line[start] == "-") else found[1] or found[2]
 
 
 def term_at(line: str, offset: int) -> re.Match[str]:
@@ -123,8 +117,8 @@ def term_at(line: str, offset: int) -> re.Match[str]:
 
 def occurrences(words: str, text: str) -> Iterator[int]:
     """Where they stand whole: `3.1` is not in `3.10` or `3.1.2`."""
-    pattern = rf"{re.escape(words)}(?![^\W_]|\.[0-9])"
+    pattern = rf"{re.escape(words)}(?!\w|\.[0-9])"
     for found in re.finditer(pattern, text):
         before = text[max(found.start() - 2, 0) : found.start()]
-        if not (before[-1:].isalnum() or re.fullmatch(r"[0-9]\.[0-9]", before + words[0])):
+        if not re.search(r"(?:\w.|[0-9]\.[0-9])\Z", before + words[0]):
             yield found.start()

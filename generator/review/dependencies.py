@@ -205,7 +205,7 @@ def _compared(old: Action, new: Action) -> tuple[Comparison, tuple[Change, ...]]
     from generator.compare.substitutions import fold
 
     differ = Differ(normalised(old), normalised(new))
-    comparison = fold(differ)
+    comparison = fold(differ, (old.text, new.text))
     # A step goes by its name alone, as it does within a job.
     changes = [
         each._replace(label=each.label[1:]) if each.path[:2] == ("runs", "steps") else each

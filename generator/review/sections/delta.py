@@ -73,11 +73,11 @@ def _only_in(these: Comparison, others: Comparison) -> Comparison:
             () if change.is_whole_job else repr((change.old, change.new)),
         )
 
-    substitutions = {each[:2] for each in others.substitutions}
+    substitutions = {each.words for each in others.substitutions}
     changes = set(map(key, others.changes))
     return Comparison(
         {} if others.renamed else these.renamed,
-        [each for each in these.substitutions if each[:2] not in substitutions],
+        [each for each in these.substitutions if each.words not in substitutions],
         [change for change in these.changes if key(change) not in changes],
     )
 
