@@ -63,7 +63,7 @@ def test_only_an_unmistakable_word_is_folded_across_subjects(repo):
     ],
 )
 def test_prose_and_rewritten_lines_are_shown_once_instead(repo, old, new):
-    files = workflow(old, old, old), workflow(new, new, new)
+    files = [workflow(*[{"steps": [{"name": "Go", "run": run}]}] * 3) for run in (old, new)]
     assert not diff(repo, *files)["substitutions"]
     assert text(repo, *files).count("a, b, c › ") == 1
 
@@ -143,9 +143,9 @@ def test_a_long_line_shows_each_part_that_changed(repo):
 
 
 def test_a_command_that_is_wrapped_anew_shows_its_new_word(repo):
-    first, second = "train " + "--fast " * 12, "--slow " * 12
-    old, new = f"cd x\n{first}{second}--last", f"cd x\n{first}\\\n  {second}--last --new"
-    *_, gone, come, _, _ = text(repo, workflow(old), workflow(new)).splitlines()
+    first, second = "train " + "--fast " * 12, " ".join(f"--slow{n}" for n in range(12))
+    old, new = f"cd x\n{first}{second} --last", f"cd x\n{first}\\\n  {second} --last --new"
+    gone, come = text(repo, workflow(old), workflow(new)).splitlines()[1:3]
     assert gone.endswith("--last") and come.endswith("--last --new") and "train" not in come
 
 
