@@ -212,7 +212,11 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
         inline = f"{place}: {shown(value)}"
         if change.is_whole_job:
             yield DiffLine(sign, f"{place}{_job_summary(value)}")
-        elif isinstance(value, dict) and place.endswith(f'step "{value.get("run")}"') and len(value) == 1:
+        elif (
+            isinstance(value, dict)
+            and place.endswith(f'step "{value.get("run")}"')
+            and len(value) == 1
+        ):
             yield DiffLine(sign, place)
         elif brief or (len(inline) <= _WIDTH and "\n" not in inline):
             yield DiffLine(

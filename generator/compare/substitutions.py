@@ -81,6 +81,20 @@ def fold(differ: Differ, texts: tuple[str, str]) -> Comparison:
     return Comparison(differ.renamed, substitutions, join_adjacent_lines(kept))
 
 
+def is_case_of(change: Change, substitution: Substitution) -> bool:
+    """Whether it is just that substitution, as in a file that has the word only once."""
+    if not _is_line_edit(change) or change.expected:
+        return False
+    old, new = to_text(change.old), to_text(change.new)
+    edits = words.edits(old, new) if substitution.old in old else None
+    if not edits or len(edits) > 1:
+        return False
+    (edit,) = edits
+    if substitution.subject not in ("", _subject(change, old, words.term_at(old, edit.start))):
+        return False
+    return (substitution.old, substitution.new) in ((edit.old, edit.new), words.narrowed(edit))
+
+
 def _is_line_edit(change: Change) -> bool:
     is_scalar = type(change.old) is type(change.new) and isinstance(change.old, str | int | float)
     return change.kind == "changed" and is_scalar and "\n" not in f"{change.old}{change.new}"
@@ -94,10 +108,14 @@ def _field(change: Change) -> str:
     return next(key for key in reversed(change.path) if isinstance(key, str))
 
 
+def _subject(change: Change, line: str, term: re.Match[str]) -> str:
+    is_whole_value = term[0] == line and change.new_lines is None
+    return _field(change) if is_whole_value else words.subject_before(line, term.start())
+
+
 def _role(differ: Differ, change: Change, line: str, offset: int) -> _Role:
     term = words.term_at(line, offset)
-    subject = _field(change) if term[0] == line and change.new_lines is None else ""
-    subject = subject or words.subject_before(line, term.start())
+    subject = _subject(change, line, term)
     action = ""
     if change.path[2:3] == ("steps",) and change.path[4:5] == ("with",):
         step = dig(differ.new, "jobs", str(change.job), "steps")[change.path[3]]

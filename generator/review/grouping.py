@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.compare.changes import Change, Substitution
+from generator.compare.substitutions import is_case_of
 from generator.family.output import Output
 from generator.review.sides import FileChange
 from generator.template.spellings import SPELLINGS
@@ -105,9 +106,9 @@ def _items(file: FileChange) -> Iterator[Item]:
 
 def _as_substitution(item: Item, rules: Mapping[str, Substitution]) -> Item:
     """A file that uses an action once has a change where the others have a substitution."""
-    if isinstance(item, Change) and isinstance(item.old, str) and item.expected is None:
+    if isinstance(item, Change):
         for rule in rules.values():
-            if item.old.count(rule.old) == 1 and item.old.replace(rule.old, rule.new) == item.new:
+            if is_case_of(item, rule):
                 return rule._replace(places=[item.path])
     return item
 

@@ -186,3 +186,17 @@ def test_both_sides_of_a_substitution_are_whole_words_of_the_two_files(repo, see
     for _, gone, come in folded(diff(repo, old, new)):
         for side, file in ((gone, old), (come, new)):
             assert re.search(rf"(?<!\w){re.escape(side)}(?!\w|\.\d)", file)
+
+
+def test_a_report_folds_another_file_s_edit_only_under_its_own_subject(repo):
+    def write(n):
+        scripts = {"two": [f"a --ngpu {n}"] * 2, "one": [f"b --ngpu {n}"], "else": [f"c --tp {n}"]}
+        for name, jobs in scripts.items():
+            repo.write(f".github/workflows/{name}.yml", workflow(*jobs))
+
+    write(4)
+    repo.commit()
+    write(8)
+    report = repo.out("report", "--base", "HEAD")
+    assert "--ngpu 4 → 8  (3 times" in report
+    assert "c --tp 4 → c --tp 8" in report
