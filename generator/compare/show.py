@@ -202,22 +202,10 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
     elif change.kind == "changed":
         yield from _changed_lines(change, place)
     else:
-        value = _value(change)
-        if (
-            isinstance(value, dict)
-            and len(value) > 1
-            and place.endswith(f'step "{value.get("name")}"')
-        ):
-            value = {key: item for key, item in value.items() if key != "name"}
+        value = _without_name(_value(change), place)
         inline = f"{place}: {shown(value)}"
         if change.is_whole_job:
             yield DiffLine(sign, f"{place}{_job_summary(value)}")
-        elif (
-            isinstance(value, dict)
-            and place.endswith(f'step "{value.get("run")}"')
-            and len(value) == 1
-        ):
-            yield DiffLine(sign, place)
         elif brief or (len(inline) <= _WIDTH and "\n" not in inline):
             yield DiffLine(
                 sign, f"{place}: {shortened(shown(value), max(_WIDTH - len(place), 50))}"
@@ -225,6 +213,13 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
         else:
             yield DiffLine(sign, place)
             yield from _detail(sign, list(_block_lines(value)))
+
+
+def _without_name(value: Any, place: str) -> Any:
+    """A step need not repeat the name that its place ends with."""
+    if isinstance(value, dict) and len(value) > 1 and place.endswith(f'"{value.get("name")}"'):
+        return {key: item for key, item in value.items() if key != "name"}
+    return value
 
 
 def _changed_lines(change: Change, place: str) -> Iterator[DiffLine]:
