@@ -135,11 +135,14 @@ class _Uses:
     def readers_of(self, path: str) -> list[str]:
         if path.startswith(".github/"):
             paths = self._with_scripts_that_use(path)
-            owners = [*self._workflows.mentioning(".github", "uses"), *self._used_actions]
+            # A path has its first folder's name, unless it has a wildcard or starts at an action.
+            words = {posixpath.splitext(each.split("/")[1])[0] for each in paths}
+            owners = self._workflows.mentioning(*words, ".github/*", ".github/$", ".github/{")
+            owners += self.actions.mentioning(".github", "../")
             found = [owner for owner in owners if any(self._names(owner, p) for p in paths)]
         elif path.endswith(_SCRIPT_SUFFIXES) and not _TEST.search(path):
             name = posixpath.basename(path)
-            owners = [*self._workflows.mentioning(name), *self._used_actions]
+            owners = [*self._workflows.mentioning(name), *self.actions.mentioning(name)]
             found = [each for each in owners if _runs(each, path) or self._names(each, path)]
         else:
             return []
@@ -157,10 +160,6 @@ class _Uses:
         if _DOCUMENT.search(path):
             return path in self._named(owner)
         return any(covers(named, path) for named in self._named(owner))
-
-    @cached_property
-    def _used_actions(self) -> list[Action]:
-        return list(self.actions.all_used())
 
     @cached_property
     def _scripts(self) -> list[str]:

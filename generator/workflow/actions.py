@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+import re
+from functools import cached_property
 
 from generator.base.errors import WfgenError
 from generator.workflow.model import Job, Step, Workflow, as_mapping, dig
@@ -12,6 +13,8 @@ from generator.yamlfile.scalars import to_text
 
 # GitHub takes the first that exists.
 METADATA_NAMES = ("action.yml", "action.yaml")
+# Finds candidates without parsing: past a quote, an anchor or a block scalar's sign.
+_LOCAL_USES = re.compile(r"""uses["']? *:(?: +&\S+)?[\s>|"'-]*([.$]/[^\s"',}]*)""")
 
 
 class Action(Workflow):
@@ -30,15 +33,6 @@ class Action(Workflow):
     def steps(self) -> list[Step]:
         steps = Job("", dig(self.data, "runs")).steps
         return [step._replace(path=("runs", *step.path[2:])) for step in steps]
-
-
-def folder_used_by(step: Step) -> str | None:
-    """The folder of the step's action, if that is a local one."""
-    uses = to_text(step.data.get("uses"))
-    if not uses.startswith(("./", "$/")):
-        return None
-    folder = posixpath.normpath(f"./{uses[2:]}")
-    return "" if folder == "." else folder
 
 
 def steps_of(owner: Workflow) -> list[Step]:
@@ -72,7 +66,7 @@ class Actions:
 
     def of(self, step: Step) -> Action | None:
         """The local action that the step uses, if it can be read."""
-        folder = self._folder(step)
+        folder = self._folder_of(step)
         loaded = None if folder is None else self.load(folder)
         return loaded if isinstance(loaded, Action) else None
 
@@ -88,23 +82,45 @@ class Actions:
 
     def users_of(self, folder: str) -> list[str]:
         """The paths of the workflows with a step that leads to this folder, even if it is empty."""
+        paths = (path for path, folders in self._named_by_workflow.items() if folders)
         return [
             workflow.path
-            for workflow in self._possible_users()
+            for workflow in filter(None, map(self._workflows.get, paths))
             for owners in [(workflow, *self.used_by(workflow))]
-            if any(self._folder(step) == folder for each in owners for step in steps_of(each))
+            if any(self._folder_of(step) == folder for each in owners for step in steps_of(each))
         ]
 
-    def all_used(self) -> Iterator[Action]:
-        found = (action for each in self._possible_users() for action in self.used_by(each))
-        return iter(dict.fromkeys(found))
+    def mentioning(self, *words: str) -> list[Action]:
+        """Those that seem to be used, and whose text has one of the words. No other is parsed."""
+        found = (f for f, text in self._texts.items() if any(word in text for word in words))
+        return [action for folder in found if isinstance(action := self.load(folder), Action)]
 
-    def _possible_users(self) -> list[Workflow]:
-        return self._workflows.mentioning(" ./", '"./', "'./", "$/")
+    @cached_property
+    def _named_by_workflow(self) -> dict[str, set[str]]:
+        paths = self._workflows.paths
+        return {path: self._folders_in(self._snapshot.text_or_nothing(path)) for path in paths}
 
-    def _folder(self, step: Step) -> str | None:
-        folder = folder_used_by(step)
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        folders = sorted(set().union(*self._named_by_workflow.values()))
+        self._snapshot.prefetch(filter(None, map(self.metadata_path, folders)))
+        for folder in folders:
+            if folder not in texts and (path := self.metadata_path(folder)):
+                texts[folder] = self._snapshot.text_or_nothing(path)
+                folders += sorted(self._folders_in(texts[folder]))
+        return texts
+
+    def _folders_in(self, text: str) -> set[str]:
+        return {self._folder(uses) for uses in _LOCAL_USES.findall(text)}
+
+    def _folder_of(self, step: Step) -> str | None:
+        uses = to_text(step.data.get("uses"))
+        return self._folder(uses) if uses.startswith(("./", "$/")) else None
+
+    def _folder(self, uses: str) -> str:
+        folder = posixpath.normpath(f"./{uses[2:]}")
         # After a checkout with `path: src`, our own actions are `./src/.github/actions/NAME`.
-        if folder and "/.github/" in folder and not self.metadata_path(folder):
+        if "/.github/" in folder and not self.metadata_path(folder):
             return folder[folder.index("/.github/") + 1 :]
-        return folder
+        return "" if folder == "." else folder

@@ -127,7 +127,7 @@ def test_a_file_that_is_read_names_its_readers(repo, step, path):
     repo.write(path, "2\n")
     text = report(repo)
     assert text.startswith("1 file that CI uses changes.\n")
-    assert f"Changed: {path}, for ci.yml." in text
+    assert f"Changed: {path}, used by ci.yml." in text
 
 
 @pytest.mark.parametrize(

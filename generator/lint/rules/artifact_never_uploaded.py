@@ -11,8 +11,9 @@ from generator.base.errors import WfgenError
 from generator.lint.finding import Finding, Repository
 from generator.scripts.shell import UNKNOWN
 from generator.scripts.steps import StepRun, filled
+from generator.workflow.actions import Action, Actions
 from generator.workflow.evaluator import Scope
-from generator.workflow.model import Job, Step, Workflow, dig
+from generator.workflow.model import Step, Workflow
 
 NAME = "artifact-never-uploaded"
 _ANYTHING = {"*"}
@@ -56,6 +57,7 @@ class _Uploads:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self._actions = Actions(repository.workflows)
         self.of_run = cache(self._of_run)
         self._of_file = cache(self._own)
         self._of_action = cache(self._composite)
@@ -88,13 +90,9 @@ class _Uploads:
         return _ANYTHING if may_upload and "download" not in step.action else set()
 
     def _composite(self, folder: str) -> set[str]:
-        snapshot = self._repository.snapshot
-        try:
-            text = snapshot.text(f"{folder}/action.yml") or snapshot.text(f"{folder}/action.yaml")
-            steps = Job("", dig(Workflow("", text or "").data, "runs")).steps
-        except WfgenError:
-            return _ANYTHING
-        if any(step.action.startswith("./") for step in steps):
+        action = self._actions.load(folder)
+        steps = action.steps if isinstance(action, Action) else []
+        if isinstance(action, WfgenError) or any(step.action.startswith("./") for step in steps):
             return _ANYTHING
         return {name for step in steps for name in self._of_step(step, Scope())}
 

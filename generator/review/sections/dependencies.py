@@ -85,7 +85,7 @@ class _Wording:
             alike.setdefault((kind, *readers), []).append(path)
         for (kind, *readers), paths in alike.items():
             names, users = self._names(paths), self._workflows(readers)
-            yield [f"{kind.capitalize()}: ", *names, ", for ", *users, "."]
+            yield [f"{kind.capitalize()}: ", *names, ", used by ", *users, "."]
 
     def _workflows(self, paths: list[str]) -> list[Span]:
         return self._names([posixpath.basename(path) for path in paths])
