@@ -75,7 +75,9 @@ def test_an_action_that_comes_breaks_and_goes(repo):
         assert f"./.github/actions/a is {status}" in report(repo)
     repo.commit()
     repo.remove(path)
-    assert "Still used by ci.yml." in report(repo)
+    text = report(repo)
+    assert "Still used by ci.yml." in text
+    assert "1 step: Test." in text
 
 
 def test_the_files_of_a_javascript_action_count_but_not_its_readme(repo):

@@ -92,7 +92,7 @@ runs:
   post-if: always()
 """,
 }
-UNCHANGED = "In sync: no workflow changes.\n"
+UNCHANGED = "No workflow changes.\n"
 # Lists whose order means nothing, and mappings whose order names checks.
 SETS = {"types", "needs", "runs-on"}
 ORDERED = {"matrix", "include"}
@@ -184,7 +184,7 @@ def test_a_change_of_behaviour_shows(repo, documents, seed):
         write(repo, file, mutant, rng)
         verdict, _, rest = repo.out("report", "--base", "HEAD", "--all").partition("\n")
         name = file.split("/")[-1 if "workflows" in file else -2]
-        assert "no workflow changes" not in verdict, (path, value)
+        assert "no workflow changes" not in verdict.lower(), (path, value)
         assert name in rest and word in rest, (path, value, rest)
         repo.write(file, FILES[file])
 

@@ -6,13 +6,17 @@ import posixpath
 from collections.abc import Iterator
 
 from generator.base.errors import counted
+from generator.base.text import shortened
 from generator.compare.show import comparison_json, diff_lines
 from generator.output.blocks import Block, Bullets, Code, Diff, Heading, Paragraph, Span, codes
 from generator.review.dependencies import ActionChange, ReadFile
 from generator.review.section import Section
 from generator.review.sides import Review
+from generator.workflow.actions import Action
+from generator.yamlfile.scalars import to_text
 
 _MOST_NAMES = 4
+_STEP_WIDTH = 48
 
 
 def section(review: Review) -> Section:
@@ -65,11 +69,24 @@ class _Wording:
             yield Paragraph([Code(str(action.problem.location)), f": {action.problem.message}."])
         if lines := diff_lines(action.comparison, whole=self._is_whole):
             yield Diff(lines)
-        if action.kind not in ("added", "removed"):
+        if action.kind in ("added", "removed"):
+            if only := action.new or action.old:
+                yield Paragraph([*self._summary(only), "."])
+        else:
             for kind in sorted(set(action.files.values())):
                 paths = [path for path, each in action.files.items() if each == kind]
                 names = [path.removeprefix(f"{action.folder}/") for path in paths]
                 yield Paragraph([f"{kind.capitalize()}: ", *self._names(names), "."])
+
+    def _summary(self, action: Action) -> list[Span]:
+        titles = (
+            to_text(step.data.get("name") or step.data.get("uses") or step.run)
+            for step in action.steps
+        )
+        if steps := [shortened(title.strip().partition("\n")[0], _STEP_WIDTH) for title in titles]:
+            return [f"{counted(len(steps), 'step')}: ", *self._names(steps)]
+        start = to_text(action.runs.get("main") or action.runs.get("image"))
+        return ["It runs ", Code(start) if start else "nothing"]
 
     def callers(self, callers: dict[str, list[str]]) -> Iterator[list[Span]]:
         called: dict[tuple[str, ...], list[str]] = {}
