@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from generator.output.blocks import Code, Spans, Strong
-from generator.review.risks.risk import Risk
+from generator.output.blocks import Spans, Strong
+from generator.review.risks.risk import Risk, grouped, in_files
 from generator.review.sides import FileChange, Review
 from generator.workflow.validity import faults
 
 
 def check(review: Review) -> Risk:
-    return Risk([item for file in review.files for item in _refusal_items(file)], {})
+    refused = grouped((reason, file.path) for file in review.files if (reason := _reason(file)))
+    items: list[Spans] = [
+        [Strong("GitHub would refuse"), " ", *in_files(review, paths), f": {reason}."]
+        for reason, paths in refused.items()
+    ]
+    return Risk(items, {"refused": [{"reason": why, "files": at} for why, at in refused.items()]})
 
 
-def _refusal_items(file: FileChange) -> Iterator[Spans]:
-    known = {fault.message for fault in faults(file.old)} if file.old else set()
-    fresh = [f.message for f in faults(file.new) if f.message not in known] if file.new else []
-    if reason := file.problem.message if file.problem else next(iter(fresh), ""):
-        yield [Strong("GitHub would refuse"), " ", Code(file.file_name), f": {reason}."]
+def _reason(file: FileChange) -> str:
+    if file.problem:
+        return file.problem.message
+    found = [fault.message for fault in faults(file.new)] if file.new else []
+    known = {fault.message for fault in faults(file.old)} if file.old and found else set()
+    return next((message for message in found if message not in known), "")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
 
-from generator.base.text import shortened
+from generator.base.snapshot import WORKFLOWS
 from generator.compare.changes import Change
-from generator.compare.show import change_json, shown, where
-from generator.output.blocks import Code, Span, Spans
-from generator.review.sides import FileChange
+from generator.compare.show import change_json
+from generator.output.blocks import Code, Span, Spans, codes
+from generator.review.sides import FileChange, Review
 
-_MOST_CHANGES = 4
+T = TypeVar("T")
+_NAMES_WIDTH = 70
 
 
 class Risk(NamedTuple):
@@ -24,16 +27,29 @@ def changes_json(file: FileChange, change: Change) -> dict[str, object]:
     return {"file": file.path, **change_json(change)}
 
 
-def listed(changes: list[Change], skip: int) -> list[Span]:
-    spans: list[Span] = []
-    for change in changes[:_MOST_CHANGES]:
-        place = Code(where(change.label[skip:] or change.label))
-        old, new = (Code(shortened(shown(value), 70)) for value in (change.old, change.new))
-        if change.kind in ("changed", "moved"):
-            spans += ["; ", place, " ", old, " → ", new]
-            continue
-        verb, value = ("adds ", new) if change.kind == "added" else ("drops ", old)
-        whole_event = change.path[0] == "on" and len(change.path) == 2
-        spans += ["; ", verb, place] if whole_event else ["; ", verb, place, " ", value]
-    rest = len(changes) - _MOST_CHANGES
-    return spans[1:] + ([f"; and {rest} more"] if rest > 0 else [])
+def grouped(found: Iterable[tuple[T, str]]) -> dict[T, list[str]]:
+    """Each risk once, with the places that have it."""
+    groups: dict[T, dict[str, None]] = {}
+    for risk, place in found:
+        groups.setdefault(risk, {})[place] = None
+    return {risk: list(places) for risk, places in groups.items()}
+
+
+def some(review: Review, names: Iterable[str], most: int = 3) -> list[Span]:
+    distinct = list(dict.fromkeys(names))
+    return codes(distinct, len(distinct) if review.is_whole else most)
+
+
+def in_files(review: Review, paths: Iterable[str]) -> list[Span]:
+    """One or two files by name, and more by their count."""
+    names = list(dict.fromkeys(path.removeprefix(f"{WORKFLOWS}/") for path in paths))
+    if len(names) == 2:
+        return [Code(names[0]), " and ", Code(names[1])]
+    return [f"{len(names)} files (", *some(review, names, 2), ")"] if names[1:] else codes(names)
+
+
+def a_line_of(review: Review, names: list[str]) -> list[Span]:
+    """As many of the shortest as fill about a line."""
+    names = sorted(names, key=len)
+    fitting = sum(length <= _NAMES_WIDTH for length in accumulate(len(name) + 2 for name in names))
+    return some(review, names, max(fitting, 1) + 1)

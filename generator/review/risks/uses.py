@@ -1,40 +1,92 @@
-"""A call goes elsewhere."""
+"""Code that a workflow fetches comes from another owner, or is no longer pinned to a commit."""
 
 from __future__ import annotations
 
-import posixpath
+import re
+from collections import Counter
 from collections.abc import Iterator
 
-from generator.compare.changes import Change
-from generator.compare.show import shown
-from generator.output.blocks import Code, Spans, Strong, codes
-from generator.review.risks.risk import Risk
+from generator.output.blocks import Code, Spans, Strong
+from generator.review.risks.risk import Risk, grouped, in_files, some
 from generator.review.sides import FileChange, Review
+from generator.workflow.model import Workflow
+from generator.yamlfile.scalars import to_text
+
+_PINNED = re.compile(r"@([0-9a-f]{40}|sha256:[0-9a-f]{64})$", re.IGNORECASE)
+_LOCAL = ("./", "$/")
 
 
 def check(review: Review) -> Risk:
-    return Risk([*_call_items(review.files)], {})
-
-
-def call_changes(file: FileChange) -> list[Change]:
-    return [c for c in file.unfolded if c.job and c.path[2:] == ("uses",) and c.kind == "changed"]
-
-
-def _call_items(files: list[FileChange]) -> Iterator[Spans]:
-    callers: dict[tuple[str, str], list[str]] = {}
-    for file in files:
-        for change in call_changes(file):
-            old, new = (posixpath.basename(shown(each)) for each in (change.old, change.new))
-            callers.setdefault((old, new), []).append(file.file_name)
-    for (old, new), names in callers.items():
-        files_named = codes(list(dict.fromkeys(names)))
-        yield [
-            Strong("Calls"),
-            " in ",
-            *files_named,
-            " go to ",
-            Code(new),
-            ", not ",
+    files = [file for file in review.files if file.old and file.new]
+    moves = grouped((move, file.path) for file in files for move in _owner_moves(file))
+    unpinned = grouped((uses, file.path) for file in files for uses in _unpinned(file))
+    items: list[Spans] = [
+        [
+            Strong("Another owner's code"),
+            " runs in ",
+            *in_files(review, paths),
+            ": ",
             Code(old),
+            " → ",
+            Code(new),
             ".",
         ]
+        for (old, new), paths in moves.items()
+    ]
+    if unpinned:
+        places = in_files(review, (path for paths in unpinned.values() for path in paths))
+        items.append(
+            [
+                Strong("No longer pinned"),
+                " to a commit in ",
+                *places,
+                ": ",
+                *some(review, unpinned, 4),
+                ".",
+            ]
+        )
+    data = {
+        "owner_moves": [{"old": old, "new": new, "files": at} for (old, new), at in moves.items()],
+        "unpinned": [{"uses": uses, "files": paths} for uses, paths in unpinned.items()],
+    }
+    return Risk(items, data)
+
+
+def _owner_moves(file: FileChange) -> Iterator[tuple[str, str]]:
+    """One `uses` that was edited, or two of the same name in steps too unlike to be paired."""
+    before, after = (Counter(map(_source, _uses(side))) for side in (file.old, file.new))
+    lost, gained = before - after, after - before
+    edited = {
+        (_source(to_text(change.old)), _source(to_text(change.new)))
+        for change in file.unfolded
+        if change.kind == "changed" and change.path[-1] == "uses"
+    }
+    for old in lost:
+        for new in (new for new in gained if not new.startswith(_LOCAL)):
+            (owner, _, name), (new_owner, _, new_name) = (
+                each.lower().removeprefix("docker://").partition("/") for each in (old, new)
+            )
+            if name and owner != new_owner and (name == new_name or (old, new) in edited):
+                yield old, new
+
+
+def _unpinned(file: FileChange) -> Iterator[str]:
+    before, after = Counter(_uses(file.old)), Counter(_uses(file.new))
+    had_pins = {_source(uses).lower() for uses in before - after if _PINNED.search(uses)}
+    floating = Counter[str]()
+    for sign, side in ((-1, before), (1, after)):
+        for uses in (uses for uses in side if not _PINNED.search(uses)):
+            floating[_source(uses).lower()] += sign * side[uses]
+    for uses in after - before:
+        source = _source(uses).lower()
+        if source in had_pins and floating[source] > 0 and not _PINNED.search(uses):
+            yield uses
+
+
+def _uses(workflow: Workflow | None) -> Iterator[str]:
+    for job in workflow.jobs.values() if workflow else ():
+        yield from filter(None, [job.uses, *(to_text(step.data.get("uses")) for step in job.steps)])
+
+
+def _source(uses: str) -> str:
+    return uses.partition("@")[0]

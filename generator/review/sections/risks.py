@@ -4,19 +4,35 @@ from __future__ import annotations
 
 from generator.base.errors import counted
 from generator.output.blocks import Bullets
-from generator.review.risks import access, check_names, gate_move, peaks, refused, triggers, uses
+from generator.review.risks import (
+    gate_move,
+    listeners,
+    other_checks,
+    peaks,
+    permissions,
+    platform,
+    pull_request_checks,
+    refused,
+    secrets,
+    triggers,
+    uses,
+)
 from generator.review.section import Section
 from generator.review.sides import Review
 
 # The most serious first.
 RISKS = (
     refused,
-    check_names,
+    pull_request_checks,
     gate_move,
-    peaks,
+    platform,
+    listeners,
     triggers,
-    access,
+    peaks,
     uses,
+    permissions,
+    secrets,
+    other_checks,
 )
 
 

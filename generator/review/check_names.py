@@ -1,0 +1,127 @@
+"""Check names that a change takes away, and those that it brings to pull requests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from glob import escape
+from typing import NamedTuple
+
+from generator.review.sides import Review
+from generator.workflow.aggregates import aggregate_jobs
+from generator.workflow.evaluator import Scope
+from generator.workflow.instances import checks_of
+from generator.workflow.model import Workflow
+from generator.workflow.repository import Workflows
+from generator.workflow.situation import runs_on_pull_requests
+from generator.workflow.unknown import PartlyKnown
+
+_UNKNOWN_PART = re.compile(r"\$\{\{.*?\}\}|…")
+
+
+class Reporter(NamedTuple):
+    """What reports a check name."""
+
+    name: str
+    file: str
+    job: str
+    is_finish: bool
+    on_pull_requests: bool
+
+
+class CheckChanges(NamedTuple):
+    # Finish jobs come first in each list.
+    vanished: list[Reporter]
+    # These still exist, but no pull request starts them.
+    stopped: list[Reporter]
+    started: list[Reporter]
+
+    @property
+    def lost(self) -> list[Reporter]:
+        """What pull requests no longer get."""
+        return [check for check in self.vanished if check.on_pull_requests] + self.stopped
+
+
+def pull_request_scope(workflow: Workflow) -> Scope:
+    only_target = "pull_request_target" in workflow.events and "pull_request" not in workflow.events
+    event = "pull_request_target" if only_target else "pull_request"
+    return Scope({"inputs": {}, "github": PartlyKnown("github", {"event_name": event})})
+
+
+def affected_paths(review: Review) -> set[str]:
+    """The workflows that changed, and those that call them, however indirectly."""
+    paths = {each.path for file in review.files for each in (file.old, file.new) if each}
+    waiting = list(paths)
+    for path in waiting:
+        callers = {caller.path for caller, _ in review.head.workflows.callers_of(path)} - paths
+        paths |= callers
+        waiting += callers
+    return paths
+
+
+@lru_cache(maxsize=1)
+def check_changes(review: Review) -> CheckChanges:
+    if not review.files:
+        return CheckChanges([], [], [])
+    base, head = (side.workflows for side in review.comparable.values())
+    affected = affected_paths(review)
+    old, new = ([*_reporters(side, affected)] for side in (base, head))
+    if {(c.name, c.on_pull_requests) for c in old} == {(c.name, c.on_pull_requests) for c in new}:
+        return CheckChanges([], [], [])
+    # A workflow that did not change may report the same name.
+    others = [*_reporters(head, set(head.paths) - affected)]
+    before, after = _by_name(old + others), _by_name(new + others)
+    patterns = _patterns(new)
+    return CheckChanges(
+        [
+            check
+            for name, check in before.items()
+            if name not in after
+            and not any(
+                fnmatchcase(name, each) for each in patterns.get((check.file, check.job), ())
+            )
+        ],
+        [
+            check
+            for name, check in before.items()
+            if check.on_pull_requests and name in after and not after[name].on_pull_requests
+        ],
+        [
+            check
+            for name, check in after.items()
+            if check.on_pull_requests and not (name in before and before[name].on_pull_requests)
+        ],
+    )
+
+
+def _reporters(workflows: Workflows, paths: set[str]) -> Iterator[Reporter]:
+    for workflow in filter(
+        None, (workflows.get(path) for path in workflows.paths if path in paths)
+    ):
+        # A workflow that is only ever called reports under its callers' names.
+        if set(workflow.events) == {"workflow_call"}:
+            continue
+        finish_jobs, on_pull_requests = aggregate_jobs(workflow), runs_on_pull_requests(workflow)
+        for job in workflow.jobs.values():
+            for name, runner in checks_of(workflows, job, pull_request_scope(workflow)):
+                # The jobs of another repository's workflow are not known.
+                whole = f"{name} / …" if runner is None and job.uses else name
+                yield Reporter(whole, workflow.path, job.id, job in finish_jobs, on_pull_requests)
+
+
+def _by_name(found: Iterable[Reporter]) -> dict[str, Reporter]:
+    reporters: dict[str, Reporter] = {}
+    for reporter in sorted(found, key=lambda each: (not each.on_pull_requests, not each.is_finish)):
+        reporters.setdefault(reporter.name, reporter)
+    return reporters
+
+
+def _patterns(found: Iterable[Reporter]) -> dict[tuple[str, str], list[str]]:
+    """For each job, what the names may be that only a run can tell."""
+    patterns: dict[tuple[str, str], list[str]] = {}
+    for check in found:
+        if len(parts := _UNKNOWN_PART.split(check.name)) > 1:
+            patterns.setdefault((check.file, check.job), []).append("*".join(map(escape, parts)))
+    return patterns
