@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from generator.review.check_names import pull_request_scope
+from generator.workflow.actions import Action, Actions
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
 from generator.workflow.instances import CallBudget, call_scope, instances
@@ -32,13 +33,15 @@ _PLATFORM_NAME = re.compile(
     re.IGNORECASE,
 )
 # What these version is no part of the platform, as in `CACHE_VERSION`.
-_OTHER_VERSION = re.compile(r"cache|api|schema|release|app|package|^-*(new|next|min|max)", re.I)
+_OTHER_VERSION = re.compile(r"(^|[-_])(cache|api|schema|release|app|package|new|next)[-_]", re.I)
 _RELEASE = re.compile(r"\d|^(latest|stable|beta|nightly|lts/\S+)$")
 _FLAG_OR_VARIABLE = re.compile(
     r"""(?<![\w-])(?=(--[\w-]+(?= )|[\w-]+(?==))[ =] *["']?([^\s"';)\\-][^\s"';)\\]*))"""
 )
 _DOCKER_RUN = re.compile(r"\b(?:docker|podman) +(?:run|pull|create)\b(.*)")
-_TAGGED_IMAGE = re.compile(r"""(?<=\s)["']?([a-z][\w.-]+(?:/[\w.-]+)*:\w[\w.-]*)["']?(?=\s|$)""")
+_TAGGED_IMAGE = re.compile(
+    r"""(?<=\s)["']?([a-z][\w.-]*(?:/[\w.-]+)*:(?:latest|[\w.-]*\d[\w.-]*))["']?(?=\s|$)"""
+)
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _OUTCOME = re.compile(r"(?:&&|\|\|) '([^']*\d[^']*)'(?! [=!]=)")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
@@ -47,7 +50,7 @@ _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 def platforms(workflows: Workflows, workflow: Workflow) -> dict[tuple[str, str], set[Setting]]:
     """By the file and id of each job that a pull request may run, those that it calls included."""
     found: dict[tuple[str, str], set[Setting]] = {}
-    budget = CallBudget()
+    budget, actions = CallBudget(), Actions(workflows)
 
     def visit(workflow: Workflow, scope: Scope, callers: tuple[Job, ...]) -> None:
         for job in (job for job in workflow.jobs.values() if _may_run(job.data, scope)):
@@ -58,7 +61,8 @@ def platforms(workflows: Workflows, workflow: Workflow) -> dict[tuple[str, str],
                     visit(callee, call_scope(job, callee, row.scope), (*callers, job))
                     continue
                 settings = found.setdefault((workflow.path, job.id), set())
-                settings.update(_of_job(job, _with_env(row.scope, workflow.data)))
+                inner = _with_env(_with_env(row.scope, workflow.data), job.data)
+                settings.update(_of_job(job, inner), _of_steps(job.steps, inner, actions, set()))
                 if row.runner:
                     settings.add((RUNNER, _text(row.runner, scope)))
 
@@ -67,7 +71,6 @@ def platforms(workflows: Workflows, workflow: Workflow) -> dict[tuple[str, str],
 
 
 def _of_job(job: Job, scope: Scope) -> Iterator[Setting]:
-    scope = _with_env(scope, job.data)
     container = job.data.get("container")
     services = as_mapping(job.data.get("services"))
     for subject, spec in {
@@ -80,9 +83,21 @@ def _of_job(job: Job, scope: Scope) -> Iterator[Setting]:
             yield subject, text
     for values in (job.data.get("with"), *map(scope.contexts.get, ("inputs", "matrix", "env"))):
         yield from _named(as_mapping(values), scope)
-    for step in job.steps:
-        if _may_run(step.data, scope):
-            yield from _of_step(step, _with_env(scope, step.data))
+
+
+def _of_steps(
+    steps: list[Step], scope: Scope, actions: Actions, seen: set[Action]
+) -> Iterator[Setting]:
+    for step in (step for step in steps if _may_run(step.data, scope)):
+        inner = _with_env(scope, step.data)
+        yield from _of_step(step, inner)
+        if (action := actions.of(step)) and action not in seen:
+            seen.add(action)
+            declared = as_mapping(action.data.get("inputs"))
+            given = {name: dig(spec, "default") for name, spec in declared.items()} | step.inputs
+            inputs = {name: _text(value, inner) for name, value in given.items()}
+            yield from _named(inputs, inner)
+            yield from _of_steps(action.steps, inner.having(inputs=inputs), actions, seen)
 
 
 def _of_step(step: Step, scope: Scope) -> Iterator[Setting]:
@@ -96,13 +111,22 @@ def _of_step(step: Step, scope: Scope) -> Iterator[Setting]:
     for name, value in _named(step.inputs, scope):
         yield f"{tool} {name}" if name.lower() == "version" else name, value
     yield from _named(as_mapping(step.data.get("env")), scope)
-    if step.run:
-        script = re.sub(r"(?m)^\s*(#|echo ).*", "", _text(step.run, scope)).replace("\\\n", " ")
-        env = scope.contexts["env"]
-        script = _VARIABLE.sub(lambda found: env.get(found[1] or found[2], UNKNOWN), script)
-        for name, value in _FLAG_OR_VARIABLE.findall(script):
-            yield from _named({name: UNKNOWN if "$" in value else value}, scope)
-        for arguments in _DOCKER_RUN.findall(script):
+    yield from _of_script(_text(step.run, scope), scope)
+
+
+def _of_script(script: str, scope: Scope) -> Iterator[Setting]:
+    env = scope.contexts["env"]
+    script = _VARIABLE.sub(lambda found: env.get(found[1] or found[2], UNKNOWN), script)
+    for line in script.replace("\\\n", " ").splitlines():
+        if line.lstrip().startswith(("#", "echo ")) and "GITHUB_" not in line:
+            continue
+        for name, value in _FLAG_OR_VARIABLE.findall(line):
+            for setting in _named({name: UNKNOWN if "$" in value else value}, scope):
+                yield setting
+                # `start_container.sh --rocm-version rocm720` chooses an image by that version.
+                if name.startswith("--") and "container" in line.partition(" --")[0]:
+                    yield IMAGE, setting[1]
+        for arguments in _DOCKER_RUN.findall(line):
             yield from ((IMAGE, image) for image in _TAGGED_IMAGE.findall(arguments)[:1])
 
 

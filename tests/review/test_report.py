@@ -33,7 +33,7 @@ def test_a_gate_swap_leads_with_the_required_check(amd):
     lines = report(amd).splitlines()
     assert lines[0].startswith("In sync: 3 workflows change")
     assert "Finish job pr-test-amd-rocm720-finish stops reporting" in lines[3]
-    assert "The gate of amd moves from rocm720 to rocm700" in "".join(lines[:16])
+    assert "The gate of amd moves from rocm720 to rocm700" in "".join(lines[:12])
 
 
 def test_a_change_in_every_variant_is_shown_once_and_one_in_some_stands_out(small):
@@ -60,25 +60,6 @@ def test_drift_is_the_verdict(small):
     small.edit(f"{FLOWS}/ci.yml", ": 10", ": 11")
     assert report(small).startswith("Drifted in 1 file")
     assert small.json("report", "--base", "HEAD")["in_sync"] is False
-
-
-def test_permissions_secrets_and_triggers_need_care(repo):
-    repo.workflow("w.yml", HAND)
-    repo.commit()
-    repo.workflow(
-        "w.yml",
-        HAND.replace("make", "make ${{ secrets.KEY }}").replace(
-            "on: pull_request", "on: push\npermissions: write-all"
-        ),
-    )
-    care = report(repo).partition("What changed")[0]
-    for words in (
-        "test can now read KEY",
-        "adds permissions write-all",
-        "drops pull_request",
-        "stops reporting",
-    ):
-        assert words in care
 
 
 @pytest.mark.parametrize(

@@ -43,10 +43,10 @@ def _lost_titles(review: Review) -> Iterator[tuple[tuple[str, str | None], str]]
         old, new = _title(file.old), _title(file.new) if file.new else None
         for listener in workflows.mentioning("workflow_run") if old != new else ():
             awaited = [*map(to_text, as_list(dig(listener.events, "workflow_run", "workflows")))]
-            if _awaits(awaited, old) and not (new and _awaits(awaited, new)):
-                # Another file may have taken the name over.
-                if all(_title(workflow) != old for workflow in workflows):
-                    yield (old, new), listener.path
+            is_lost = _awaits(awaited, old) and not (new and _awaits(awaited, new))
+            # Another file may have taken the name over.
+            if is_lost and all(_title(workflow) != old for workflow in workflows):
+                yield (old, new), listener.path
 
 
 def _awaits(patterns: list[str], title: str) -> bool:

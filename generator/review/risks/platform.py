@@ -44,9 +44,9 @@ def check(review: Review) -> Risk:
 
 def _counterparts(review: Review) -> Iterator[tuple[set[Setting], dict[Place, set[Setting]]]]:
     """What a job ran on, with that job now. If the gate moves, the old gate with the new."""
-    if not review.files:
+    users = {path for action in review.dependencies.actions for path in action.users}
+    if not (paths := affected_paths(review) | users):
         return
-    paths = affected_paths(review)
     before, after = (_gate_jobs(side.workflows, paths) for side in review.comparable.values())
     files = {file.old.path: file for file in review.files if file.old and file.new}
     gone: dict[str, set[Setting]] = {}
@@ -88,14 +88,14 @@ def _may_be(partly_known: str, value: str) -> bool:
 
 
 def _item(review: Review, move: Move, found: list[tuple[str, Place]]) -> Spans:
-    # `ROCM_VERSION` and `--rocm-version` are one subject.
-    spellings = {subject.lstrip("-").lower().replace("_", "-"): subject for subject, _ in found}
-    kind = next(
-        (kind for kind in (RUNNER, IMAGE) if any(kind in each for each in spellings)), "version"
-    )
-    if any(each.startswith("services.") for each in spellings):
-        kind = IMAGE
-    named = [subject for subject in spellings.values() if subject not in (RUNNER, IMAGE)]
+    names = sorted({subject for subject, _ in found})
+    is_image = any(IMAGE in name.lower() or name.startswith("services.") for name in names)
+    kind = RUNNER if RUNNER in names else IMAGE if is_image else "version"
+    # `ROCM_VERSION` and `--rocm-version` are one subject, and `CI_IMAGE` says nothing new.
+    spellings = {name.lstrip("-").lower().replace("_", "-"): name for name in reversed(names)}
+    named = [
+        name for spelling, name in spellings.items() if name != RUNNER and IMAGE not in spelling
+    ]
     subjects: list[Span] = [*some(review, named), " "] if named else []
     places = sorted({place for _, place in found})
     jobs = [counted(len(places), "job")] if places[1:] else some(review, [places[0][1]])

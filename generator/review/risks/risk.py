@@ -43,9 +43,10 @@ def some(review: Review, names: Iterable[str], most: int = 3) -> list[Span]:
 def in_files(review: Review, paths: Iterable[str]) -> list[Span]:
     """One or two files by name, and more by their count."""
     names = list(dict.fromkeys(path.removeprefix(f"{WORKFLOWS}/") for path in paths))
-    if len(names) == 2:
-        return [Code(names[0]), " and ", Code(names[1])]
-    return [f"{len(names)} files (", *some(review, names, 2), ")"] if names[1:] else codes(names)
+    if len(names) > 2:
+        listed = codes(names, len(names)) if review.is_whole else [Code(names[0]), ", …"]
+        return [f"{len(names)} files (", *listed, ")"]
+    return [Code(names[0]), " and ", Code(names[1])] if names[1:] else codes(names)
 
 
 def a_line_of(review: Review, names: list[str]) -> list[Span]:

@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from generator.output.blocks import Code, Spans, Strong
+from generator.review.dependencies import ActionChange
 from generator.review.risks.risk import Risk, grouped, in_files, some
 from generator.review.sides import FileChange, Review
+from generator.workflow.actions import steps_of
 from generator.workflow.model import Workflow
 from generator.yamlfile.scalars import to_text
 
@@ -17,9 +19,10 @@ _LOCAL = ("./", "$/")
 
 
 def check(review: Review) -> Risk:
-    files = [file for file in review.files if file.old and file.new]
-    moves = grouped((move, file.path) for file in files for move in _owner_moves(file))
-    unpinned = grouped((uses, file.path) for file in files for uses in _unpinned(file))
+    changes: list[FileChange | ActionChange] = [*review.files, *review.dependencies.actions]
+    files = {each.new.path: each for each in changes if each.old and each.new}
+    moves = grouped((move, path) for path, file in files.items() for move in _owner_moves(file))
+    unpinned = grouped((uses, path) for path, file in files.items() for uses in _unpinned(file))
     items: list[Spans] = [
         [
             Strong("Another owner's code"),
@@ -52,7 +55,7 @@ def check(review: Review) -> Risk:
     return Risk(items, data)
 
 
-def _owner_moves(file: FileChange) -> Iterator[tuple[str, str]]:
+def _owner_moves(file: FileChange | ActionChange) -> Iterator[tuple[str, str]]:
     """One `uses` that was edited, or two of the same name in steps too unlike to be paired."""
     before, after = (Counter(map(_source, _uses(side))) for side in (file.old, file.new))
     lost, gained = before - after, after - before
@@ -70,7 +73,7 @@ def _owner_moves(file: FileChange) -> Iterator[tuple[str, str]]:
                 yield old, new
 
 
-def _unpinned(file: FileChange) -> Iterator[str]:
+def _unpinned(file: FileChange | ActionChange) -> Iterator[str]:
     before, after = Counter(_uses(file.old)), Counter(_uses(file.new))
     had_pins = {_source(uses).lower() for uses in before - after if _PINNED.search(uses)}
     floating = Counter[str]()
@@ -84,8 +87,10 @@ def _unpinned(file: FileChange) -> Iterator[str]:
 
 
 def _uses(workflow: Workflow | None) -> Iterator[str]:
-    for job in workflow.jobs.values() if workflow else ():
-        yield from filter(None, [job.uses, *(to_text(step.data.get("uses")) for step in job.steps)])
+    if workflow:
+        owners = [each.data for each in workflow.jobs.values()]
+        owners += [step.data for step in steps_of(workflow)]
+        yield from filter(None, (to_text(owner.get("uses")) for owner in owners))
 
 
 def _source(uses: str) -> str:
