@@ -12,7 +12,7 @@ from generator.base.errors import Location, WfgenError
 from generator.scripts.shell import UNKNOWN, Command, commands_in
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, expressions_in
-from generator.workflow.instances import MAX_CALL_DEPTH, Instance, call_scope, instances
+from generator.workflow.instances import MAX_CALL_DEPTH, call_scope, instances
 from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
 from generator.workflow.repository import Workflows
 from generator.workflow.unknown import PartlyKnown, Unknown
@@ -21,6 +21,7 @@ from generator.yamlfile.scalars import to_text
 
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"
+_VARYING = re.compile(r"(?i)\b(inputs|matrix|strategy)\b")
 _MOST_CASES = 512
 _MOST_OPTIONS = 256
 
@@ -64,6 +65,13 @@ class _Case(NamedTuple):
     caller: tuple[Workflow, Job] | None = None
 
 
+class _Row(NamedTuple):
+    case: int
+    caller: tuple[Workflow, Job] | None
+    scope: Scope
+    is_windows: bool
+
+
 class Steps:
     def __init__(self, workflows: Workflows) -> None:
         self._workflows = workflows
@@ -79,26 +87,24 @@ class Steps:
     def of_step(self, workflow: Workflow, job: Job, step: Step) -> Iterator[StepRun]:
         read = self._read_by_job(workflow, job) | _inputs_in(step.data)
         rows = self._rows(workflow, job, read)
-        if not _varies(workflow, job, step):
-            rows = list({_is_windows(row[2].runner): row for row in reversed(rows)}.values())
+        if len(rows) > 1 and not _varies(workflow, job, step):
+            rows = list({row.is_windows: row for row in reversed(rows)}.values())
         self._count += len(rows)
         if self._count > limits.STEP_RUNS:
             message = f"with their matrices, the steps pass the limit of {limits.STEP_RUNS:,}"
             raise WfgenError(message, workflow.location(job.path), "Use smaller matrices.")
-        for number, caller, (_, runner, scope) in rows:
+        for number, caller, scope, is_windows in rows:
             if not is_off(step.data, scope):
-                commands = _commands(workflow, job, step, scope, runner or "")
+                commands = _commands(workflow, job, step, scope, is_windows)
                 yield StepRun(workflow, job, step, scope, number, caller, commands)
 
     def _of_job(self, workflow: Workflow, job: Job) -> list[StepRun]:
         return [run for step in job.steps for run in self.of_step(workflow, job, step)]
 
-    def _job_rows(
-        self, workflow: Workflow, job: Job, read: frozenset[str]
-    ) -> list[tuple[int, tuple[Workflow, Job] | None, Instance]]:
+    def _job_rows(self, workflow: Workflow, job: Job, read: frozenset[str]) -> list[_Row]:
         cases = enumerate(self._cases(workflow, job, read, 0))
         return [
-            (number, caller, row)
+            _Row(number, caller, row.scope, "windows" in (row.runner or "").lower())
             for number, (scope, caller) in cases
             for row in instances(job, scope)
         ]
@@ -175,13 +181,8 @@ def _varies(workflow: Workflow, job: Job, step: Step) -> bool:
         if name in step.run
     ]
     around = [job.data.get("timeout-minutes"), *(owner.get("defaults") for owner in owners)]
-    return "if" in step.data or any(
-        "${{" in text for _, text in strings_in([step.data, env, around])
-    )
-
-
-def _is_windows(runner: str | None) -> bool:
-    return "windows" in (runner or "").lower()
+    texts = [text for _, text in strings_in([step.data, env, around]) if "${{" in text]
+    return any(map(_VARYING.search, [to_text(step.data.get("if")), *texts]))
 
 
 def _read_by_job(workflow: Workflow, job: Job) -> frozenset[str]:
@@ -218,10 +219,12 @@ def _setting(workflow: Workflow, job: Job, step: Step, key: str) -> str:
     return next((to_text(dig(owner, key)) for owner in owners if dig(owner, key)), "")
 
 
-def _commands(workflow: Workflow, job: Job, step: Step, scope: Scope, runner: str) -> list[Command]:
+def _commands(
+    workflow: Workflow, job: Job, step: Step, scope: Scope, is_windows: bool
+) -> list[Command]:
     if not step.run:
         return []
-    shell = _setting(workflow, job, step, "shell") or ("pwsh" if _is_windows(runner) else "")
+    shell = _setting(workflow, job, step, "shell") or ("pwsh" if is_windows else "")
     if shell and not re.match(r"(\S*/)?(ba)?sh\b", shell):
         return []
     declared = {

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from generator.simulate.triggers import Trigger
-from generator.workflow.evaluator import Scope
-from generator.workflow.instances import Check
+from generator.workflow.instances import Check, Instance
 from generator.workflow.model import Job, Workflow
 from generator.workflow.unknown import Unknown
 
@@ -15,8 +14,7 @@ from generator.workflow.unknown import Unknown
 class JobCopy(NamedTuple):
     """One row of a job's matrix."""
 
-    check: Check
-    scope: Scope
+    row: Instance
     # What becomes of the jobs of the workflow that it calls, if that is in this repository.
     called: Run | None = None
 
@@ -38,7 +36,8 @@ class Outcome:
     @property
     def checks(self) -> list[Check]:
         found = []
-        for check, _, called in self.copies:
+        for row, called in self.copies:
+            check = Check(row.name, row.runner)
             inner = (each for job in called.outcomes for each in job.checks) if called else ()
             found += [Check(f"{check.name} / {each.name}", each.runner) for each in inner]
             found += [] if called else [check]

@@ -40,8 +40,8 @@ def is_own_pool(label: str) -> bool:
 
 def _demand(outcome: Outcome) -> dict[str, Pool]:
     rows: dict[str, list[Pool]] = {}
-    for check, _, called in outcome.copies:
-        own = {_pool_name(check.runner): Pool(1, 1)} if check.runner else {}
+    for row, called in outcome.copies:
+        own = {_pool_name(runner): Pool(1, 1)} if (runner := row.runner) else {}
         for label, pool in (pools(called) if called else own).items():
             rows.setdefault(label, []).append(pool)
     return {

@@ -16,7 +16,7 @@ from generator.simulate.triggers import Trigger, trigger
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
 from generator.workflow.functions import EvaluationError
-from generator.workflow.instances import CallBudget, Check, call_scope, instances, matrix_rows
+from generator.workflow.instances import CallBudget, call_scope, instances, matrix_rows
 from generator.workflow.model import Job, Workflow, as_mapping, dig
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import Situation
@@ -100,18 +100,18 @@ class _Simulator:
             outcome.max_parallel = int(to_number(limit))
         rows = instances(job, scope)
         callee = self.budget.callee(self.workflows, job, callers, len(rows))
-        for name, runner, inner in rows:
+        for row in rows:
             called = None
             if callee:
-                called_scope = call_scope(job, callee, inner)
+                called_scope = call_scope(job, callee, row.scope)
                 called = Run(
                     callee, Trigger(True), self.jobs(callee, called_scope, (*callers, job))
                 )
                 outcome.outputs = _call_outputs(called, called_scope)
-            outcome.copies.append(JobCopy(Check(name, runner), inner, called))
+            outcome.copies.append(JobCopy(row, called))
         if callee:
             outcome.result = _call_result(
-                [o for _, _, run in outcome.copies if run for o in run.outcomes]
+                [o for _, run in outcome.copies if run for o in run.outcomes]
             )
         elif job.uses:
             outcome.outputs = Unknown.at(f"needs.{job.id}.outputs")
@@ -147,7 +147,7 @@ def _after(job: Job, scope: Scope, ancestors: list[Outcome]) -> Scope:
         if o.job.id.lower() in direct
     }
     status = {"success": success, "failure": failed, "cancelled": False}
-    return replace(scope, status=status).having(needs=needs)
+    return Scope({**scope.contexts, "needs": needs}, status, scope.assumed)
 
 
 def _verdict(job: Job, scope: Scope, ancestors: list[Outcome]) -> Any:

@@ -125,7 +125,7 @@ def _job_json(outcome: Outcome) -> dict[str, Any]:
         "runs": outcome.runs,
         "why": outcome.why,
         "checks": [check._asdict() for check in outcome.checks],
-        "called": [_job_json(each) for _, _, run in outcome.copies if run for each in run.outcomes],
+        "called": [_job_json(each) for _, run in outcome.copies if run for each in run.outcomes],
     }
 
 
@@ -142,12 +142,12 @@ def _lines(outcomes: list[Outcome], depth: int) -> Iterator[DiffLine]:
             yield DiffLine(
                 sign, _job_text(outcome) + (f"  ({why})" if why and runs == "yes" else ""), depth
             )
-            for _, _, called in outcome.copies[:1]:
+            for _, called in outcome.copies[:1]:
                 yield from _lines(called.outcomes, depth + 1) if called else ()
 
 
 def _job_text(outcome: Outcome) -> str:
-    checks = [copy.check for copy in outcome.copies]
+    checks = [row for row, _ in outcome.copies]
     if not checks:
         return outcome.job.id
     text = checks[0].name + (f" … and {len(checks) - 1} more" if checks[1:] else "")

@@ -63,7 +63,8 @@ class Terms:
     def phrase(self, text: str, key: str) -> str:
         """Part of the value of `key`."""
         parts, at = [], 0
-        for found in _NAME.finditer(text):
+        may_name_jobs = key in _KEYS_THAT_NAME_JOBS or "needs." in text
+        for found in _NAME.finditer(text) if may_name_jobs else ():
             names_job = key in _KEYS_THAT_NAME_JOBS or text.endswith("needs.", 0, found.start())
             if names_job and found[0] in self._jobs:
                 parts += [self.words(text[at : found.start()]), self._jobs[found[0]]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from generator.workflow.expressions import WRAPPED, Expression, expressions_in
 from generator.workflow.model import Job, Step, Workflow, strings_in
@@ -12,6 +13,7 @@ _IDLE_COMMAND = re.compile(r"""(echo\b[^|>;&`]*|true|:|exit 0|/bin/true|#.*)?"""
 _FAILING = ("exit 1", "false")
 
 
+@lru_cache(maxsize=4096)
 def aggregate_jobs(workflow: Workflow) -> list[Job]:
     needed = {need for job in workflow.jobs.values() for need in workflow.needed_by(job)}
     return [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from generator.base import limits
@@ -22,11 +23,20 @@ _EMPTY_INPUTS = {"boolean": False, "number": 0}
 
 
 class Instance(NamedTuple):
-    name: str
-    # None for a job that calls a workflow. What is unknown in it stands as its expression.
-    runner: str | None
+    job: Job
     # With the row's `matrix` and `strategy`.
     scope: Scope
+    # The row's values that a default name lists.
+    shown: list[Any]
+
+    @property
+    def name(self) -> str:
+        return _name(self.job, self.scope, self.shown)
+
+    @property
+    def runner(self) -> str | None:
+        """None for a job that calls a workflow. What is unknown in it stands as its expression."""
+        return _runner(self.job, self.scope)
 
 
 class Check(NamedTuple):
@@ -58,6 +68,19 @@ class CallBudget:
 
 
 def matrix_rows(job: Job, scope: Scope) -> list[matrix.Row] | Unknown:
+    fixed = _fixed_rows(job)
+    return _rows(job, scope) if fixed is None else fixed
+
+
+@lru_cache(maxsize=8192)
+def _fixed_rows(job: Job) -> list[matrix.Row] | Unknown | None:
+    """Those of a matrix with no expression, which are the same for every caller and input."""
+    strategy = job.data.get("strategy")
+    declared = strategy if isinstance(strategy, str) else dig(strategy, "matrix")
+    return None if "${{" in repr(declared) else _rows(job, Scope())
+
+
+def _rows(job: Job, scope: Scope) -> list[matrix.Row] | Unknown:
     strategy = job.data.get("strategy")
     declared = scope.resolve(
         strategy if isinstance(strategy, str) else {"matrix": dig(strategy, "matrix")}
@@ -81,12 +104,12 @@ def instances(job: Job, scope: Scope) -> list[Instance]:
     rows = matrix_rows(job, scope)
     if isinstance(rows, Unknown):
         inner = scope.having(matrix=Unknown(rows.wants), strategy=Unknown(rows.wants))
-        return [Instance(_name(job, inner, [rows]), _runner(job, inner), inner)]
+        return [Instance(job, inner, [rows])]
     found = []
     for index, row in enumerate(rows):
         strategy = {"job-index": index, "job-total": len(rows)}
         inner = scope.having(matrix=row.values or None, strategy=strategy)
-        found.append(Instance(_name(job, inner, row.shown), _runner(job, inner), inner))
+        found.append(Instance(job, inner, row.shown))
     return found
 
 
@@ -100,11 +123,11 @@ def checks_of(
     """Every check that the job reports if all of it runs, through the workflows that it calls."""
     budget, rows = budget or CallBudget(), instances(job, scope)
     callee = budget.callee(workflows, job, callers, len(rows))
-    for name, runner, inner in rows:
+    for row in rows:
         if callee is None:
-            yield Check(name, runner)
+            yield Check(row.name, row.runner)
             continue
-        called_scope = call_scope(job, callee, inner)
+        name, called_scope = row.name, call_scope(job, callee, row.scope)
         for called in callee.jobs.values():
             for check in checks_of(workflows, called, called_scope, (*callers, job), budget):
                 yield Check(f"{name} / {check.name}", check.runner)
@@ -148,6 +171,8 @@ def _runner(job: Job, scope: Scope) -> str | None:
     if "runs-on" not in job.data:
         return None
     declared = job.data["runs-on"]
+    if isinstance(declared, str) and "${{" not in declared:
+        return declared
     resolved = scope.resolve(declared)
     target = declared if unknowns_in(resolved) else resolved
     if isinstance(target, dict):

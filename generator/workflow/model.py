@@ -188,9 +188,12 @@ def dig(value: Any, *keys: str) -> Any:
 def strings_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(value, str):
         yield path, value
-    elif isinstance(value, dict | list):
+    elif isinstance(value, (dict, list)):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from strings_in(item, (*path, key))
+            if isinstance(item, str):
+                yield (*path, key), item
+            else:
+                yield from strings_in(item, (*path, key))
 
 
 def _steps(steps: Any, path: KeyPath) -> Iterator[Step]:

@@ -162,11 +162,11 @@ def _members(run: Run, chain: tuple[tuple[Workflow, Outcome, int], ...]) -> Iter
         for row, copy in enumerate(outcome.copies):
             inner = (*chain, (run.workflow, outcome, row))
             found = list(
-                _member(run.workflow, ("jobs", outcome.job.id), outcome.job.data, copy.scope)
+                _member(run.workflow, ("jobs", outcome.job.id), outcome.job.data, copy.row.scope)
             )
             if callee := copy.called and copy.called.workflow:
                 found += _member(
-                    callee, (), callee.data, call_scope(outcome.job, callee, copy.scope)
+                    callee, (), callee.data, call_scope(outcome.job, callee, copy.row.scope)
                 )
             yield from (member._replace(chain=inner) for member in found)
             yield from _members(copy.called, inner) if copy.called else ()
