@@ -171,3 +171,14 @@ def test_a_new_test_that_a_step_runs_by_its_path_is_run(repo):
     text = report(repo)
     assert "test_b.py: run by its path in ci.yml" in text
     assert "test_c.py: no job runs this suite" in text
+
+
+def test_one_edit_of_two_actions_is_told_once(repo):
+    paths = [repo.write(f"{name}/action.yml", ACTION) for name in "ab"]
+    repo.workflow("ci.yml", with_steps("uses: ./a", "uses: ./b"))
+    repo.commit()
+    for path in paths:
+        repo.edit(path, "shell: bash", "shell: sh")
+    text = report(repo)
+    assert "The actions ./a, ./b\n" in text
+    assert text.count("bash → sh") == 1

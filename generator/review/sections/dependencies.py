@@ -29,7 +29,7 @@ def section(review: Review) -> Section:
     wording = _Wording(review.is_whole)
     items = [*wording.callers(callers), *wording.files(files)]
     blocks: list[Block] = [Bullets(items)] if items else []
-    blocks += [block for action in actions for block in wording.action(action)]
+    blocks += wording.actions(actions)
     data = {
         "actions": [
             {"folder": action.folder or ".", "status": action.kind, "used_by": action.users}
@@ -57,14 +57,23 @@ class _Wording:
     def __init__(self, is_whole: bool) -> None:
         self._is_whole = is_whole
 
-    def action(self, action: ActionChange) -> Iterator[Block]:
-        state = "" if action.kind == "changed" else f" is {action.kind}"
-        yield Heading(["The action ", Code(f"./{action.folder}"), state], 2)
-        if action.users:
-            verb = "Still used by " if action.kind == "removed" else "Used by "
-            yield Paragraph([verb, *self._workflows(action.users), "."])
-        elif action.kind != "removed":
-            yield Paragraph(["No workflow here uses it by that path."])
+    def actions(self, actions: list[ActionChange]) -> Iterator[Block]:
+        """Those with the same edit, such as a new version of one step, share their entry."""
+        alike: dict[tuple[str, str], list[ActionChange]] = {}
+        for action in actions:
+            alike.setdefault((action.kind, repr(list(self._details(action)))), []).append(action)
+        for (kind, _), group in alike.items():
+            noun, verb = ("actions", "are") if group[1:] else ("action", "is")
+            folders = self._names([f"./{action.folder}" for action in group])
+            yield Heading([f"The {noun} ", *folders, f" {verb} {kind}" * (kind != "changed")], 2)
+            if users := list(dict.fromkeys(user for action in group for user in action.users)):
+                used = "Still used by " if kind == "removed" else "Used by "
+                yield Paragraph([used, *self._workflows(users), "."])
+            elif kind != "removed":
+                yield Paragraph(["Not used by a workflow here as a local action."])
+            yield from self._details(group[0])
+
+    def _details(self, action: ActionChange) -> Iterator[Block]:
         if action.problem:
             yield Paragraph([Code(str(action.problem.location)), f": {action.problem.message}."])
         if lines := diff_lines(action.comparison, whole=self._is_whole):
