@@ -51,11 +51,15 @@ def pull_request_scope(workflow: Workflow) -> Scope:
 
 
 def affected_paths(review: Review) -> set[str]:
-    """The workflows that changed, and those that call them, however indirectly."""
-    paths = {each.path for file in review.files for each in (file.old, file.new) if each}
-    waiting = list(paths)
+    changed = [each.path for file in review.files for each in (file.old, file.new) if each]
+    return with_callers(review.head.workflows, changed)
+
+
+def with_callers(workflows: Workflows, called: list[str]) -> set[str]:
+    """These workflows and those that call them, however indirectly."""
+    paths, waiting = set(called), list(called)
     for path in waiting:
-        callers = {caller.path for caller, _ in review.head.workflows.callers_of(path)} - paths
+        callers = {caller.path for caller, _ in workflows.callers_of(path)} - paths
         paths |= callers
         waiting += callers
     return paths

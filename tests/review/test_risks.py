@@ -63,6 +63,8 @@ RISKS = [
     (flow(), on("pull_request", "paths: [src/**]"), "now needs one of the paths src/**."),
     (on("pull_request", "paths: [a, b]"), on("pull_request", "paths: [a]"), "now leaves out b."),
     (flow(), on("pull_request", "types: [opened]"), "synchronize"),
+    (flow(), flow("continue-on-error: true"), "Allowed to fail by continue-on-error: true in w.yml: job test."),
+    (flow(), flow(step="{run: make, if: false}"), "Switched off by if: false in w.yml"),
     (None, flow(on="push", runner="gpu"), "push now starts jobs on gpu."),
 ]  # fmt: skip
 
@@ -81,6 +83,7 @@ HARMLESS = {
     "a version that may be the same": (python("3.11"), python("${{ vars.PY }}")),
     "a cache's version": (flow(top="env: {CACHE_VERSION: 1}"), flow(top="env: {CACHE_VERSION: 2}")),
     "a matrix that only a run can tell": (matrix("{a: [x]}"), matrix("'${{ fromJSON(vars.M) }}'")),
+    "an upload that may fail": (flow(step="uses: a/b@v1"), flow(step="{uses: a/b@v1, continue-on-error: true}")),
     "a wider filter": (on("pull_request", "paths: [a/b]"), on("pull_request", "paths: [a/**]")),
 }  # fmt: skip
 

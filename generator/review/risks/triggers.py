@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from generator.output.blocks import Code, Span, Spans, Strong, codes
 from generator.review.check_names import check_changes
 from generator.review.risks.gate_move import gate_moves
+from generator.review.risks.peaks import grown_pools
 from generator.review.risks.risk import Risk, changes_json, grouped, in_files
 from generator.review.sides import FileChange, Review
+from generator.simulate.pools import is_own_pool
 from generator.workflow.evaluator import Scope
 from generator.workflow.filters import is_selected
 from generator.workflow.instances import checks_of
@@ -22,7 +23,6 @@ from generator.yamlfile.scalars import to_text
 _TESTING = ("pull_request", "pull_request_target", "merge_group", "push", "schedule")
 _FILTERS = ("paths", "branches", "paths-ignore", "branches-ignore")
 _USUAL_TYPES = ("opened", "synchronize", "reopened")
-_HOSTED_RUNNER = re.compile(r"(ubuntu|windows|macos)-(latest|slim|[\d.]+)(-arm|-intel)?", re.I)
 
 Words = tuple[Span, ...]
 
@@ -110,7 +110,8 @@ def _starts(review: Review, file: FileChange) -> Iterator[Words]:
             for check in checks_of(review.head.workflows, job, Scope({"inputs": {}}))
             if check.runner and "${{" not in check.runner
         }
-        if own := sorted(runner for runner in runners if not _HOSTED_RUNNER.fullmatch(runner)):
+        # A pool whose peak grows has its own item.
+        if own := sorted(filter(is_own_pool, runners - set(grown_pools(review)))):
             yield Strong("More runs"), *codes(gained), " now starts jobs on ", *codes(own, 2)
 
 

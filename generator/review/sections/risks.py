@@ -15,6 +15,7 @@ from generator.review.risks import (
     refused,
     secrets,
     triggers,
+    unheeded,
     uses,
 )
 from generator.review.section import Section
@@ -27,6 +28,7 @@ RISKS = (
     gate_move,
     platform,
     listeners,
+    unheeded,
     triggers,
     peaks,
     uses,
