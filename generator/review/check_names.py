@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from glob import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from generator.review.sides import Review
 from generator.workflow.aggregates import aggregate_jobs
-from generator.workflow.evaluator import Scope
-from generator.workflow.instances import checks_of
+from generator.workflow.evaluator import Scope, condition_tree
+from generator.workflow.expressions import ExpressionError
+from generator.workflow.instances import base_name, checks_of
 from generator.workflow.model import Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import runs_on_pull_requests
 from generator.workflow.unknown import PartlyKnown
+from generator.yamlfile.scalars import to_text
 
 _UNKNOWN_PART = re.compile(r"\$\{\{.*?\}\}|…")
 
@@ -48,6 +50,14 @@ def pull_request_scope(workflow: Workflow) -> Scope:
     only_target = "pull_request_target" in workflow.events and "pull_request" not in workflow.events
     event = "pull_request_target" if only_target else "pull_request"
     return Scope({"inputs": {}, "github": PartlyKnown("github", {"event_name": event})})
+
+
+def may_run(owner: Mapping[str, Any], scope: Scope) -> bool:
+    condition = to_text(owner.get("if"))
+    try:
+        return not condition or scope.truth(condition_tree(condition)) is not False
+    except ExpressionError:
+        return True
 
 
 def affected_paths(review: Review) -> set[str]:
@@ -108,11 +118,20 @@ def _reporters(workflows: Workflows, paths: set[str]) -> Iterator[Reporter]:
         if set(workflow.events) == {"workflow_call"}:
             continue
         finish_jobs, on_pull_requests = aggregate_jobs(workflow), runs_on_pull_requests(workflow)
+        scope = pull_request_scope(workflow)
         for job in workflow.jobs.values():
-            for name, runner in checks_of(workflows, job, pull_request_scope(workflow)):
+            reporter = Reporter(
+                base_name(job), workflow.path, job.id, job in finish_jobs, on_pull_requests
+            )
+            if not may_run(job.data, scope) and on_pull_requests:
+                # GitHub expands neither the matrix nor the call of a job that it skips.
+                yield reporter
+                reporter = reporter._replace(on_pull_requests=False)
+            for name, runner in (
+                checks_of(workflows, job, scope) if may_run(job.data, Scope()) else ()
+            ):
                 # The jobs of another repository's workflow are not known.
-                whole = f"{name} / …" if runner is None and job.uses else name
-                yield Reporter(whole, workflow.path, job.id, job in finish_jobs, on_pull_requests)
+                yield reporter._replace(name=f"{name} / …" if runner is None and job.uses else name)
 
 
 def _by_name(found: Iterable[Reporter]) -> dict[str, Reporter]:

@@ -10,10 +10,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from generator.review.check_names import pull_request_scope
+from generator.review.check_names import may_run, pull_request_scope
 from generator.workflow.actions import Action, Actions
-from generator.workflow.evaluator import Scope, condition_tree
-from generator.workflow.expressions import ExpressionError
+from generator.workflow.evaluator import Scope
 from generator.workflow.instances import CallBudget, call_scope, instances
 from generator.workflow.model import Job, Step, Workflow, as_mapping, dig
 from generator.workflow.repository import Workflows
@@ -53,7 +52,7 @@ def platforms(workflows: Workflows, workflow: Workflow) -> dict[tuple[str, str],
     budget, actions = CallBudget(), Actions(workflows)
 
     def visit(workflow: Workflow, scope: Scope, callers: tuple[Job, ...]) -> None:
-        for job in (job for job in workflow.jobs.values() if _may_run(job.data, scope)):
+        for job in (job for job in workflow.jobs.values() if may_run(job.data, scope)):
             rows = instances(job, scope)
             callee = budget.callee(workflows, job, callers, len(rows))
             for row in rows:
@@ -88,7 +87,7 @@ def _of_job(job: Job, scope: Scope) -> Iterator[Setting]:
 def _of_steps(
     steps: list[Step], scope: Scope, actions: Actions, seen: set[Action]
 ) -> Iterator[Setting]:
-    for step in (step for step in steps if _may_run(step.data, scope)):
+    for step in (step for step in steps if may_run(step.data, scope)):
         inner = _with_env(scope, step.data)
         yield from _of_step(step, inner)
         if (action := actions.of(step)) and action not in seen:
@@ -154,11 +153,3 @@ def _text(value: Any, scope: Scope) -> str:
 def _with_env(scope: Scope, owner: Mapping[str, Any]) -> Scope:
     own = {name: _text(value, scope) for name, value in as_mapping(owner.get("env")).items()}
     return scope.having(env={**scope.contexts.get("env", {}), **own})
-
-
-def _may_run(owner: Mapping[str, Any], scope: Scope) -> bool:
-    condition = to_text(owner.get("if"))
-    try:
-        return not condition or scope.truth(condition_tree(condition)) is not False
-    except ExpressionError:
-        return True

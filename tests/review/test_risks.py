@@ -65,6 +65,7 @@ RISKS = [
     (flow(), on("pull_request", "types: [opened]"), "synchronize"),
     (flow(), flow("continue-on-error: true"), "Allowed to fail by continue-on-error: true in w.yml: job test."),
     (flow(), flow(step="{run: make, if: false}"), "Switched off by if: false in w.yml"),
+    (matrix("{a: [x]}", on="[push, pull_request]"), flow("if: github.event_name == 'push'\n    strategy: {matrix: {a: [x]}}", on="[push, pull_request]"), "stops reporting on pull requests: test (x)."),
     (None, flow(on="push", runner="gpu"), "push now starts jobs on gpu."),
 ]  # fmt: skip
 
@@ -84,6 +85,7 @@ HARMLESS = {
     "a cache's version": (flow(top="env: {CACHE_VERSION: 1}"), flow(top="env: {CACHE_VERSION: 2}")),
     "a matrix that only a run can tell": (matrix("{a: [x]}"), matrix("'${{ fromJSON(vars.M) }}'")),
     "an upload that may fail": (flow(step="uses: a/b@v1"), flow(step="{uses: a/b@v1, continue-on-error: true}")),
+    "the matrix of a job that never ran": (flow("if: false\n    strategy: {matrix: {a: [x]}}"), flow()),
     "a wider filter": (on("pull_request", "paths: [a/b]"), on("pull_request", "paths: [a/**]")),
 }  # fmt: skip
 
