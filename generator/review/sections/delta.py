@@ -134,7 +134,11 @@ def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
         if shift.after < shift.before
         else "Changed"
     )
-    amounts = f" from {shift.before} to {shift.after}" if shift.before != shift.after else ""
+    amounts = (
+        f" from {shift.before} to {shift.after}"
+        if shift.before != shift.after
+        else f", still {shift.after} in all,"
+    )
     between: list[Span] = [
         " between ",
         Code(shift.pair.old),
