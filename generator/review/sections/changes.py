@@ -33,9 +33,7 @@ def section(review: Review) -> Section:
     files = _compared_files(review, families)
     groups = edits_by_files(files)
     blocks = [block for file in review.files for block in _file_blocks(file, review.is_whole)]
-    for group in sorted(
-        groups, key=lambda each: (not missed_variants(each), -_reach(groups[each]))
-    ):
+    for group in sorted(groups, key=lambda each: _rank(each, groups[each])):
         blocks.append(Paragraph(_title(review, group, groups[group])))
         blocks.append(Diff(_lines(groups[group], review.is_whole)))
     blocks += [job_table(review, siblings) for siblings in families]
@@ -50,8 +48,9 @@ def section(review: Review) -> Section:
     return Section("What changed", blocks, {"workflows": workflows}, headline, leads=True)
 
 
-def _reach(edits: list[Edit]) -> int:
-    return sum(map(len, edits))
+def _rank(files: Sequence[ChangedFile], edits: list[Edit]) -> tuple[bool, bool, int]:
+    """What misses a variant comes first, then what files share, and of each kind the largest."""
+    return not missed_variants(files), len(files) == 1, -sum(map(len, edits))
 
 
 def _headline(files: list[FileChange]) -> str:
@@ -178,5 +177,6 @@ def _as_the_first_words_it(first: Change, edit: Edit, is_whole: bool) -> list[Ch
 
 
 def _is_told_briefly(change: Change) -> bool:
-    """What is gone needs no quoting, and "Needs care" has triggers and permissions."""
-    return change.kind == "removed" or change.path[0] in ("on", "permissions")
+    """A step that is gone needs no quoting, and a whole event is told by the other sections."""
+    is_step = change.kind == "removed" and change.path[2:-1] == ("steps",)
+    return is_step or change.path[:-1] == ("on",)

@@ -91,7 +91,8 @@ def section(review: Review) -> Section:
         return Section(_TITLE, [], {"delta": None})
     pairs = whole_delta(head)
     moved = shifts(base, pairs) if base else []
-    blocks = [block for shift in moved for block in _shift_blocks(shift, review.is_whole)]
+    news = [s for s in moved if review.is_whole or s.before != s.after or s.group.objection]
+    blocks = [block for shift in news for block in _shift_blocks(shift, review.is_whole)]
     if review.files and pairs:
         blocks += _remarks(review, pairs)
     if blocks or (review.files and pairs):
@@ -134,11 +135,7 @@ def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
         if shift.after < shift.before
         else "Changed"
     )
-    amounts = (
-        f" from {shift.before} to {shift.after}"
-        if shift.before != shift.after
-        else f", still {shift.after} in all,"
-    )
+    amounts = f" from {shift.before} to {shift.after}" if shift.before != shift.after else ""
     between: list[Span] = [
         " between ",
         Code(shift.pair.old),
