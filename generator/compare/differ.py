@@ -135,7 +135,12 @@ class Differ:
                 self.changes.append(inner.change("added", None, item))
                 continue
             if (index, new_index) not in stayed:
-                self.changes.append(inner.change("moved", index, new_index))
+                moved = inner.change("moved", index, new_index)
+                # A plain item has no label of its own, and the positions do not say which it is.
+                own = "" if isinstance(item, dict | list) else f' "{to_text(item)}"'
+                self.changes.append(
+                    moved._replace(label=(*moved.label[:-1], moved.label[-1] + own))
+                )
             self.moves[inner.old] = inner
             self._compare(old[index], item, inner)
 
@@ -171,7 +176,8 @@ def item_label(label: tuple[str, ...], item: Any, index: int) -> tuple[str, ...]
             title = title.partition("@")[0]
         if len(title) > _LONGEST_LABEL:
             # Long names of neighbouring steps mostly differ at the end.
-            title = f"{title[: _LONGEST_LABEL - _LABEL_END - 1]}…{title[-_LABEL_END:]}"
+            start, end = title[: _LONGEST_LABEL - _LABEL_END], title[-_LABEL_END:]
+            title = f"{start.rsplit(' ', 1)[0]} … {end.split(' ', 1)[-1]}"
         return (*label[:-1], f'step "{title}"' if title else f"step {index + 1}")
     return (*label[:-1], f"{label[-1]}[{index}]") if isinstance(item, dict | list) else label
 

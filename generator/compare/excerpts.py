@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 
-from generator.base.alignment import shared_ends
+from generator.base.alignment import likeliest_pairs, shared_ends, text_likeness
 from generator.compare.words import COMMIT_PIN, differing_spans
 
 _WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
@@ -14,6 +14,8 @@ _LONGEST_WHOLE = 90
 _CONTEXT = 24
 # Leaving out less than this saves the reader nothing.
 _SHORTEST_CUT = 12
+# The share of their words from which one line counts as an edit of another.
+_ALIKE = 0.4
 _SHORT_PIN = 7
 
 
@@ -73,10 +75,14 @@ def script_lines(old: str | None, new: str | None) -> tuple[list[str], list[str]
         before, after = (_CONTINUATION.sub(" ", text).split("\n") for text in (old, new))
         if len(before) == len(after) and before != after:
             olds, news = before, after
-    if len(olds) != len(news):
-        return olds, news
-    pairs = list(map(around_differences, olds, news))
-    return [line for line, _ in pairs], [line for _, line in pairs]
+
+    def likeness(at: int, new_at: int) -> float:
+        score = text_likeness(olds[at], news[new_at])
+        return score if score >= _ALIKE else 0
+
+    for at, new_at in likeliest_pairs((0, len(olds), 0, len(news)), likeness):
+        olds[at], news[new_at] = around_differences(olds[at], news[new_at])
+    return olds, news
 
 
 def split_at_difference(old: str, new: str) -> tuple[str, str, str, str]:

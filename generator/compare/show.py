@@ -228,6 +228,12 @@ def _changed_lines(change: Change, place: str) -> Iterator[DiffLine]:
         if not (olds and news) and not "".join(olds + news).strip():
             blank = counted(len(olds + news), "blank line")
             yield DiffLine("~", f"{place}: {blank} {'added' if news else 'removed'}")
+        elif [line.rstrip() for line in olds] == [line.rstrip() for line in news]:
+            yield DiffLine("~", f"{place}: only the spaces at the end of the line")
+            yield from (
+                *_detail("-", list(map(shown, olds))),
+                *_detail("+", list(map(shown, news))),
+            )
         else:
             yield from (DiffLine("~", place), *_detail("-", olds), *_detail("+", news))
         return

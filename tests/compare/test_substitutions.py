@@ -200,3 +200,15 @@ def test_a_report_folds_another_file_s_edit_only_under_its_own_subject(repo):
     report = repo.out("report", "--base", "HEAD")
     assert "--ngpu 4 → 8  (3 times" in report
     assert "c --tp 4 → c --tp 8" in report
+
+
+def test_a_change_that_cannot_be_seen_is_put_into_words(repo):
+    old = workflow("make \\\n  all")
+    spaced = text(repo, old, workflow("make \\ \n  all"))
+    assert "line 1: only the spaces at the end of the line" in spaced
+    assert "line 2: 1 blank line added" in text(repo, old, workflow("make \\\n\n  all"))
+
+
+def test_an_item_that_moves_is_named(repo):
+    old, new = (workflow({"strategy": {"matrix": {"os": list(order)}}}) for order in ("xyz", "yzx"))
+    assert 'matrix.os "x": moved from position 1 to 3' in text(repo, old, new)
