@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from glob import escape
 from typing import Any, NamedTuple
 
@@ -14,13 +15,16 @@ from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
 from generator.workflow.instances import base_name, checks_of
-from generator.workflow.model import Workflow
+from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import runs_on_pull_requests
 from generator.workflow.unknown import PartlyKnown
 from generator.yamlfile.scalars import to_text
 
 _UNKNOWN_PART = re.compile(r"\$\{\{.*?\}\}|…")
+
+# GitHub cuts a long name short.
+_SURELY_KEPT = 90
 
 
 class Reporter(NamedTuple):
@@ -85,7 +89,8 @@ def check_changes(review: Review) -> CheckChanges:
     if {(c.name, c.on_pull_requests) for c in old} == {(c.name, c.on_pull_requests) for c in new}:
         return CheckChanges([], [], [])
     # A workflow that did not change may report the same name.
-    others = [*_reporters(head, set(head.paths) - affected)]
+    names = sorted({check.name for check in (*old, *new)})
+    others = [*_reporters(head, set(head.paths) - affected, partial(_may_report, names))]
     before, after = _by_name(old + others), _by_name(new + others)
     patterns = _patterns(new)
     return CheckChanges(
@@ -110,16 +115,25 @@ def check_changes(review: Review) -> CheckChanges:
     )
 
 
-def _reporters(workflows: Workflows, paths: set[str]) -> Iterator[Reporter]:
+def _may_report(sorted_names: list[str], job: Job) -> bool:
+    """A check's name starts with the fixed start of its job's name, or with the job's id."""
+    starts = (base_name(job).partition("${{")[0][:_SURELY_KEPT], job.id[:_SURELY_KEPT])
+    places = ((bisect_left(sorted_names, start), start) for start in starts)
+    return any(name.startswith(start) for at, start in places for name in sorted_names[at : at + 1])
+
+
+def _reporters(
+    workflows: Workflows, paths: set[str], is_wanted: Callable[[Job], bool] = bool
+) -> Iterator[Reporter]:
     for workflow in filter(
         None, (workflows.get(path) for path in workflows.paths if path in paths)
     ):
         # A workflow that is only ever called reports under its callers' names.
         if set(workflow.events) == {"workflow_call"}:
             continue
-        finish_jobs, on_pull_requests = aggregate_jobs(workflow), runs_on_pull_requests(workflow)
-        scope = pull_request_scope(workflow)
-        for job in workflow.jobs.values():
+        scope, on_pull_requests = pull_request_scope(workflow), runs_on_pull_requests(workflow)
+        for job in filter(is_wanted, workflow.jobs.values()):
+            finish_jobs = aggregate_jobs(workflow)
             reporter = Reporter(
                 base_name(job), workflow.path, job.id, job in finish_jobs, on_pull_requests
             )

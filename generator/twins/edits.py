@@ -27,7 +27,7 @@ class EditedFile:
 
     @cached_property
     def unedited(self) -> EditedFile:
-        return EditedFile(self.name, self.old, self.old.lines)
+        return self if self.new is self.old else EditedFile(self.name, self.old, self.old.lines)
 
     @cached_property
     def edits(self) -> list[Edit]:

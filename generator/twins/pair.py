@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from generator.base.alignment import text_likeness
 from generator.twins.edits import EditedFile
@@ -24,7 +24,7 @@ class Pair:
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(self.file, self.twin, self.before, self._is_term)
+        return _terms(self.file, self.twin.unedited, self._is_term)
 
     def changed_line(self, old: OutlineLine, new: str, line: str) -> str | Clash:
         """The twin's `line` with the change from `old` to `new`, in its own indentation."""
@@ -65,6 +65,12 @@ class Pair:
         gone = (index for index in self.before if index not in self.file.became)
         old, theirs = self.file.old.lines, self.twin.old.lines
         return {old[index].strip(): theirs[self.before[index]].strip() for index in gone}
+
+
+@lru_cache(maxsize=8)
+def _terms(file: EditedFile, unedited_twin: EditedFile, is_term: IsTerm | None) -> Terms:
+    """The twin's own edits play no part, so `carry` learns them once for both of its passes."""
+    return Terms(file, unedited_twin, twin_lines(file.old, unedited_twin.old), is_term)
 
 
 def _key_of(node: OutlineLine) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 from generator.yamlfile.scalars import parse_number
@@ -24,6 +25,7 @@ def to_number(value: Any) -> float:
     return float(value or 0) if isinstance(value, int | float | None) else math.nan
 
 
+@lru_cache(maxsize=4096)
 def fold_case(text: str) -> str:
     """Like .NET's ordinal comparison: one letter for one, and nothing turns into ASCII."""
     if text.isascii():
@@ -54,4 +56,7 @@ def lookup(mapping: dict[str, Any], key: str, default: Any = None) -> Any:
     if key in mapping:
         return mapping[key]
     wanted = fold_case(key)
-    return next((value for name, value in mapping.items() if fold_case(name) == wanted), default)
+    for name in mapping:
+        if fold_case(name) == wanted:
+            return mapping[name]
+    return default

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from generator.base.errors import nearest
 from generator.base.snapshot import Snapshot
@@ -15,6 +15,7 @@ from generator.scripts.programs import files_run
 from generator.scripts.shell import UNKNOWN
 from generator.scripts.steps import WORKSPACE, StepRun
 from generator.workflow.model import Job, strings_in
+from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.scalars import to_text
 
 NAME = "missing-file"
@@ -104,7 +105,7 @@ def _may_arrive(run: StepRun, path: str, exact: bool, files: _Files) -> bool:
     earlier = [step for step in run.job.steps if step.path <= run.step.path]
     if not _checks_out_only_this(run.job, run):
         return True
-    text = "\n".join(text for step in earlier for _, text in strings_in(step.data))
+    text = "\n".join(_step_texts(run.job)[step.path] for step in earlier)
     folder, name = posixpath.split(path)
     targets = [name, *([f" {folder}"] if folder and files.namesakes(path) else [])]
     before = (line[: line.rindex(t)] for line in text.split("\n") for t in targets if t in line)
@@ -116,6 +117,11 @@ def _may_arrive(run: StepRun, path: str, exact: bool, files: _Files) -> bool:
     # A fetch explains a folder that is missing, but not one file of a folder that is there.
     brings = _FETCHES.search(text) or any("download-artifact" in step.action for step in earlier)
     return bool(brings) and not (folder and files.has(folder))
+
+
+@lru_cache(maxsize=1)
+def _step_texts(job: Job) -> dict[KeyPath, str]:
+    return {step.path: "\n".join(text for _, text in strings_in(step.data)) for step in job.steps}
 
 
 def _checks_out_only_this(job: Job, run: StepRun) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.output.blocks import Code, Span, Spans, Strong
@@ -22,6 +23,8 @@ def check(review: Review) -> Risk:
     return Risk([*map(_gate_item, moves)], {"gate_moves": [move._asdict() for move in moves]})
 
 
+# Other risks ask too, for each file.
+@lru_cache(maxsize=1)
 def gate_moves(review: Review) -> list[GateMove]:
     before, after = (
         {f.name: f.gate.name for f in side.project.families if f.gate} if side.project else {}

@@ -37,11 +37,12 @@ def check(review: Review) -> Risk:
 
 def _lost_titles(review: Review) -> Iterator[tuple[tuple[str, str | None], str]]:
     workflows = review.head.workflows
+    listeners = workflows.mentioning("workflow_run") if review.files else []
     for file in review.files:
         if file.old is None or file.kind == "broken":
             continue
         old, new = _title(file.old), _title(file.new) if file.new else None
-        for listener in workflows.mentioning("workflow_run") if old != new else ():
+        for listener in listeners if old != new else ():
             awaited = [*map(to_text, as_list(dig(listener.events, "workflow_run", "workflows")))]
             is_lost = _awaits(awaited, old) and not (new and _awaits(awaited, new))
             # Another file may have taken the name over.
