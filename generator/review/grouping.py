@@ -74,6 +74,25 @@ def edits_by_files(files: Sequence[ChangedFile]) -> dict[tuple[ChangedFile, ...]
     return groups
 
 
+def are_opposite(ours: list[Edit], theirs: list[Edit]) -> bool:
+    """Whether one file gains what the other loses, as two variants that swap their roles do."""
+    own, other = ours[0][0].file, theirs[0][0].file
+
+    def key(item: Item) -> str:
+        text = _key(Occurrence(own, item), with_job=True, in_own_words=False)
+        return re.sub(r"[-_]?\0", "", other.without_own_words(own.without_own_words(text)))
+
+    undone = {key(_undone(item)) for edit in ours for _, item in edit}
+    return undone == {key(item) for edit in theirs for _, item in edit}
+
+
+def _undone(item: Item) -> Item:
+    if not isinstance(item, Change):
+        return item
+    kind = {"added": "removed", "removed": "added"}.get(item.kind, item.kind)
+    return item._replace(kind=kind, old=item.new, new=item.old)
+
+
 def missed_variants(files: Iterable[ChangedFile]) -> list[str]:
     """The paths of the other variants of these files."""
     by_path = {file.change.path: file for file in files}

@@ -34,6 +34,8 @@ def test_a_gate_swap_leads_with_the_required_check(amd):
     assert lines[0].startswith("In sync: 3 workflows change")
     assert "Finish job pr-test-amd-rocm720-finish stops reporting" in lines[3]
     assert "The gate of amd moves from rocm720 to rocm700" in "".join(lines[:12])
+    assert "  In pr-test-amd.yml, and the reverse in pr-test-amd-rocm720.yml:" in lines
+    assert not any("Only in" in line for line in lines)
 
 
 def test_a_change_in_every_variant_is_shown_once_and_one_in_some_stands_out(small):

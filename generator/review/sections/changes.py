@@ -15,6 +15,7 @@ from generator.review.grouping import (
     ChangedFile,
     Edit,
     Rename,
+    are_opposite,
     edits_by_files,
     missed_variants,
     split_label,
@@ -33,9 +34,7 @@ def section(review: Review) -> Section:
     files = _compared_files(review, families)
     groups = edits_by_files(files)
     blocks = [block for file in review.files for block in _file_blocks(file, review.is_whole)]
-    for group in sorted(groups, key=lambda each: _rank(each, groups[each])):
-        blocks.append(Paragraph(_title(review, group, groups[group])))
-        blocks.append(Diff(_lines(groups[group], review.is_whole)))
+    blocks += _group_blocks(review, groups)
     blocks += [job_table(review, siblings) for siblings in families]
     added = [file for file in review.files if not file.old]
     blocks += job_graphs([*(file.change for file in files), *added])
@@ -46,6 +45,22 @@ def section(review: Review) -> Section:
     ]
     headline = _headline(review.files) if review.files or not review.changes_ci else ""
     return Section("What changed", blocks, {"workflows": workflows}, headline, leads=True)
+
+
+def _group_blocks(
+    review: Review, groups: dict[tuple[ChangedFile, ...], list[Edit]]
+) -> Iterator[Block]:
+    pending = sorted(groups, key=lambda each: _rank(each, groups[each]))
+    while pending:
+        group = pending.pop(0)
+        title, missed = _title(review, group, groups[group]), missed_variants(group)
+        siblings = (each for each in pending if missed and each[0].change.path in missed)
+        partner = next((each for each in siblings if are_opposite(groups[group], groups[each])), ())
+        if partner and not review.is_whole:
+            pending.remove(partner)
+            ours, theirs = (codes([f.change.file_name for f in each]) for each in (group, partner))
+            title = ["In ", *ours, ", and ", Strong("the reverse"), " in ", *theirs, ":"]
+        yield from (Paragraph(title), Diff(_lines(groups[group], review.is_whole)))
 
 
 def _rank(files: Sequence[ChangedFile], edits: list[Edit]) -> tuple[bool, bool, int]:
