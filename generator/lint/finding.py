@@ -59,6 +59,12 @@ class Repository:
         """For the rules that judge one workflow at a time."""
         return [each for each in map(self.workflows.get, self.linted_paths) if each]
 
+    @property
+    def in_linted_runs(self) -> list[Workflow]:
+        """The linted workflows, and all that run with them as callers or callees."""
+        paths = self.workflows.with_callees(self.workflows.with_callers(self.linted_paths))
+        return [each for each in map(self.workflows.get, paths) if each]
+
     def step_runs(self) -> Iterator[StepRun]:
         return (run for workflow in self.linted for run in self.steps.in_workflow(workflow))
 

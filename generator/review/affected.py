@@ -23,7 +23,7 @@ def affected_workflows(review: Review) -> set[str]:
         return everything
     names = _names_that_matter(review)
     recalled = _called_otherwise(review)
-    found: set[str] = set()
+    found = {path for action in review.dependencies.actions for path in action.users}
     for side in sides:
         naming = (path for pieces in names for path in _may_name(side, pieces))
         found.update(side.with_callers(review.edited_workflows))

@@ -22,6 +22,7 @@ from generator.yamlfile.scalars import to_text
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"
 _VARYING = re.compile(r"(?i)\b(inputs|matrix|strategy)\b")
+_INPUT = re.compile(r"inputs(?:\.|\[\\?')([\w-]+)")
 _MOST_CASES = 512
 _MOST_OPTIONS = 256
 
@@ -60,9 +61,14 @@ class StepRun(NamedTuple):
         return filled(_setting(self.workflow, self.job, self.step, "working-directory"), self.scope)
 
 
-class _Case(NamedTuple):
-    scope: Scope
-    caller: tuple[Workflow, Job] | None = None
+class _Case:
+    """One way to start a workflow."""
+
+    def __init__(self, scope: Scope, caller: tuple[Workflow, Job] | None = None) -> None:
+        self.scope, self.caller = scope, caller
+        inputs = scope.contexts.get("inputs", {}).items()
+        # Each input that is not empty: its name, and a text that tells its values apart.
+        self.given = [(item[0].lower(), repr(item)) for item in inputs if item[1] not in ("", None)]
 
 
 class _Row(NamedTuple):
@@ -76,6 +82,7 @@ class Steps:
     def __init__(self, workflows: Workflows) -> None:
         self._workflows = workflows
         self._all_cases = cache(self._workflow_cases)
+        self._is_off = cache(lambda job, case: is_off(job.data, case.scope))
         self._rows = cache(self._job_rows)
         self._read_by_job = cache(_read_by_job)
         self._count = 0
@@ -104,9 +111,9 @@ class Steps:
     def _job_rows(self, workflow: Workflow, job: Job, read: frozenset[str]) -> list[_Row]:
         cases = enumerate(self._cases(workflow, job, read, 0))
         return [
-            _Row(number, caller, row.scope, "windows" in (row.runner or "").lower())
-            for number, (scope, caller) in cases
-            for row in instances(job, scope)
+            _Row(number, case.caller, row.scope, "windows" in (row.runner or "").lower())
+            for number, case in cases
+            for row in instances(job, case.scope)
         ]
 
     def _cases(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int) -> list[_Case]:
@@ -115,15 +122,8 @@ class Steps:
             return self._all_cases(workflow, depth)[:1]
         distinct: dict[str, _Case] = {}
         for case in self._all_cases(workflow, depth):
-            inputs = case.scope.contexts.get("inputs", {})
-            key = repr(
-                [
-                    item
-                    for item in inputs.items()
-                    if item[0].lower() in read and item[1] not in ("", None)
-                ]
-            )
-            if key not in distinct and not is_off(job.data, case.scope):
+            key = "".join(text for name, text in case.given if name in read)
+            if key not in distinct and not self._is_off(job, case):
                 distinct[key] = case
         return list(distinct.values())
 
@@ -192,8 +192,8 @@ def _read_by_job(workflow: Workflow, job: Job) -> frozenset[str]:
 
 
 def _inputs_in(value: Any) -> frozenset[str]:
-    text = "\n".join(text for _, text in strings_in(value)).lower()
-    return frozenset(re.findall(r"inputs(?:\.|\[')([\w-]+)", text))
+    # `repr` is the quickest way to all the text in it, and may put a backslash before a quote.
+    return frozenset(_INPUT.findall(repr(value).lower()))
 
 
 def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:

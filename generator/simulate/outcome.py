@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,7 +25,8 @@ class Outcome:
     job: Job
     # "yes", "no" or "maybe".
     runs: str
-    why: str = ""
+    # Most callers never ask why a job is skipped, and finding out costs more than the verdict.
+    reason: str | Callable[[], str] = ""
     # As the jobs that need it see it: "success", "failure", "skipped", or one of several.
     result: str | Unknown = "skipped"
     outputs: Any = field(default_factory=dict)
@@ -32,6 +34,11 @@ class Outcome:
     max_parallel: int | None = None
     # The context paths whose values would settle a "maybe".
     wants: tuple[str, ...] = ()
+
+    @property
+    def why(self) -> str:
+        self.reason = self.reason() if callable(self.reason) else self.reason
+        return self.reason
 
     @property
     def checks(self) -> list[Check]:

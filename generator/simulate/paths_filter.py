@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from generator.base.errors import WfgenError
@@ -56,9 +57,14 @@ def _filters(source: Any, snapshot: Snapshot) -> dict[str, Any] | None:
     try:
         if isinstance(source, str) and "\n" not in source and ":" not in source:
             source = snapshot.text(source.removeprefix("./"))
-        return Workflow("", source).data or None if isinstance(source, str) else None
+        return _parsed(source) if isinstance(source, str) else None
     except WfgenError:
         return None
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> dict[str, Any] | None:
+    return Workflow("", text).data or None
 
 
 def _flat(rules: Any) -> Iterator[tuple[list[str], bool]]:

@@ -93,9 +93,9 @@ def _reason_from_values(leaf: Expression, truth: bool, known: list[str]) -> str:
     plain_test = (
         leaf.kind in ("==", "!=")
         and leaf.operands[1].kind == "literal"
-        and leaf.operands[0].reference()
+        and leaf.operands[0].reference
     )
-    if known and (leaf.reference() or (plain_test and (leaf.kind == "!=") != truth)):
+    if known and (leaf.reference or (plain_test and (leaf.kind == "!=") != truth)):
         return known[0]
     if known and plain_test:
         return f"{known[0]}, not {leaf.operands[1]}"
@@ -103,7 +103,7 @@ def _reason_from_values(leaf: Expression, truth: bool, known: list[str]) -> str:
 
 
 def _references(node: Expression) -> Iterator[Expression]:
-    if node.reference():
+    if node.reference:
         yield node
     else:
         yield from (found for operand in node.operands for found in _references(operand))
@@ -112,12 +112,12 @@ def _references(node: Expression) -> Iterator[Expression]:
 def _filters(leaf: Expression, scope: Scope, jobs: Mapping[str, Job]) -> Iterator[str]:
     """The filters of paths-filter that stand behind the outputs which the leaf finds 'false'."""
     for node in _references(leaf):
-        path = node.reference() or ()
+        path = node.reference or ()
         job = jobs.get(path[1].lower()) if len(path) == 4 and path[0] == "needs" else None
         if job and scope.evaluate(node) == "false":
             ids = {step.data.get("id") for step in job.steps if step.action == paths_filter.ACTION}
             source = to_text(lookup(as_mapping(job.data.get("outputs")), path[3]))
             inner = (
-                n.reference() or () for tree in expressions_in(source) for n in _references(tree)
+                n.reference or () for tree in expressions_in(source) for n in _references(tree)
             )
             yield from (each[3] for each in inner if len(each) == 4 and each[1] in ids)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from typing import Any
@@ -36,7 +37,7 @@ def simulate(workflows: Workflows, workflow: Workflow, situation: Situation) -> 
     outcomes = _Simulator(workflows, situation).jobs(workflow, scope_of(workflow, situation), ())
     for outcome in outcomes:
         if started.starts is None and outcome.runs == "yes":
-            outcome.runs, outcome.why, outcome.wants = "maybe", started.why, (CHANGED_FILES,)
+            outcome.runs, outcome.reason, outcome.wants = "maybe", started.why, (CHANGED_FILES,)
     return Run(workflow, started, outcomes)
 
 
@@ -71,9 +72,8 @@ class _Simulator:
         except (ExpressionError, EvaluationError) as error:
             return Outcome(job, "no", f"its `if` cannot be evaluated: {error}", "failure")
         if truth_of(verdict) is False:
-            return Outcome(
-                job, "no", reasons.why_not(condition_tree(job.condition), scope, ancestors)
-            )
+            tree = condition_tree(job.condition)
+            return Outcome(job, "no", partial(reasons.why_not, tree, scope, ancestors))
         outcome = self._running(workflow, job, scope, callers)
         rows = matrix_rows(job, scope)
         if truth_of(verdict) is None:
@@ -83,10 +83,10 @@ class _Simulator:
             outcome.result = _one_of({*results, "skipped"}, verdict.wants)
             outcome.outputs = or_empty(outcome.outputs, verdict)
             outcome.runs, outcome.wants = "maybe", verdict.wants
-            outcome.why = reasons.what_settles(verdict.wants)
+            outcome.reason = reasons.what_settles(verdict.wants)
         elif isinstance(rows, Unknown) and rows.wants:
             outcome.runs, outcome.wants = "maybe", rows.wants
-            outcome.why = f"its matrix is not known; {reasons.what_settles(rows.wants)}"
+            outcome.reason = f"its matrix is not known; {reasons.what_settles(rows.wants)}"
         elif isinstance(rows, Unknown):
             return Outcome(job, "no", "its matrix is empty or cannot be evaluated", "failure")
         return outcome
@@ -122,7 +122,10 @@ class _Simulator:
             )
         if job.id.lower() in map(str.lower, self.situation.failing):
             forgiven = truth_of(rows[0].scope.resolve(job.data.get("continue-on-error")))
-            outcome.result, outcome.why = "success" if forgiven else "failure", "it fails, as asked"
+            outcome.result, outcome.reason = (
+                "success" if forgiven else "failure",
+                "it fails, as asked",
+            )
         return outcome
 
 

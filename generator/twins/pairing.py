@@ -88,8 +88,8 @@ class _Pairer:
         # A comment speaks of the line below it. Failing that, it goes with the line above.
         for step in (-1, 1):
             for index, other in anchors:
-                left = _trivia(self.ours, index, step, self._pairs)
-                taken.update(self._pair_trivia(left, _trivia(self.theirs, other, step, taken)))
+                if left := _trivia(self.ours, index, step, self._pairs):
+                    taken.update(self._pair_trivia(left, _trivia(self.theirs, other, step, taken)))
         return self._pairs
 
     def _pair_members(self, left: list[OutlineLine], right: list[OutlineLine]) -> None:

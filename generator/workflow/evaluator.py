@@ -96,13 +96,14 @@ class Scope:
         kind = node.kind
         if kind == "literal":
             return node.value
-        if self.assumed and (path := node.reference()) and ".".join(path).lower() in self.assumed:
-            return self.assumed[".".join(path).lower()]
+        if node.dotted and node.dotted in self.assumed:
+            return self.assumed[node.dotted]
         if kind == "context":
             known = node.value in self.contexts
             return self.contexts[node.value] if known else Unknown.at(node.value)
         if kind == "index":
-            return _index(self.evaluate(node.operands[0]), self.evaluate(node.operands[1]))
+            target, key = node.operands
+            return _index(self.evaluate(target), key.value if node.dotted else self.evaluate(key))
         if kind in ("&&", "||"):
             return self._chain(node, decisive=kind == "||")
         if kind == "call":
@@ -202,6 +203,8 @@ def _filter(target: Any) -> Any:
 
 
 def _index(target: Any, key: Any) -> Any:
+    if isinstance(target, dict) and isinstance(key, str) and key in target:
+        return target[key]
     if isinstance(key, Unknown):
         return Unknown(key.wants)
     if isinstance(target, _Filtered):
@@ -216,8 +219,6 @@ def _member(target: Any, key: Any) -> Any:
         return target.member(to_text(key))
     if isinstance(key, (dict, list)):
         return _ABSENT
-    if isinstance(target, dict) and isinstance(key, str) and key in target:
-        return target[key]
     if isinstance(target, dict):
         absent = target.rest.member(to_text(key)) if isinstance(target, PartlyKnown) else _ABSENT
         return lookup(target, to_text(key), absent)

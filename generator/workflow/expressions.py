@@ -66,20 +66,15 @@ class Expression(NamedTuple):
     operands: tuple[Expression, ...] = ()
     value: Any = None
     depth: int = 1
+    # The parts of a plain `a.b['c']`, and the same joined by dots, in lower case.
+    reference: tuple[str, ...] = ()
+    dotted: str = ""
 
     def walk(self) -> Iterator[Expression]:
-        yield self
-        for operand in self.operands:
-            yield from operand.walk()
-
-    def reference(self) -> tuple[str, ...] | None:
-        """The parts of a plain `a.b['c']`, else None."""
-        if self.kind == "context":
-            return (self.value,)
-        if self.kind == "index" and self.operands[1].kind == "literal":
-            target = self.operands[0].reference()
-            return target and (*target, to_text(self.operands[1].value))
-        return None
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += reversed(node.operands)
 
     def calls(self, names: frozenset[str]) -> bool:
         return any(node.kind == "call" and node.value in names for node in self.walk())
@@ -200,7 +195,7 @@ class _Parser:
         if _NAME.fullmatch(token):
             if self._accept("("):
                 return self._call(token)
-            return Expression("context", value=token.lower())
+            return _node("context", [], token.lower())
         if len(token) > 1 and token[0] == token[-1] == "'":
             return self._literal(token[1:-1].replace("''", "'"))
         signed_infinity = {"-Infinity": -math.inf, "+Infinity": math.inf}
@@ -264,7 +259,10 @@ def _node(kind: str, operands: list[Expression], value: Any = None) -> Expressio
     depth = 1 + max((operand.depth for operand in operands), default=0)
     if depth > MAX_DEPTH:
         raise _too_deep()
-    return Expression(kind, tuple(operands), value, depth)
+    parts: tuple[str, ...] = (value,) if kind == "context" else ()
+    if kind == "index" and operands[0].reference and operands[1].kind == "literal":
+        parts = (*operands[0].reference, to_text(operands[1].value))
+    return Expression(kind, tuple(operands), value, depth, parts, ".".join(parts).lower())
 
 
 def _too_deep() -> ExpressionError:

@@ -137,15 +137,25 @@ def call_scope(job: Job, callee: Workflow, scope: Scope) -> Scope:
     """What a called workflow starts with: the caller's `github`, and its own `inputs`."""
     given = as_mapping(scope.resolve(job.data.get("with")))
     inputs = {}
-    for name, spec in as_mapping(dig(callee.events, "workflow_call", "inputs")).items():
-        kind = to_text(dig(spec, "type"))
-        default = as_mapping(spec).get("default", _EMPTY_INPUTS.get(kind, ""))
-        value = lookup(given, name, scope.resolve(default))
+    for name, key, kind, default in _inputs_of(job, callee):
+        value = given[key] if key in given else scope.resolve(default)
         inputs[name] = (
             to_text(value) if kind == "string" and not isinstance(value, Unknown) else value
         )
     shared = {key: value for key, value in scope.contexts.items() if key == "github"}
     return Scope({**shared, "inputs": inputs}, assumed=scope.assumed)
+
+
+@lru_cache(maxsize=8192)
+def _inputs_of(job: Job, callee: Workflow) -> list[tuple[str, str, str, Any]]:
+    """Each input's name, its key in the job's `with`, its type and its default."""
+    keys = {key: key for key in as_mapping(job.data.get("with"))}
+    found = []
+    for name, spec in as_mapping(dig(callee.events, "workflow_call", "inputs")).items():
+        kind = to_text(dig(spec, "type"))
+        default = as_mapping(spec).get("default", _EMPTY_INPUTS.get(kind, ""))
+        found.append((name, lookup(keys, name, name), kind, default))
+    return found
 
 
 def base_name(job: Job) -> str:

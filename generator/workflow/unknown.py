@@ -30,7 +30,7 @@ class Unknown:
 
     @classmethod
     def because_of(cls, values: Iterable[Any], is_boolean: bool = False) -> Unknown:
-        wants = [path for unknown in unknowns_in(list(values)) for path in unknown.wants]
+        wants = [path for value in values for each in unknowns_in(value) for path in each.wants]
         return _computed_from(tuple(wants), is_boolean)
 
     def member(self, key: str) -> Unknown:
@@ -65,8 +65,9 @@ def unknowns_in(value: Any) -> list[Unknown]:
 
 def decided(test: Callable[..., bool], *values: Any) -> Any:
     """The test's result, if it is the same for every value that the unknown ones can have."""
-    if any(isinstance(value, Unknown) and not value.among for value in values):
-        return Unknown.because_of(values, is_boolean=True)
+    for value in values:
+        if isinstance(value, Unknown) and not value.among:
+            return Unknown.because_of(values, is_boolean=True)
     cases = (value.among if isinstance(value, Unknown) else (value,) for value in values)
     results = {test(*case) for case in product(*cases)}
     return results.pop() if len(results) == 1 else Unknown.because_of(values, is_boolean=True)

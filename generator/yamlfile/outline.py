@@ -77,10 +77,13 @@ class OutlineLine:
         return self if self.kind == kind else self.parent and self.parent.enclosing(kind)
 
     def walk(self) -> Iterator[OutlineLine]:
-        yield from self.lead
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        """It and all below it, with their comments, in the file's order."""
+        pending = [self]
+        while pending:
+            line = pending.pop()
+            yield from line.lead
+            yield line
+            pending += reversed(line.children)
 
 
 def outline(lines: list[str]) -> list[OutlineLine]:

@@ -21,8 +21,8 @@ _ANYTHING = {"*"}
 
 def check(repository: Repository) -> Iterator[Finding]:
     uploads = _Uploads(repository)
-    # In every workflow, since any other of its run may have lost the upload.
-    for run in _runs_of(repository, repository.workflows, _is_download):
+    # Any other workflow of its run may have lost the upload.
+    for run in _runs_of(repository, repository.in_linted_runs, _is_download):
         inputs = run.step.inputs
         name = _glob(inputs.get("name") or inputs.get("pattern") or "", run.scope)
         # A caller that passes inputs may upload what they name.

@@ -75,7 +75,7 @@ def _secret_uses(workflow: Workflow | None) -> Iterator[tuple[str, str]]:
         if job and path[2:] == ("secrets",):
             yield EVERY_SECRET, job
         for tree in expressions_in(text) if "secrets" in text.lower() else ():
-            paths = [found for node in tree.walk() if (found := node.reference())]
+            paths = [found for node in tree.walk() if (found := node.reference)]
             named = [
                 found[1].upper() for found in paths if found[0] == "secrets" and len(found) == 2
             ]

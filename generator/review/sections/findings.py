@@ -25,8 +25,8 @@ class FindingChanges(NamedTuple):
 
 def finding_changes(review: Review) -> FindingChanges:
     affected = affected_workflows(review)
-    # Some rules look at all workflows anyway, and read local actions and registered tests.
-    if not (affected or review.may_alter_suites or review.dependencies.actions):
+    # Some rules look at all workflows anyway, and read registered tests.
+    if not (affected or review.may_alter_suites):
         return FindingChanges([], [])
     changes = changes_in(review, affected)
     # A workflow that was left out may use the same exception, or give a callee the same finding.
