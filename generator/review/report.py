@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from generator.base.errors import WfgenError, counted
+from generator.base.git import GitError
 from generator.output import terminal
 from generator.output.blocks import Block, Fold, Heading, Paragraph, Strong
 from generator.output.folding import folded
@@ -48,6 +49,9 @@ class Report:
         for module, topic, key in SECTIONS:
             try:
                 self._sections.append(module.section(review))
+            except GitError:
+                # With a damaged clone, no section can be trusted.
+                raise
             except WfgenError as error:
                 review.note_failure(topic, None, error.problem)
                 self._sections.append(Section(topic, [], {key: None}))

@@ -165,7 +165,7 @@ class _Adopter:
         unexplained = [knob for knob in new if not naming.only_renames(knob, names)]
         for knob in new:
             self._declare(knob, TODO if knob in unexplained else _RENAMES)
-        self._add_entry(template, output.lines[0], new, unexplained)
+        self._add_entry(template, "".join(output.lines), new, unexplained)
         knobs.allow_raw_text(self.draft, new)
         similarity = {c.variant: body.shared[c.variant] / len(c.lines) for c in self.copies}
         saved = None if self.tidy or self.family else saving(self.copies, body)
