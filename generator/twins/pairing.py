@@ -85,21 +85,33 @@ class _Pairer:
         self._pair_members(self.ours.members(None), self.theirs.members(None))
         taken = set(self._pairs.values())
         anchors = [*self._pairs.items(), (len(self.ours.lines), len(self.theirs.lines))]
+        trivia = {node.index for node in self.ours.nodes if node.is_trivia}
         # A comment speaks of the line below it. Failing that, it goes with the line above.
         for step in (-1, 1):
-            for index, other in anchors:
-                if left := _trivia(self.ours, index, step, self._pairs):
-                    taken.update(self._pair_trivia(left, _trivia(self.theirs, other, step, taken)))
+            for index, other in (each for each in anchors if each[0] + step in trivia):
+                left = _trivia(self.ours, index, step, self._pairs)
+                taken.update(self._pair_trivia(left, _trivia(self.theirs, other, step, taken)))
         return self._pairs
 
     def _pair_members(self, left: list[OutlineLine], right: list[OutlineLine]) -> None:
         for index, other in self._siblings(left, right) if left and right else []:
             ours, theirs = left[index], right[other]
             self._pairs[ours.index] = theirs.index
+            if not (ours.children or theirs.children) or self._pair_equal_blocks(ours, theirs):
+                continue
             below = self.ours.members(ours), self.theirs.members(theirs)
             self._pair_members(*below)
             if ours.kind == "step" and ours.key != theirs.key and not self.is_same_file:
                 self._pair_first_keys(ours, theirs, *below)
+
+    def _pair_equal_blocks(self, ours: OutlineLine, theirs: OutlineLine) -> bool:
+        """Most steps are the same in both texts, and need no search."""
+        start, end, shift = ours.index, last_line(ours) + 1, theirs.index - ours.index
+        if self.ours.lines[start:end] != self.theirs.lines[theirs.index : last_line(theirs) + 1]:
+            return False
+        code = (node.index for node in self.ours.nodes[start:end] if not node.is_trivia)
+        self._pairs.update((index, index + shift) for index in code)
+        return True
 
     def _pair_first_keys(
         self,

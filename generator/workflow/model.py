@@ -181,7 +181,7 @@ def as_list(value: Any) -> list[Any]:
 
 def dig(value: Any, *keys: str) -> Any:
     for key in keys:
-        value = as_mapping(value).get(key)
+        value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
