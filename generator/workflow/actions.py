@@ -1,4 +1,4 @@
-"""The actions that a repository keeps itself, which a step uses as `./FOLDER`."""
+"""The actions that a repository keeps itself, which a step uses as `./FOLDER` or `$/FOLDER`."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ import re
 from functools import cached_property
 
 from generator.base.errors import WfgenError
-from generator.workflow.model import Job, Step, Workflow, as_mapping, dig
+from generator.workflow.model import Job, Step, Workflow, as_mapping, dig, local_path
 from generator.workflow.repository import Workflows
-from generator.yamlfile.scalars import to_text
 
 # GitHub takes the first that exists.
 METADATA_NAMES = ("action.yml", "action.yaml")
@@ -112,15 +111,13 @@ class Actions:
         return texts
 
     def _folders_in(self, text: str) -> set[str]:
-        return {self._folder(uses) for uses in _LOCAL_USES.findall(text)}
+        return {self._folder(local_path(uses) or "") for uses in _LOCAL_USES.findall(text)}
 
     def _folder_of(self, step: Step) -> str | None:
-        uses = to_text(step.data.get("uses"))
-        return self._folder(uses) if uses.startswith(("./", "$/")) else None
+        return None if step.local_path is None else self._folder(step.local_path)
 
-    def _folder(self, uses: str) -> str:
-        folder = posixpath.normpath(f"./{uses[2:]}")
+    def _folder(self, folder: str) -> str:
         # After a checkout with `path: src`, our own actions are `./src/.github/actions/NAME`.
         if "/.github/" in folder and not self.metadata_path(folder):
             return folder[folder.index("/.github/") + 1 :]
-        return "" if folder == "." else folder
+        return folder

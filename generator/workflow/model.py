@@ -5,6 +5,7 @@ The accessors accept any shape, so that analyses can still run on a file that is
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -56,8 +57,8 @@ class Job:
     @cached_property
     def callee(self) -> str | None:
         """The path of the workflow that this job calls, if it is in the same repository."""
-        local = self.uses.startswith((f"./{WORKFLOWS}/", f"$/{WORKFLOWS}/"))
-        return self.uses[2:] if local else None
+        path = local_path(self.uses)
+        return path if path and path.startswith(f"{WORKFLOWS}/") else None
 
 
 class Step(NamedTuple):
@@ -72,6 +73,10 @@ class Step(NamedTuple):
     def action(self) -> str:
         """What the step uses, without its version, in lower case."""
         return to_text(self.data.get("uses")).partition("@")[0].lower()
+
+    @property
+    def local_path(self) -> str | None:
+        return local_path(to_text(self.data.get("uses")))
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -169,6 +174,17 @@ def parsed_workflow(path: str, text: str) -> Workflow:
     """Parsed once, though the base, the working tree and the sources may all have this text."""
     found = _IN_USE[path, text] = _IN_USE.get((path, text)) or Workflow(path, text)
     return found
+
+
+def local_path(uses: str) -> str | None:
+    """What `./PATH` or `$/PATH` names in this repository: "" for its root, None for other `uses`.
+
+    `./` is read from the job's checkout. `$/` is read from the running commit, and needs none.
+    """
+    if not uses.startswith(("./", "$/")):
+        return None
+    path = posixpath.normpath(f"./{uses[2:]}")
+    return "" if path == "." else path
 
 
 def as_mapping(value: Any) -> dict[str, Any]:

@@ -85,6 +85,7 @@ _CONCURRENCY = Shape(
     keys={"group": _NAME, "cancel-in-progress": _BOOLEAN, "queue": _either("single", "max")},
     required=("group",),
 )
+_CACHE_MODE = _either("read", "write", "write-only", "none")
 _RUN_DEFAULTS = Shape(keys={"shell": _NAME, "working-directory": _NAME})
 
 _CALL_INPUT = Shape(
@@ -177,6 +178,7 @@ _ANY_JOB = {
     "needs": _NAMES,
     "if": Shape("text", reads=_NEEDS | _STATUS, condition=True),
     "permissions": _PERMISSIONS,
+    "cache-mode": _CACHE_MODE,
     "concurrency": _CONCURRENCY.reading(_JOB),
     "strategy": Shape(
         keys={"fail-fast": _BOOLEAN, "max-parallel": _NUMBER, "matrix": _MATRIX}, reads=_NEEDS
@@ -226,6 +228,7 @@ WORKFLOW = Shape(
         "defaults": Shape(keys={"run": _RUN_DEFAULTS}),
         "env": _TEXTS.reading(_WORKFLOW | {"secrets"}),
         "permissions": _PERMISSIONS,
+        "cache-mode": _CACHE_MODE,
         "concurrency": _CONCURRENCY.reading(_WORKFLOW),
         "jobs": _mapping_of(
             Shape(kinds={"runs-on": Shape(keys=_RUNNING_JOB), "uses": Shape(keys=_CALLING_JOB)})

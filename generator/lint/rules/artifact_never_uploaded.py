@@ -82,8 +82,8 @@ class _Uploads:
         if step.action.startswith("actions/upload-artifact") and "archive" not in step.inputs:
             usual = "merged-artifacts" if step.action.endswith("/merge") else "artifact"
             return {_glob(step.inputs.get("name") or usual, scope)}
-        if step.action.startswith("./"):
-            return self._of_action(str(step.data["uses"])[2:].rstrip("/"))
+        if step.local_path is not None:
+            return self._of_action(step.local_path)
         if step.action == "actions/upload-pages-artifact":
             return {_glob(step.inputs.get("name") or "github-pages", scope)}
         may_upload = "artifact" in " ".join([step.action, *step.inputs])
@@ -92,7 +92,7 @@ class _Uploads:
     def _composite(self, folder: str) -> set[str]:
         action = self._actions.load(folder)
         steps = action.steps if isinstance(action, Action) else []
-        if isinstance(action, WfgenError) or any(step.action.startswith("./") for step in steps):
+        if isinstance(action, WfgenError) or any(s.local_path is not None for s in steps):
             return _ANYTHING
         return {name for step in steps for name in self._of_step(step, Scope())}
 

@@ -67,8 +67,8 @@ def check(repository: Repository) -> Iterator[Finding]:
     for run in repository.step_runs():
         uses = to_text(run.step.data.get("uses"))
         wanted = (
-            [(uses, True, "", run.workflow.location((*run.step.path, "uses")))]
-            if uses[:2] == "./"
+            [(f"./{uses[2:]}", True, "", run.workflow.location((*run.step.path, "uses")))]
+            if run.step.local_path is not None
             else []
         )
         wanted += [

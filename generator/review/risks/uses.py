@@ -11,11 +11,10 @@ from generator.review.dependencies import ActionChange
 from generator.review.risks.risk import Risk, grouped, in_files, some
 from generator.review.sides import FileChange, Review
 from generator.workflow.actions import steps_of
-from generator.workflow.model import Workflow
+from generator.workflow.model import Workflow, local_path
 from generator.yamlfile.scalars import to_text
 
 _PINNED = re.compile(r"@([0-9a-f]{40}|sha256:[0-9a-f]{64})$", re.IGNORECASE)
-_LOCAL = ("./", "$/")
 
 
 def check(review: Review) -> Risk:
@@ -65,7 +64,7 @@ def _owner_moves(file: FileChange | ActionChange) -> Iterator[tuple[str, str]]:
         if change.kind == "changed" and change.path[-1] == "uses"
     }
     for old in lost:
-        for new in (new for new in gained if not new.startswith(_LOCAL)):
+        for new in (new for new in gained if local_path(new) is None):
             (owner, _, name), (new_owner, _, new_name) = (
                 each.lower().removeprefix("docker://").partition("/") for each in (old, new)
             )
