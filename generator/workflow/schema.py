@@ -190,7 +190,10 @@ _RUNNING_JOB = {
     "timeout-minutes": _NUMBER.reading(_JOB),
     "cancel-timeout-minutes": _NUMBER.reading(_JOB),
     "continue-on-error": _BOOLEAN.reading(_JOB),
-    "container": Shape("text", keys=_CONTAINER_KEYS, required=("image",), reads=_JOB),
+    # With an empty image, the job runs in no container.
+    "container": Shape(
+        "text", keys={**_CONTAINER_KEYS, "image": _TEXT}, required=("image",), reads=_JOB
+    ),
     "services": _mapping_of(_SERVICE).reading(_JOB),
     "env": _TEXTS.reading(_JOB | {"secrets"}),
     "environment": Shape(
