@@ -18,7 +18,7 @@ MAX_GROUP_LENGTH = 400
 MAX_CALLED_WORKFLOWS = 50
 
 _FILE = r"\.github/workflows(-lab)?/[^/@]+\.ya?ml"
-_CALLEE = re.compile(rf"[.$]/{_FILE}|[^/@.][^/@]*/[^/@]+/{_FILE}@[^@]+")
+_CALLEE = re.compile(rf"[.$]/{_FILE}|[^/@]+/[^/@]+/{_FILE}@[^@]+")
 _RUNNER_GROUP = re.compile(r"((org|organization|ent|enterprise)/)?[^/]+")
 _SNAPSHOT_VERSION = re.compile(r"[0-9]+\.\*")
 

@@ -164,7 +164,9 @@ def test_when_once_and_line_endings(small):
     )
     small.edit(FAMILY, "knobs:", entries + "knobs:")
     names = "name: !{{ variants | map(attribute='python') | join(' ') }}\n"
-    small.write("templates/all.j2", names + "on: push\njobs: {a: {runs-on: x}}\n")
+    small.write(
+        "templates/all.j2", names + "on: push\njobs: {a: {runs-on: x, steps: [run: make]}}\n"
+    )
     small.run("render")
     assert b"py3.10\r\n" in small.files()[f"{FLOWS}/docs.yml"]
     assert "name: 3.10 3.9\n" in small.read(f"{FLOWS}/all.yml")

@@ -12,6 +12,9 @@ from generator.workflow.functions import EvaluationError
 from generator.workflow.model import Workflow
 from generator.workflow.validity import faults
 
+# GitHub's server refuses these after parsing, so some cases that only test the parser have them.
+AFTER_PARSING = re.compile(r"has no steps|has both `\w+` and `\w+-ignore`")
+
 
 def parser_cases(conformance):
     for path in sorted((conformance / "workflow-parser").glob("*.yml")):
@@ -21,7 +24,7 @@ def parser_cases(conformance):
 
 def is_refused(text):
     try:
-        return faults(Workflow("w.yml", text))
+        return [f for f in faults(Workflow("w.yml", text)) if not AFTER_PARSING.search(f.message)]
     except WfgenError as error:
         return [error]
 
