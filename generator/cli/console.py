@@ -39,8 +39,12 @@ def with_progress(files: list[str]) -> Iterator[str]:
 
 
 def show_json(**fields: Any) -> None:
+    show_data({"version": JSON_VERSION, **fields})
+
+
+def show_data(data: Any) -> None:
     import json
 
-    text = json.dumps({"version": JSON_VERSION, **fields}, indent=2)
+    text = json.dumps(data, indent=2)
     # The same string to a JSON reader, and no command to the Actions runner.
     click.echo(text.replace("##[", "#\\u0023["))

@@ -1,15 +1,16 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 import click
 
-from generator.base.errors import Location, WfgenError, counted
+from generator.base.errors import Location, WfgenError, suggest
 from generator.cli import console
 from generator.cli.common import format_option, in_repository, project_if_sound, work_tree
 from generator.lint.finding import ERROR, Repository
-from generator.lint.runner import lint
-from generator.lint.show import finding_json, finding_problem, findings_summary
+from generator.lint.runner import DESCRIPTIONS, lint
+from generator.lint.show import closing_lines, finding_json, finding_problem, findings_sarif
 from generator.output.problems import annotation, problem_text
 from generator.suites.registrations import Reader
 from generator.workflow.repository import Workflows
@@ -17,28 +18,52 @@ from generator.workflow.repository import Workflows
 
 @click.command("lint")
 @click.argument("files", metavar="[FILE...]", type=click.Path(), nargs=-1)
+@click.option("--base", metavar="REV", help="Only what is new since the merge base with REV.")
+@click.option(
+    "--rule",
+    "rules",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=lambda _, __, start: sorted(n for n in DESCRIPTIONS if n.startswith(start)),
+    help="Only this rule. May be repeated.",
+)
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
 @click.option("--actionlint", is_flag=True, help="Also run actionlint, and trace its findings.")
-@format_option("json", "github")
-def command(files: tuple[str, ...], strict: bool, actionlint: bool, output_format: str) -> None:
+@format_option("json", "github", "sarif")
+def command(
+    files: tuple[str, ...],
+    base: str | None,
+    rules: tuple[str, ...],
+    strict: bool,
+    actionlint: bool,
+    output_format: str,
+) -> None:
     """Find faults that lie between jobs, workflows and tests.
 
     Checks any workflows, generated or not. To accept a finding, write
     `# wfgen: ignore[RULE] REASON` in or above its step or job.
     """
+    for rule in (rule for rule in rules if rule not in DESCRIPTIONS):
+        raise WfgenError(f"there is no rule '{rule}'", remedy=suggest(rule, DESCRIPTIONS))
     tree = work_tree()
     paths = [in_repository(tree, file) for file in files]
     for path in (path for path in paths if not tree.exists(path)):
         raise WfgenError("there is no such file", Location(path), "Check the path.")
     workflows = Workflows(tree)
     workflows.paths = sorted({*workflows.paths, *paths})
-    findings = lint(
-        Repository(workflows, project_if_sound(tree), Reader(console.with_progress)),
-        paths,
-        actionlint,
-    )
+    repository = Repository(workflows, project_if_sound(tree), Reader(console.with_progress))
+    run = partial(lint, with_actionlint=actionlint, names=rules)
+    findings, old = run(repository, paths), None
+    if base is not None:
+        # Only a comparison pays for importing the review.
+        from generator.review.new_findings import new_since
+
+        new = new_since(base, repository, findings, paths, run)
+        findings, old = new, len(findings) - len(new)
     if output_format == "json":
-        console.show_json(findings=[finding_json(finding) for finding in findings])
+        console.show_json(findings=list(map(finding_json, findings)), left_out=old or 0)
+    elif output_format == "sarif":
+        console.show_data(findings_sarif(findings, tree))
     else:
         for finding in findings:
             problem = finding_problem(finding, tree)
@@ -46,7 +71,5 @@ def command(files: tuple[str, ...], strict: bool, actionlint: bool, output_forma
                 console.show(annotation(problem, f"wfgen: {finding.rule}", finding.severity))
             else:
                 console.show(problem_text(problem, finding.severity) + "\n")
-        console.say(
-            f"{counted(len(paths or workflows.paths), 'workflow')}: {findings_summary(findings)}."
-        )
+        console.say(*closing_lines(len(paths or workflows.paths), findings, old))
     sys.exit(any(strict or finding.severity == ERROR for finding in findings))

@@ -40,7 +40,7 @@ class Repository:
         self.steps = Steps(workflows)
         # A review narrows these to the workflows whose findings its change can alter.
         self.linted_paths = workflows.paths
-        self._reader = reader
+        self.reader = reader
 
     @cached_property
     def settings(self) -> Settings:
@@ -48,7 +48,7 @@ class Repository:
 
     @cached_property
     def registry(self) -> Registry:
-        return self._reader.read(self.snapshot, self.settings.suites)
+        return self.reader.read(self.snapshot, self.settings.suites)
 
     @cached_property
     def catalog(self) -> Catalog:

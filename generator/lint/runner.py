@@ -8,7 +8,7 @@ from functools import cache, partial
 from generator.base.alignment import equal_pairs
 from generator.base.errors import Location
 from generator.base.text import split_lines
-from generator.lint.exceptions import without_excepted
+from generator.lint.exceptions import MALFORMED, UNUSED, without_excepted
 from generator.lint.finding import Finding, Repository
 from generator.lint.rules import (
     actionlint,
@@ -48,15 +48,29 @@ RULES = (
     suite_without_tests,
     shard_over_budget,
 )
+# What each rule finds, by its name.
+DESCRIPTIONS: dict[str, str] = {
+    **{rule.NAME: rule.__doc__ or rule.NAME for rule in (*RULES, actionlint)},
+    UNUSED: "An exception to a rule that no longer finds anything there.",
+    MALFORMED: "An exception that has no reason, or names no rule.",
+}
 
 
 def lint(
-    repository: Repository, only: Collection[str] = (), with_actionlint: bool = False
+    repository: Repository,
+    only: Collection[str] = (),
+    with_actionlint: bool = False,
+    names: Collection[str] = (),
 ) -> list[Finding]:
-    """With `only`, just the findings in these files. The rules still read all the others."""
-    rules = [*RULES, *([actionlint] if with_actionlint else [])]
+    """With `only`, just the findings in these files. The rules still read all the others.
+
+    With `names`, just those of these rules, and the faults of the exceptions to them.
+    """
+    rules = [*RULES, *([actionlint] if with_actionlint or actionlint.NAME in names else [])]
+    wanted = {*(names or DESCRIPTIONS), *([actionlint.NAME] if with_actionlint else [])}
     found: dict[Hashable, Finding] = {}
-    for rule in rules:
+    # Only a rule that ran can tell that an exception to it is unused.
+    for rule in (rule for rule in rules if rule.NAME in wanted or UNUSED in wanted):
         for finding in rule.check(repository):
             # One fault shows again in each matrix row and for each event.
             key = rule.NAME, finding.location, finding.job, finding.about or finding.message
@@ -69,6 +83,7 @@ def lint(
         f._replace(source=source_of(f.location))
         for f in standing
         if not only or f.location.file in only
+        if f.rule in wanted or (f.rule in (UNUSED, MALFORMED) and f.about in wanted)
     ]
     return _once_per_family(
         repository, sorted(chosen, key=lambda f: (f.location.file, f.location.line or 0, f.rule))

@@ -1,21 +1,34 @@
-"""Runs actionlint, and takes its findings as ours."""
+"""A fault that actionlint finds."""
 
 from __future__ import annotations
 
 import json
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from generator.base.errors import Location, WfgenError
+from generator.base.snapshot import Revision
 from generator.lint.finding import Finding, Repository
 
 NAME = "actionlint"
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    command = [NAME, "-no-color", "-format", "{{json .}}", "--", *repository.workflows.paths]
+    snapshot, paths = repository.snapshot, repository.workflows.paths
+    if not isinstance(snapshot, Revision):
+        yield from _run(snapshot.root, ["--", *paths])
+        return
+    # A revision's files are not on disk.
+    for workflow in repository.workflows:
+        arguments = ["-stdin-filename", workflow.path, "-"]
+        yield from _run(snapshot.root, arguments, snapshot.read(workflow.path))
+
+
+def _run(root: Path, arguments: list[str], stdin: bytes | None = None) -> Iterator[Finding]:
+    command = [NAME, "-no-color", "-format", "{{json .}}", *arguments]
     try:
-        done = subprocess.run(command, cwd=repository.snapshot.root, capture_output=True)
+        done = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
         found = json.loads(done.stdout) or []
     except FileNotFoundError:
         raise WfgenError(

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable
-from typing import NamedTuple
-
 from generator.base.errors import WfgenError, counted
 from generator.lint.exceptions import UNUSED
 from generator.lint.finding import Finding
@@ -14,13 +10,9 @@ from generator.lint.runner import lint
 from generator.lint.show import finding_json
 from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
 from generator.review.affected import affected_workflows
+from generator.review.new_findings import FindingChanges, compare_findings
 from generator.review.section import Section
 from generator.review.sides import Review, Side
-
-
-class FindingChanges(NamedTuple):
-    added: list[Finding]
-    mended: list[Finding]
 
 
 def finding_changes(review: Review) -> FindingChanges:
@@ -41,27 +33,7 @@ def changes_in(review: Review, paths: set[str]) -> FindingChanges:
     before, after = (_findings(review, side, paths) for side in (review.base, review.head))
     if before is None or after is None:
         return FindingChanges([], [])
-    moves = {file.old.path: file for file in review.files if file.old}
-
-    def key(finding: Finding, is_old: bool) -> Hashable:
-        """Lines shift and numbers change, so neither tells two findings apart."""
-        path, names = finding.location.file, [finding.job, finding.about]
-        if is_old and (file := moves.get(path)):
-            path, names = (
-                file.path,
-                [file.comparison.renamed.get(name or "", name) for name in names],
-            )
-        return finding.rule, path, *names
-
-    def only_in(these: list[Finding], others: list[Finding], is_old: bool) -> list[Finding]:
-        left = Counter(key(finding, not is_old) for finding in others)
-        found = []
-        for finding in these:
-            left[key(finding, is_old)] -= 1
-            found += [finding] if left[key(finding, is_old)] < 0 else []
-        return found
-
-    return FindingChanges(only_in(after, before, False), only_in(before, after, True))
+    return compare_findings(review, before, after)
 
 
 def _findings(review: Review, side: Side, paths: set[str]) -> list[Finding] | None:
