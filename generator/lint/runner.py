@@ -13,6 +13,7 @@ from generator.lint.finding import Finding, Repository
 from generator.lint.rules import (
     actionlint,
     artifact_never_uploaded,
+    call_value,
     caller_permissions,
     caller_skips_gate,
     duplicate_check_name,
@@ -40,6 +41,7 @@ RULES = (
     shared_concurrency_group,
     caller_permissions,
     reusable_call,
+    call_value,
     duplicate_check_name,
     missing_file,
     artifact_never_uploaded,

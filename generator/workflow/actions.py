@@ -34,6 +34,12 @@ class Action(Workflow):
         return [step._replace(path=("runs", *step.path[2:])) for step in steps]
 
 
+def is_action(file: Workflow) -> bool:
+    """Whether a file that was given as a workflow is an action's metadata instead."""
+    looks_so = "runs" in file.data or file.file_name in METADATA_NAMES
+    return looks_so and not {"on", "jobs"} & file.data.keys()
+
+
 def steps_of(owner: Workflow) -> list[Step]:
     if isinstance(owner, Action):
         return owner.steps

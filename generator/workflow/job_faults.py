@@ -25,14 +25,11 @@ _SNAPSHOT_VERSION = re.compile(r"[0-9]+\.\*")
 
 def job_faults(workflow: Workflow) -> Iterator[Fault]:
     yield from _needs_faults(workflow)
-    called: set[str] = set()
     for job in workflow.jobs.values():
         yield from _job_faults(job)
-        if job.uses and (target := job.callee or job.uses) not in called:
-            called.add(target)
-            if len(called) == MAX_CALLED_WORKFLOWS + 1:
-                message = f"the jobs call more than GitHub's {MAX_CALLED_WORKFLOWS} workflows"
-                yield Fault((*job.path, "uses"), message, "Merge some, or split the caller.")
+    if excess := list(workflow.called.values())[MAX_CALLED_WORKFLOWS:]:
+        message = f"the jobs call more than GitHub's {MAX_CALLED_WORKFLOWS} workflows"
+        yield Fault((*excess[0].path, "uses"), message, "Merge some, or split the caller.")
 
 
 def concurrency_faults(owner: dict[str, Any], path: KeyPath) -> Iterator[Fault]:

@@ -110,6 +110,14 @@ class Workflow:
         return {to_text(event): {} for event in as_list(on)}
 
     @cached_property
+    def called(self) -> dict[str, Job]:
+        """Each workflow that a job calls, here or in another repository, with its first caller."""
+        first: dict[str, Job] = {}
+        for job in (job for job in self.jobs.values() if job.uses):
+            first.setdefault(job.callee or job.uses, job)
+        return first
+
+    @cached_property
     def _jobs_ignoring_case(self) -> dict[str, Job]:
         return {job.id.lower(): job for job in self.jobs.values()}
 

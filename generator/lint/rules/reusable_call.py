@@ -10,8 +10,10 @@ from generator.lint.finding import ERROR, Finding, Repository
 from generator.scripts.steps import is_off
 from generator.simulate.contexts import scope_of
 from generator.workflow.instances import MAX_CALL_DEPTH
+from generator.workflow.job_faults import MAX_CALLED_WORKFLOWS
 from generator.workflow.model import Job, Workflow, as_mapping, dig
 from generator.workflow.situation import Situation
+from generator.workflow.trigger_faults import fits_input
 from generator.workflow.unknown import Unknown
 from generator.workflow.values import lookup
 from generator.yamlfile.scalars import to_text
@@ -27,6 +29,7 @@ def check(repository: Repository) -> Iterator[Finding]:
             for keys, message, remedy in faults:
                 location = workflow.location((*job.path, *keys))
                 yield Finding(location, job.id, f"'{job.id}' {message}", remedy, keys[-1], ERROR)
+        yield from _too_many(repository, workflow)
 
 
 def _faults(repository: Repository, workflow: Workflow, job: Job, path: str) -> Iterator[_Fault]:
@@ -94,16 +97,32 @@ def _wrong_types(workflow: Workflow, job: Job, callee: Workflow) -> Iterator[_Fa
 
 
 def _fits(value: Any, kind: str) -> bool:
-    return isinstance(value, Unknown) or type(value) in (
-        (bool,) if kind == "boolean" else (int, float)
-    )
+    return isinstance(value, Unknown) or fits_input(value, kind)
 
 
 def _too_deep(repository: Repository, callee: Workflow) -> bool:
     level = {callee}
-    for _ in range(MAX_CALL_DEPTH - 1):
+    for _ in range(MAX_CALL_DEPTH - 2):
         called = (
             repository.workflows.get(job.callee) for each in level for job in each.jobs.values()
         )
         level = set(filter(None, called))
-    return bool(level)
+    return any(job.uses for each in level for job in each.jobs.values())
+
+
+def _too_many(repository: Repository, workflow: Workflow) -> Iterator[Finding]:
+    """Other repositories' workflows count, too, but what they call in turn is not known."""
+    direct = workflow.called
+    if not direct or len(direct) > MAX_CALLED_WORKFLOWS:
+        # That is a fault of the file alone, which `invalid-workflow` reports.
+        return
+    tree = map(repository.workflows.get, repository.workflows.with_callees([workflow.path]))
+    count = len({target for each in tree if each for target in each.called})
+    if count > MAX_CALLED_WORKFLOWS:
+        job = list(direct.values())[-1]
+        message = (
+            f"the jobs call {count} workflows, nested calls included; "
+            f"GitHub's limit is {MAX_CALLED_WORKFLOWS}"
+        )
+        location = workflow.location((*job.path, "uses"))
+        yield Finding(location, None, message, "Merge some, or split the caller.", severity=ERROR)
