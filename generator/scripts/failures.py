@@ -52,8 +52,11 @@ def swallowed(command: Command) -> Swallowed | None:
             stops = False
         elif parent.type == "pipeline" and following:
             piped = piped or not command.pipefail
+        elif parent.type == "negated_command" and _is_piped(parent) and not command.pipefail:
+            # The grammar binds `!` to the first command, and the shell to the whole pipeline.
+            pass
         elif _is_examined(node, parent):
-            return _only_noted(node, parent)
+            return _piped_condition(node, parent) if piped else _only_noted(node, parent)
         elif parent.type not in ("list", "pipeline", "redirected_statement"):
             if stops and not piped and not _ends_brackets(node, parent):
                 return None
@@ -76,6 +79,24 @@ def _only_noted(node: Node, parent: Node) -> Swallowed | None:
         return None
     reacts = _REACTS.search(text_of(statement)[node.end_byte - statement.start_byte :])
     return None if reacts else Swallowed("`if !` only notes the failure")
+
+
+def _is_piped(node: Node) -> bool:
+    while node.parent and node.parent.type == "redirected_statement":
+        node = node.parent
+    return bool(node.parent and node.parent.type == "pipeline" and _next(node))
+
+
+def _piped_condition(node: Node, parent: Node) -> Swallowed | None:
+    """`if command | tee log` asks how `tee` did. With `grep`, it asks about the output on purpose."""
+    if parent.type not in ("if_statement", "elif_clause", "while_statement", "negated_command"):
+        return None
+    # The codes are still there at the start of either branch, but it is `then` that runs.
+    is_negated = text_of(node).startswith("!") or parent.type == "negated_command"
+    taken = re.split(r"\b(?:else|elif)\b", _text_after(node))[0]
+    if re.search(r"\|\s*(e?grep|rg|awk|jq)\b", text_of(node)):
+        return None
+    return None if "PIPESTATUS" in taken and not is_negated else _piped()
 
 
 def _piped() -> Swallowed:

@@ -7,28 +7,19 @@ import re
 from functools import lru_cache
 
 from generator.scripts.shell import UNKNOWN, Command
+from generator.scripts.test_tools import tool_named
 
 _Words = tuple[str, ...]
 _LAUNCHER = re.compile(
     rf"(python|pypy)[\d.]*|(ba|z)?sh|source|\.|node|ruby|perl|php|timeout|time|sudo|env|nice|retry"
     rf"|docker|podman|uvx?|poetry|pipenv|hatch|conda|coverage|torchrun|xvfb-run|npx|bundle|mpirun"
+    rf"|py|pdm|pixi|bunx|corepack|rustup|xcrun|arch|stdbuf|dbus-run-session|gtimeout"
     rf"|.*\.sh|.*{UNKNOWN}.*"
 )
 # After one of these, the rest of the command is only talked about.
 _NOT_RUNNING = re.compile(
     "install|add|pip3?|sync|cp|ls|cat|rm|chmod|pkill|pgrep|grep|echo|which|logs"
 )
-_TEST_RUNNER = re.compile(
-    r"pytest|py\.test|unittest|nosetests|ctest|tox|nox|phpunit|jest|vitest|mocha|rspec|bats"
-    r"|run[-_](suite|tests?)\w*\.(py|sh)|test_\w+\.py|\w+_test\.py"
-)
-_TEST_SUBCOMMAND = re.compile(
-    r"(go|cargo|npm|yarn|pnpm|make|mvn|gradlew?|dotnet|bazel|swift|mix)( run)? test|make check$"
-)
-_ONLY_ASKS = re.compile(
-    r"--(version|help|collect-only|co|notest|no-run|show-only.*)|--?list\w*|test-clean"
-)
-_LISTINGS = (["ctest", "-N"], ["tox", "-l"], ["nox", "-l"])
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|(ba|z)?sh|source|\.|node|ruby|perl|php|torchrun")
 _SCRIPT = re.compile(r"[^-=][^=\s]*\.(sh|bash|py|[mc]?js|rb|pl|php)")
 _PYTEST_TARGET = re.compile(r"([\w.][\w./+-]*(?:\.py|/[\w./+-]*))(?:::.*)?")
@@ -41,28 +32,28 @@ def started(command: Command) -> list[str]:
 
 
 def _started(words: _Words) -> _Words:
-    if not _LAUNCHER.fullmatch(posixpath.basename(words[0]) or words[0]):
+    if not _LAUNCHER.fullmatch(_program_name(words[0])):
         return words[:1]
     return words[: next((i for i, word in enumerate(words) if _NOT_RUNNING.fullmatch(word)), None)]
 
 
 def test_program(command: Command) -> str | None:
-    """The word that makes this a test command."""
-    return _test_program(tuple(command.words))
+    """The words that make this a test command."""
+    return test_program_in(tuple(command.words))
 
 
 # A command comes again in each matrix row, and for each caller.
 @lru_cache(maxsize=8192)
-def _test_program(words: _Words) -> str | None:
-    if any(map(_ONLY_ASKS.fullmatch, words)) or list(words[:2]) in _LISTINGS:
-        return None
+def test_program_in(words: _Words) -> str | None:
     for index, word in enumerate(_started(words)):
-        name = posixpath.basename(word)
-        if _TEST_RUNNER.fullmatch(name):
-            return name
-        if found := _TEST_SUBCOMMAND.match(" ".join([name, *words[index + 1 : index + 3]])):
-            return found[0]
+        name = _program_name(word)
+        if (tool := tool_named(name)) and (goal := tool.goal_in(words[index + 1 :])) is not None:
+            return f"{name} {goal}".strip()
     return None
+
+
+def _program_name(word: str) -> str:
+    return re.sub(r"\.(exe|bat|cmd)$", "", posixpath.basename(word) or word)
 
 
 def is_script(path: str) -> bool:
