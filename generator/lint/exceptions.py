@@ -37,7 +37,8 @@ def without_excepted(
         _Exception(each.rule, each.location, partial(_matches, each))
         for each in repository.settings.ignores
     ]
-    exceptions += [each for workflow in repository.workflows for each in _comments(workflow)]
+    files = (*repository.workflows, *repository.steps.actions.mentioning("wfgen:"))
+    exceptions += [each for file in files for each in _comments(file)]
     standing, used, by_rule = [], set[tuple[str, Location]](), dict[str, list[_Exception]]()
     for exception in (each for each in exceptions if each.has_reason):
         by_rule.setdefault(exception.rule, []).append(exception)

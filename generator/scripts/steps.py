@@ -1,19 +1,26 @@
-"""Each step as it can really run: per matrix row, per caller and per dropdown choice."""
+"""Each step as it can really run: per matrix row, caller and dropdown choice, and inside actions."""
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from generator.base import limits
 from generator.base.errors import Location, WfgenError
+from generator.scripts.cases import Cases, inputs_in, read_by_job
+from generator.scripts.cases import is_always_off as is_always_off
+from generator.scripts.cases import is_off as is_off
 from generator.scripts.shell import UNKNOWN, Command, commands_in
+from generator.workflow.actions import Action, Actions
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, expressions_in
-from generator.workflow.instances import MAX_CALL_DEPTH, call_scope, instances
-from generator.workflow.model import Job, Step, Workflow, as_list, as_mapping, dig, strings_in
+from generator.workflow.instances import MAX_CALL_DEPTH, instances
+from generator.workflow.model import Job, Step, Workflow, as_mapping, dig
 from generator.workflow.repository import Workflows
 from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.reader import Scalar, locate
@@ -21,13 +28,12 @@ from generator.yamlfile.scalars import to_text
 
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"
-_VARYING = re.compile(r"(?i)\b(inputs|matrix|strategy)\b")
-_INPUT = re.compile(r"inputs(?:\.|\[\\?')([\w-]+)")
-_MOST_CASES = 512
-_MOST_OPTIONS = 256
+_VARYING = re.compile(r"(?i)\$\{\{(?:(?!\}\}|\$\{\{).)*?\b(inputs|matrix|strategy)\b")
+_SYSTEMS = {"Windows": "windows", "macOS": "macos", "Linux": "ubuntu|linux"}
 
 
-class StepRun(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class StepRun:
     workflow: Workflow
     job: Job
     step: Step
@@ -36,15 +42,49 @@ class StepRun(NamedTuple):
     case: int
     # The job whose call brought these inputs, with its workflow.
     caller: tuple[Workflow, Job] | None
-    commands: list[Command]
+    # For a step of a composite action: that action, and the step that uses it.
+    action: Action | None = None
+    parent: StepRun | None = None
+
+    @property
+    def file(self) -> Workflow:
+        """The one in which `step.path` leads to the step."""
+        return self.action or self.workflow
+
+    @property
+    def job_id(self) -> str | None:
+        """None in an action, so that its fault is one finding however many jobs use it."""
+        return None if self.action else self.job.id
+
+    @property
+    def owner_name(self) -> str:
+        """What a message calls the job or action that has the step."""
+        return f"./{self.action.folder}" if self.action else self.job.id
+
+    @property
+    def nesting(self) -> list[StepRun]:
+        """From the job's own step down to this one."""
+        return [*self.parent.nesting, self] if self.parent else [self]
+
+    @property
+    def steps_so_far(self) -> list[Step]:
+        """Those that stand before it, in its job and in the actions around it, and itself."""
+        return [
+            step
+            for run in self.nesting
+            for step in (run.action or run.job).steps
+            if step.path <= run.step.path
+        ]
 
     def location(self, line: int = 0) -> Location:
         """Of a line of the script."""
-        key_line, node = locate(self.workflow.root, (*self.step.path, "run"))
+        key_line, node = locate(self.file.root, (*self.step.path, "run"))
         is_block = isinstance(node, Scalar) and node.style == "|"
-        return Location(self.workflow.path, key_line + (line + 1 if is_block else 0))
+        return Location(self.file.path, key_line + (line + 1 if is_block else 0))
 
     def minutes(self, owner: dict[str, Any]) -> float | None:
+        if self.parent:
+            return self.parent.minutes(owner)
         value = self.scope.resolve(owner.get("timeout-minutes"))
         if isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value):
             return int(value)
@@ -53,38 +93,73 @@ class StepRun(NamedTuple):
     @property
     def limit(self) -> tuple[float, str] | None:
         """The minutes that the step has, and whose timeout that is."""
+        if self.parent:
+            return self.parent.limit
         limits = ((self.minutes(self.step.data), "step"), (self.minutes(self.job.data), "job"))
         return min(((m, whose) for m, whose in limits if m), key=lambda each: each[0], default=None)
 
     @property
     def folder(self) -> str:
-        return filled(_setting(self.workflow, self.job, self.step, "working-directory"), self.scope)
+        return self._setting("working-directory")
 
+    @cached_property
+    def shell(self) -> str:
+        """Empty for the default of Linux and macOS, which lacks the `pipefail` of `bash`."""
+        is_windows = dig(self.scope.contexts.get("runner"), "os") == "Windows"
+        return self._setting("shell") or ("pwsh" if is_windows else "")
 
-class _Case:
-    """One way to start a workflow."""
+    @property
+    def script(self) -> str:
+        return self._filled_script(self._env)
 
-    def __init__(self, scope: Scope, caller: tuple[Workflow, Job] | None = None) -> None:
-        self.scope, self.caller = scope, caller
-        inputs = scope.contexts.get("inputs", {}).items()
-        # Each input that is not empty: its name, and a text that tells its values apart.
-        self.given = [(item[0].lower(), repr(item)) for item in inputs if item[1] not in ("", None)]
+    @cached_property
+    def commands(self) -> list[Command]:
+        """Empty unless the shell is bash or sh."""
+        if not self.step.run or not re.match(r"$|(\S*/)?(ba)?sh\b", self.shell):
+            return []
+        env = self._env
+        return _parsed(self._filled_script(env), tuple(env.items()), self.shell)
+
+    @property
+    def _env(self) -> dict[str, str]:
+        """The variables that the script names. Each has the inputs of the place that sets it."""
+        text, nesting = self.step.run, self.nesting
+        owners = [(self.workflow.data, nesting[0].scope), (self.job.data, nesting[0].scope)]
+        env = {
+            name: filled(value, scope)
+            for owner, scope in (*owners, *((run.step.data, run.scope) for run in nesting))
+            for name, value in as_mapping(owner.get("env")).items()
+            if name in text
+        }
+        paths = as_mapping(self.scope.contexts.get("github"))
+        return env | {f"GITHUB_{name.upper()}": path for name, path in paths.items()}
+
+    def _filled_script(self, env: dict[str, str]) -> str:
+        text = self.step.run
+        return filled(text, self.scope.having(env=PartlyKnown("env", env))) if "${{" in text else text
+
+    def _setting(self, key: str) -> str:
+        value = self.step.data.get(key)
+        # A job's defaults do not reach into an action.
+        for owner in () if self.action else (self.job, self.workflow):
+            if not value and "defaults" in owner.data:
+                value = dig(owner.data, "defaults", "run", key)
+        return filled(value, self.scope) if value else ""
 
 
 class _Row(NamedTuple):
     case: int
     caller: tuple[Workflow, Job] | None
     scope: Scope
-    is_windows: bool
+    system: str | None
 
 
 class Steps:
     def __init__(self, workflows: Workflows) -> None:
-        self._workflows = workflows
-        self._all_cases = cache(self._workflow_cases)
-        self._is_off = cache(lambda job, case: is_off(job.data, case.scope))
-        self._rows = cache(self._job_rows)
-        self._read_by_job = cache(_read_by_job)
+        self.actions = Actions(workflows)
+        self._cases = Cases(workflows)
+        self._rows = cache(lambda *arguments: list(self._job_rows(*arguments)))
+        self._row_per_system = cache(self._first_rows)
         self._count = 0
         self.of = cache(self._of_job)
 
@@ -92,67 +167,85 @@ class Steps:
         return (run for job in workflow.jobs.values() for run in self.of(workflow, job))
 
     def of_step(self, workflow: Workflow, job: Job, step: Step) -> Iterator[StepRun]:
-        read = self._read_by_job(workflow, job) | _inputs_in(step.data)
-        rows = self._rows(workflow, job, read)
-        if len(rows) > 1 and not _varies(workflow, job, step):
-            rows = list({row.is_windows: row for row in reversed(rows)}.values())
-        self._count += len(rows)
-        if self._count > limits.STEP_RUNS:
-            message = f"with their matrices, the steps pass the limit of {limits.STEP_RUNS:,}"
-            raise WfgenError(message, workflow.location(job.path), "Use smaller matrices.")
-        for number, caller, scope, is_windows in rows:
-            if not is_off(step.data, scope):
-                commands = _commands(workflow, job, step, scope, is_windows)
-                yield StepRun(workflow, job, step, scope, number, caller, commands)
+        if self._varies(workflow, job, step):
+            rows = self._rows(workflow, job, read_by_job(workflow, job) | inputs_in(step.data))
+        else:
+            rows = self._row_per_system(workflow, job)
+        return self._live(StepRun(workflow, job, step, r.scope, r.case, r.caller) for r in rows)
 
     def _of_job(self, workflow: Workflow, job: Job) -> list[StepRun]:
-        return [run for step in job.steps for run in self.of_step(workflow, job, step)]
+        """The steps that run code of the repository or have a timeout, with those inside them."""
+        steps = (s for s in job.steps if s.run or s.local_path is not None or "timeout-minutes" in s.data)
+        return [*self._with_inner(run for s in steps for run in self.of_step(workflow, job, s))]
 
-    def _job_rows(self, workflow: Workflow, job: Job, read: frozenset[str]) -> list[_Row]:
-        cases = enumerate(self._cases(workflow, job, read, 0))
-        return [
-            _Row(number, case.caller, row.scope, "windows" in (row.runner or "").lower())
-            for number, case in cases
-            for row in instances(job, case.scope)
-        ]
+    def _with_inner(self, runs: Iterable[StepRun]) -> Iterator[StepRun]:
+        for run in runs:
+            yield run
+            if action := self.actions.of(run.step):
+                around = [each.action for each in run.nesting]
+                if action not in around and len(around) <= MAX_CALL_DEPTH:
+                    inside = replace(run, scope=_action_scope(action, run), action=action, parent=run)
+                    inner = (replace(inside, step=step) for step in action.steps)
+                    yield from self._with_inner(self._live(inner))
 
-    def _cases(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int) -> list[_Case]:
-        """One for each way to set the inputs in `read`, of those in which the job can run."""
-        if not read and not is_always_off(job):
-            return self._all_cases(workflow, depth)[:1]
-        distinct: dict[str, _Case] = {}
-        for case in self._all_cases(workflow, depth):
-            key = "".join(text for name, text in case.given if name in read)
-            if key not in distinct and not self._is_off(job, case):
-                distinct[key] = case
-        return list(distinct.values())
+    def _live(self, runs: Iterable[StepRun]) -> Iterator[StepRun]:
+        for run in runs:
+            self._count += 1
+            if self._count > limits.STEP_RUNS:
+                message = f"with their matrices, the steps pass the limit of {limits.STEP_RUNS:,}"
+                location = run.workflow.location(run.job.path)
+                raise WfgenError(message, location, "Use smaller matrices.")
+            if not is_off(run.step.data, run.scope):
+                yield run
 
-    def _workflow_cases(self, workflow: Workflow, depth: int) -> list[_Case]:
-        cases = []
-        if set(workflow.events) - {"workflow_call", "workflow_dispatch"}:
-            cases.append(_Case(Scope({"inputs": {}})))
-        if "workflow_dispatch" in workflow.events:
-            cases += [_Case(Scope({"inputs": inputs})) for inputs in _dispatches(workflow)]
-        for caller, job in (
-            self._workflows.callers_of(workflow.path) if depth < MAX_CALL_DEPTH else []
-        ):
-            for case in self._cases(caller, job, self._read_by_job(caller, job), depth + 1):
-                rows = instances(job, case.scope) if len(cases) < _MOST_CASES else []
-                cases += [
-                    _Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows
-                ]
-        return cases or [_Case(Scope())]
+    def _job_rows(self, workflow: Workflow, job: Job, read: frozenset[str]) -> Iterator[_Row]:
+        for number, case in enumerate(self._cases.of(workflow, job, read)):
+            for row in instances(job, case.scope):
+                system, contexts = _machine(row.runner or "")
+                yield _Row(number, case.caller, row.scope.having(**contexts), system)
+
+    def _first_rows(self, workflow: Workflow, job: Job) -> list[_Row]:
+        """All that it takes for a step that reads neither inputs nor the matrix."""
+        read = read_by_job(workflow, job)
+        if "${{" not in repr(job.data.get("runs-on")):
+            return list(islice(self._job_rows(workflow, job, read), 1))
+        return list({r.system: r for r in reversed(self._rows(workflow, job, read))}.values())
+
+    def _varies(self, workflow: Workflow, job: Job, step: Step) -> bool:
+        """Whether another matrix row or other inputs could make the step do something else."""
+        action = self.actions.of(step)
+        inside = [each.text for each in (action, *self.actions.used_by(action))] if action else []
+        text = "".join([step.run, *inside])
+        read = [value for key, value in step.data.items() if key != "name"]
+        read += [job.data.get("timeout-minutes"), "${{" + to_text(step.data.get("if"))]
+        for owner in (workflow.data, job.data):
+            env = as_mapping(owner.get("env"))
+            read += [owner.get("defaults"), *(env[name] for name in env if name in text)]
+        return bool(_VARYING.search(repr(read))) or any("matrix." in each for each in inside)
 
 
-def is_off(owner: dict[str, Any], scope: Scope) -> bool:
-    """Whether a job's or a step's `if` is false, whatever else happens."""
-    trees = expressions_in(to_text(owner.get("if")), condition=True) if "if" in owner else []
-    return len(trees) == 1 and scope.truth(trees[0]) is False
+@lru_cache(maxsize=1024)
+def _machine(labels: str) -> tuple[str | None, dict[str, PartlyKnown]]:
+    """A runner's system, if its labels tell, and the contexts that steps have on it."""
+    named = [name for name, words in _SYSTEMS.items() if re.search(words, labels.lower())]
+    system = named[0] if len(named) == 1 and "${{" not in labels else None
+    return system, {
+        "runner": PartlyKnown("runner", {"os": system} if system else {}),
+        "github": PartlyKnown("github", {"workspace": WORKSPACE}),
+    }
 
 
-@lru_cache(maxsize=8192)
-def is_always_off(job: Job) -> bool:
-    return is_off(job.data, Scope())
+def _action_scope(action: Action, user: StepRun) -> Scope:
+    paths = {"workspace": WORKSPACE, "action_path": posixpath.join(WORKSPACE, action.folder)}
+    specs = as_mapping(action.data.get("inputs"))
+    given = {name.lower(): dig(spec, "default") for name, spec in specs.items()}
+    given |= {name.lower(): value for name, value in user.step.inputs.items()}
+    # An action's inputs are all text: `false` arrives as 'false'.
+    inputs = {
+        name: value if isinstance(value, Unknown) else to_text(value)
+        for name, value in user.scope.resolve(given).items()
+    }
+    return user.scope.having(inputs=inputs, github=PartlyKnown("github", paths))
 
 
 def filled(value: Any, scope: Scope) -> str:
@@ -169,76 +262,6 @@ def filled(value: Any, scope: Scope) -> str:
         return text + "\\\n" * found[0].count("\n")
 
     return WRAPPED.sub(fill, to_text(value))
-
-
-def _varies(workflow: Workflow, job: Job, step: Step) -> bool:
-    """Whether another matrix row or other inputs could make the step do something else."""
-    owners = (workflow.data, job.data)
-    env = [
-        v
-        for owner in owners
-        for name, v in as_mapping(owner.get("env")).items()
-        if name in step.run
-    ]
-    around = [job.data.get("timeout-minutes"), *(owner.get("defaults") for owner in owners)]
-    texts = [text for _, text in strings_in([step.data, env, around]) if "${{" in text]
-    return any(map(_VARYING.search, [to_text(step.data.get("if")), *texts]))
-
-
-def _read_by_job(workflow: Workflow, job: Job) -> frozenset[str]:
-    """The inputs that matter to every step of it."""
-    own = {key: value for key, value in job.data.items() if key not in ("if", "name", "steps")}
-    return _inputs_in([own, workflow.data.get("env"), workflow.data.get("defaults")])
-
-
-def _inputs_in(value: Any) -> frozenset[str]:
-    # `repr` is the quickest way to all the text in it, and may put a backslash before a quote.
-    return frozenset(_INPUT.findall(repr(value).lower()))
-
-
-def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:
-    """The defaults, and then each option of each dropdown."""
-    specs = as_mapping(dig(workflow.events, "workflow_dispatch", "inputs"))
-    defaults = {
-        name: Unknown()
-        if dig(spec, "default") is None and dig(spec, "required")
-        else dig(spec, "default")
-        for name, spec in specs.items()
-    }
-    options = [
-        (name, option) for name, spec in specs.items() for option in as_list(dig(spec, "options"))
-    ]
-    return [
-        defaults,
-        *({**defaults, name: to_text(option)} for name, option in options[:_MOST_OPTIONS]),
-    ]
-
-
-def _setting(workflow: Workflow, job: Job, step: Step, key: str) -> str:
-    owners = (step.data, dig(job.data, "defaults", "run"), dig(workflow.data, "defaults", "run"))
-    return next((to_text(dig(owner, key)) for owner in owners if dig(owner, key)), "")
-
-
-def _commands(
-    workflow: Workflow, job: Job, step: Step, scope: Scope, is_windows: bool
-) -> list[Command]:
-    if not step.run:
-        return []
-    shell = _setting(workflow, job, step, "shell") or ("pwsh" if is_windows else "")
-    if shell and not re.match(r"(\S*/)?(ba)?sh\b", shell):
-        return []
-    declared = {
-        k: v
-        for owner in (workflow.data, job.data, step.data)
-        for k, v in as_mapping(owner.get("env")).items()
-    }
-    env = {name: filled(value, scope) for name, value in declared.items() if name in step.run}
-    env["GITHUB_WORKSPACE"] = WORKSPACE
-    script = filled(
-        re.sub(r"\$\{\{ *github.workspace *\}\}", WORKSPACE, step.run),
-        scope.having(env=PartlyKnown("env", env)),
-    )
-    return _parsed(script, tuple(env.items()), shell)
 
 
 @lru_cache(maxsize=8192)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from generator.lint.finding import Finding, Repository
+from generator.scripts import windows
 from generator.scripts.failures import swallowed
 from generator.scripts.programs import test_program
 from generator.scripts.shell import Command
+from generator.scripts.steps import StepRun
 
 NAME = "swallowed-failure"
 
@@ -15,19 +17,28 @@ NAME = "swallowed-failure"
 def check(repository: Repository) -> Iterator[Finding]:
     for run in repository.step_runs():
         # That says in the open that a failure is accepted.
-        if run.step.data.get("continue-on-error") is True:
+        if any(each.step.data.get("continue-on-error") is True for each in run.nesting):
             continue
-        for index, command in enumerate(run.commands):
-            if (program := test_program(command)) and (found := swallowed(command)):
-                if any(_is_retry(command, later) for later in run.commands[index + 1 :]):
-                    continue
-                yield Finding(
-                    run.location(command.line + found.lines_below),
-                    run.job.id,
-                    f"in '{run.job.id}', {program} can fail and its step still pass: {found.how}",
-                    "Let the step fail. If that is not wanted, say so with `continue-on-error`.",
-                    program,
-                )
+        find = _in_windows_shell if run.shell in windows.SHELLS else _in_bash
+        for program, line, how, remedy in find(run):
+            message = f"in '{run.owner_name}', {program} can fail and its step still pass: {how}"
+            yield Finding(run.location(line), run.job_id, message, remedy, program)
+
+
+def _in_bash(run: StepRun) -> Iterator[tuple[str, int, str, str]]:
+    remedy = "Let the step fail. If that is not wanted, say so with `continue-on-error`."
+    for index, command in enumerate(run.commands):
+        if (program := test_program(command)) and (found := swallowed(command)):
+            if not any(_is_retry(command, later) for later in run.commands[index + 1 :]):
+                yield program, command.line + found.lines_below, found.how, remedy
+
+
+def _in_windows_shell(run: StepRun) -> Iterator[tuple[str, int, str, str]]:
+    variable = "%ERRORLEVEL%" if run.shell == "cmd" else "$LASTEXITCODE"
+    remedy = f"Give the test a step of its own, use `shell: bash`, or check `{variable}` after it."
+    for program, line, later in windows.lost_codes(run.script, run.shell):
+        how = f"{run.shell} goes on to `{later}`, and keeps only the last exit code"
+        yield program, line, how, remedy
 
 
 def _is_retry(command: Command, later: Command) -> bool:

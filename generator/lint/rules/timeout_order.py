@@ -26,7 +26,7 @@ def check(repository: Repository) -> Iterator[Finding]:
                 f"a step of '{run.job.id}' may take {step:g} minutes, but the job only {around:g}"
             )
             yield Finding(
-                run.workflow.location((*run.step.path, "timeout-minutes")),
+                run.file.location((*run.step.path, "timeout-minutes")),
                 run.job.id,
                 message,
                 _REMEDY,

@@ -1,0 +1,108 @@
+"""The ways to start a workflow that matter to one of its jobs: events, dropdown choices and callers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from generator.workflow.evaluator import Scope
+from generator.workflow.expressions import expressions_in
+from generator.workflow.instances import MAX_CALL_DEPTH, call_scope, instances
+from generator.workflow.model import Job, Workflow, as_list, as_mapping, dig
+from generator.workflow.repository import Workflows
+from generator.workflow.unknown import Unknown
+from generator.yamlfile.scalars import to_text
+
+_INPUT = re.compile(r"inputs(?:\.|\[\\?')([\w-]+)")
+_MOST_CASES = 512
+_MOST_OPTIONS = 256
+
+
+class Case:
+    """One way to start a workflow."""
+
+    def __init__(self, scope: Scope, caller: tuple[Workflow, Job] | None = None) -> None:
+        self.scope, self.caller = scope, caller
+        inputs = scope.contexts.get("inputs", {}).items()
+        # Each input that is not empty: its name, and a text that tells its values apart.
+        self.given = [(item[0].lower(), repr(item)) for item in inputs if item[1] not in ("", None)]
+
+
+class Cases:
+    def __init__(self, workflows: Workflows) -> None:
+        self._workflows = workflows
+        self._all_cases = cache(self._workflow_cases)
+        self._is_off = cache(lambda job, case: is_off(job.data, case.scope))
+
+    def of(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int = 0) -> Iterator[Case]:
+        """One for each way to set the inputs in `read`, of those in which the job can run."""
+        if not read and not is_always_off(job):
+            yield self._all_cases(workflow, depth)[0]
+            return
+        seen = set()
+        for case in self._all_cases(workflow, depth):
+            key = "".join(text for name, text in case.given if name in read)
+            if key not in seen and not self._is_off(job, case):
+                seen.add(key)
+                yield case
+
+    def _workflow_cases(self, workflow: Workflow, depth: int) -> list[Case]:
+        cases = []
+        if set(workflow.events) - {"workflow_call", "workflow_dispatch"}:
+            cases.append(Case(Scope({"inputs": {}})))
+        if "workflow_dispatch" in workflow.events:
+            cases += [Case(Scope({"inputs": inputs})) for inputs in _dispatches(workflow)]
+        for caller, job in (
+            self._workflows.callers_of(workflow.path) if depth < MAX_CALL_DEPTH else []
+        ):
+            for case in self.of(caller, job, read_by_job(caller, job), depth + 1):
+                rows = instances(job, case.scope) if len(cases) < _MOST_CASES else []
+                cases += [
+                    Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows
+                ]
+        return cases or [Case(Scope())]
+
+
+def is_off(owner: dict[str, Any], scope: Scope) -> bool:
+    """Whether a job's or a step's `if` is false, whatever else happens."""
+    trees = expressions_in(to_text(owner.get("if")), condition=True) if "if" in owner else []
+    return len(trees) == 1 and scope.truth(trees[0]) is False
+
+
+@lru_cache(maxsize=8192)
+def is_always_off(job: Job) -> bool:
+    return is_off(job.data, Scope())
+
+
+@lru_cache(maxsize=8192)
+def read_by_job(workflow: Workflow, job: Job) -> frozenset[str]:
+    """The inputs that matter to every step of it."""
+    own = {key: value for key, value in job.data.items() if key not in ("if", "name", "steps")}
+    return inputs_in([own, workflow.data.get("env"), workflow.data.get("defaults")])
+
+
+def inputs_in(value: Any) -> frozenset[str]:
+    # `repr` is the quickest way to all the text in it, and may put a backslash before a quote.
+    return frozenset(_INPUT.findall(repr(value).lower()))
+
+
+def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:
+    """The defaults, and then each option of each dropdown."""
+    specs = as_mapping(dig(workflow.events, "workflow_dispatch", "inputs"))
+    defaults = {
+        name: Unknown()
+        if dig(spec, "default") is None and dig(spec, "required")
+        else dig(spec, "default")
+        for name, spec in specs.items()
+    }
+    options = [
+        (name, option) for name, spec in specs.items() for option in as_list(dig(spec, "options"))
+    ]
+    return [
+        defaults,
+        *({**defaults, name: to_text(option)} for name, option in options[:_MOST_OPTIONS]),
+    ]
+
+
