@@ -7,6 +7,7 @@ import re
 
 from generator.review.sides import Review
 from generator.scripts.programs import is_script
+from generator.workflow.actions import Actions
 from generator.workflow.repository import Workflows
 
 # Every workflow's findings depend on these.
@@ -25,7 +26,7 @@ def affected_workflows(review: Review) -> set[str]:
     recalled = _called_otherwise(review)
     found = {path for action in review.dependencies.actions for path in action.users}
     for side in sides:
-        naming = (path for pieces in names for path in _may_name(side, pieces))
+        naming = _may_name(side, names)
         found.update(side.with_callers(review.edited_workflows))
         found.update(side.with_callees(recalled.union(naming)))
     # The variants' findings are folded into one, so they are found in all or in none.
@@ -63,6 +64,12 @@ def _names_that_matter(review: Review) -> set[tuple[str, ...]]:
     return found
 
 
-def _may_name(workflows: Workflows, pieces: tuple[str, ...]) -> list[str]:
-    """Each piece stands in the workflow or in a caller, so the rarest is enough to go by."""
-    return min((workflows.paths_with([piece]) for piece in pieces), key=len)
+def _may_name(workflows: Workflows, names: set[tuple[str, ...]]) -> set[str]:
+    """Each piece stands in the workflow, a caller or an action, so the rarest is enough."""
+    actions, paths, folders = Actions(workflows), set[str](), set[str]()
+    for pieces in names:
+        places = ((workflows.paths_with([piece]), actions.mentioning(piece)) for piece in pieces)
+        in_workflows, in_actions = min(places, key=lambda each: len(each[0]) + len(each[1]))
+        paths.update(in_workflows)
+        folders.update(action.folder for action in in_actions)
+    return paths.union(*map(actions.users_of, folders))

@@ -1,4 +1,4 @@
-"""The ways to start a workflow that matter to one of its jobs: events, dropdown choices and callers."""
+"""The ways to start a workflow that matter to a job: events, dropdown choices and callers."""
 
 from __future__ import annotations
 
@@ -36,7 +36,9 @@ class Cases:
         self._all_cases = cache(self._workflow_cases)
         self._is_off = cache(lambda job, case: is_off(job.data, case.scope))
 
-    def of(self, workflow: Workflow, job: Job, read: frozenset[str], depth: int = 0) -> Iterator[Case]:
+    def of(
+        self, workflow: Workflow, job: Job, read: frozenset[str], depth: int = 0
+    ) -> Iterator[Case]:
         """One for each way to set the inputs in `read`, of those in which the job can run."""
         if not read and not is_always_off(job):
             yield self._all_cases(workflow, depth)[0]
@@ -59,9 +61,7 @@ class Cases:
         ):
             for case in self.of(caller, job, read_by_job(caller, job), depth + 1):
                 rows = instances(job, case.scope) if len(cases) < _MOST_CASES else []
-                cases += [
-                    Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows
-                ]
+                cases += [Case(call_scope(job, workflow, row.scope), (caller, job)) for row in rows]
         return cases or [Case(Scope())]
 
 
@@ -104,5 +104,3 @@ def _dispatches(workflow: Workflow) -> list[dict[str, Any]]:
         defaults,
         *({**defaults, name: to_text(option)} for name, option in options[:_MOST_OPTIONS]),
     ]
-
-

@@ -50,11 +50,8 @@ def swallowed(command: Command) -> Swallowed | None:
                 return None
             # Under `-e` only the last command of an && list ends the script.
             stops = False
-        elif parent.type == "pipeline" and following:
+        elif (parent.type == "pipeline" and following) or _negates_pipeline(parent, command):
             piped = piped or not command.pipefail
-        elif parent.type == "negated_command" and _is_piped(parent) and not command.pipefail:
-            # The grammar binds `!` to the first command, and the shell to the whole pipeline.
-            pass
         elif _is_examined(node, parent):
             return _piped_condition(node, parent) if piped else _only_noted(node, parent)
         elif parent.type not in ("list", "pipeline", "redirected_statement"):
@@ -81,14 +78,17 @@ def _only_noted(node: Node, parent: Node) -> Swallowed | None:
     return None if reacts else Swallowed("`if !` only notes the failure")
 
 
-def _is_piped(node: Node) -> bool:
+def _negates_pipeline(node: Node, command: Command) -> bool:
+    """The grammar may bind `!` to the first command, where the shell binds it to the pipeline."""
+    if node.type != "negated_command" or command.pipefail:
+        return False
     while node.parent and node.parent.type == "redirected_statement":
         node = node.parent
     return bool(node.parent and node.parent.type == "pipeline" and _next(node))
 
 
 def _piped_condition(node: Node, parent: Node) -> Swallowed | None:
-    """`if command | tee log` asks how `tee` did. With `grep`, it asks about the output on purpose."""
+    """`if command | tee log` asks how `tee` did. With `grep`, it means to ask that."""
     if parent.type not in ("if_statement", "elif_clause", "while_statement", "negated_command"):
         return None
     # The codes are still there at the start of either branch, but it is `then` that runs.

@@ -1,4 +1,4 @@
-"""Each step as it can really run: per matrix row, caller and dropdown choice, and inside actions."""
+"""Each step as it can really run: per matrix row, caller and dropdown choice, and in actions."""
 
 from __future__ import annotations
 
@@ -136,7 +136,9 @@ class StepRun:
 
     def _filled_script(self, env: dict[str, str]) -> str:
         text = self.step.run
-        return filled(text, self.scope.having(env=PartlyKnown("env", env))) if "${{" in text else text
+        return (
+            filled(text, self.scope.having(env=PartlyKnown("env", env))) if "${{" in text else text
+        )
 
     def _setting(self, key: str) -> str:
         value = self.step.data.get(key)
@@ -175,7 +177,9 @@ class Steps:
 
     def _of_job(self, workflow: Workflow, job: Job) -> list[StepRun]:
         """The steps that run code of the repository or have a timeout, with those inside them."""
-        steps = (s for s in job.steps if s.run or s.local_path is not None or "timeout-minutes" in s.data)
+        steps = (
+            s for s in job.steps if s.run or s.local_path is not None or "timeout-minutes" in s.data
+        )
         return [*self._with_inner(run for s in steps for run in self.of_step(workflow, job, s))]
 
     def _with_inner(self, runs: Iterable[StepRun]) -> Iterator[StepRun]:
@@ -184,7 +188,9 @@ class Steps:
             if action := self.actions.of(run.step):
                 around = [each.action for each in run.nesting]
                 if action not in around and len(around) <= MAX_CALL_DEPTH:
-                    inside = replace(run, scope=_action_scope(action, run), action=action, parent=run)
+                    inside = replace(
+                        run, scope=_action_scope(action, run), action=action, parent=run
+                    )
                     inner = (replace(inside, step=step) for step in action.steps)
                     yield from self._with_inner(self._live(inner))
 

@@ -25,7 +25,8 @@ class Tool(NamedTuple):
         operands = (
             word
             for before, word in zip(["", *arguments], arguments, strict=False)
-            if not word.startswith(("-", "+")) and not (before and re.fullmatch(self.valued, before))
+            if not word.startswith(("-", "+"))
+            and not (before and re.fullmatch(self.valued, before))
         )
         found = re.search(_whole(self.goal), " ".join(operands)) if self.goal else [""]
         return found[0] if found else None
@@ -35,7 +36,7 @@ def _whole(words: str) -> str:
     return rf"(?<!\S)(?:{words})(?!\S)"
 
 
-_ONLY_ASKS = r"--(version|help|collect-only|co|notest|no-run|show-only\S*)|--?list\w*"
+_ONLY_ASKS = r"--(version|help|collect-only|co|notest|no-run|show-only\S*)|--?list[\w-]*"
 # `test-unit` and `test:e2e` run tests; `test-clean` and `test:build` only prepare for them.
 _TEST_TARGET = r"tests?(?![-_:](clean|build|deps|setup|install|data|report)\b)([-_:]\S+)?"
 

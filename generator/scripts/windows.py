@@ -1,4 +1,4 @@
-"""Scripts for PowerShell and cmd, which go on after a program fails and return only the last code."""
+"""Scripts for PowerShell and cmd, which go on after a failure and return only the last code."""
 
 from __future__ import annotations
 

@@ -5,12 +5,7 @@ ACTION = ".github/actions/build/action.yml"
 
 def action(repo, *steps, name="build"):
     head = "name: x\ninputs: {script: {default: here.sh}}\nruns:\n  using: composite\n  steps:\n"
-    write(repo, f".github/actions/{name}/action.yml", head + "".join(f"    - {s}\n" for s in steps))
-
-
-def write(repo, path, text):
-    (repo.root / path).parent.mkdir(parents=True, exist_ok=True)
-    (repo.root / path).write_text(text)
+    repo.write(f".github/actions/{name}/action.yml", head + "".join(f"    - {s}\n" for s in steps))
 
 
 def use(repo, *settings, name="build"):
@@ -40,7 +35,7 @@ def test_inputs_pass_through_actions_that_even_use_each_other(repo):
     action(repo, "{shell: bash, run: 'bash ${{ inputs.script }}'}", outer)
     passing = "{uses: ./.github/actions/build, with: {script: '${{ inputs.script }}'}}"
     action(repo, passing, name="outer")
-    write(repo, "here.sh", "")
+    repo.write("here.sh", "")
     use(repo, "id: a", "with: {script: '${{ vars.SCRIPT }}'}", name="outer")
     assert found(repo) == []
     use(repo, "with: {Script: gone.sh}", name="outer")
@@ -53,7 +48,7 @@ def test_the_actions_own_folder_is_understood(repo):
     use(repo)
     assert found(repo) == [("missing-file", ACTION, 6), ("missing-file", ACTION, 7)]
     for name in "ab":
-        write(repo, f".github/actions/build/{name}.sh", "")
+        repo.write(f".github/actions/build/{name}.sh", "")
     assert found(repo) == []
 
 
@@ -72,14 +67,14 @@ def test_a_comment_in_the_action_is_an_exception(repo):
 
 def test_the_report_sees_an_edited_action_and_a_script_that_it_lost(repo):
     action(repo, "{shell: bash, run: bash ci/run.sh}")
-    write(repo, "ci/run.sh", "")
+    repo.write("ci/run.sh", "")
     use(repo)
     repo.commit()
 
     def added():
         return [f["rule"] for f in repo.json("report", "--base", "HEAD")["lint"]["added"]]
 
-    (repo.root / "ci/run.sh").unlink()
+    repo.remove("ci/run.sh")
     assert added() == ["missing-file"]
     action(repo, "{shell: bash, run: tox || true}")
     assert added() == ["swallowed-failure"]

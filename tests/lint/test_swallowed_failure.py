@@ -46,7 +46,9 @@ ROWS = [
 
 @pytest.mark.parametrize(("tool", "row"), list(zip(TOOLS, ROWS, strict=True)))
 def test_each_row_of_the_table(tool, row):
-    tests, others = ([programs.test_program_in(tuple(shlex.split(c))) for c in side] for side in row)
+    tests, others = (
+        [programs.test_program_in(tuple(shlex.split(c))) for c in side] for side in row
+    )
     assert [name and tool_named(name.split()[0]) for name in tests] == [tool] * len(tests)
     assert others == [None] * len(others)
 
@@ -106,7 +108,12 @@ def test_windows_shells_keep_the_last_code(shell, script, lines):
 
 @pytest.mark.parametrize(
     ("step", "count"),
-    [("", 1), ("shell: bash", 0), ("if: runner.os == 'Linux'", 0), ("if: matrix.os != 'windows-2025'", 0)],
+    [
+        ("", 1),
+        ("shell: bash", 0),
+        ("if: runner.os == 'Linux'", 0),
+        ("if: matrix.os != 'windows-2025'", 0),
+    ],
 )
 def test_one_windows_row_of_a_matrix_is_enough(repo, step, count):
     job = "runs-on: ${{ matrix.os }}\n    strategy: {matrix: {os: [ubuntu-latest, windows-2025]}}"

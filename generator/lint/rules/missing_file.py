@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from generator.base.errors import nearest
 from generator.base.snapshot import Snapshot
@@ -14,8 +14,7 @@ from generator.lint.finding import Finding, Repository
 from generator.scripts.programs import files_run
 from generator.scripts.shell import UNKNOWN
 from generator.scripts.steps import WORKSPACE, StepRun
-from generator.workflow.model import Job, strings_in
-from generator.yamlfile.reader import KeyPath
+from generator.workflow.model import Step, strings_in
 from generator.yamlfile.scalars import to_text
 
 NAME = "missing-file"
@@ -67,7 +66,7 @@ def check(repository: Repository) -> Iterator[Finding]:
     for run in repository.step_runs():
         uses = to_text(run.step.data.get("uses"))
         wanted = (
-            [(f"./{uses[2:]}", True, "", run.workflow.location((*run.step.path, "uses")))]
+            [(f"./{uses[2:]}", True, "", run.file.location((*run.step.path, "uses")))]
             if run.step.local_path is not None
             else []
         )
@@ -85,7 +84,9 @@ def check(repository: Repository) -> Iterator[Finding]:
             path = posixpath.normpath(posixpath.join(folder, named) if exact else named)
             if exact and path.startswith(f"{WORKSPACE}/"):
                 path = path.removeprefix(f"{WORKSPACE}/")
-            if path == "." or (location, path) in seen or _NOT_OURS.search(path):
+            # An action may well be called `build`.
+            below = path.removeprefix(f"{run.action.folder}/") if run.action else path
+            if path == "." or (location, path) in seen or _NOT_OURS.search(below):
                 continue
             seen.add((location, path))
             if not files.has(path, not exact) and not _may_arrive(run, path, exact, files):
@@ -93,8 +94,8 @@ def check(repository: Repository) -> Iterator[Finding]:
                 remedy = f"Did you mean {meant}?" if meant else "Mend the path, or add the file."
                 yield Finding(
                     location,
-                    run.job.id,
-                    f"'{run.job.id}' runs {path}, which does not exist",
+                    run.job_id,
+                    f"'{run.owner_name}' runs {path}, which does not exist",
                     remedy,
                     path,
                 )
@@ -102,10 +103,10 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 def _may_arrive(run: StepRun, path: str, exact: bool, files: _Files) -> bool:
     """Whether the file may come from somewhere else than this commit."""
-    earlier = [step for step in run.job.steps if step.path <= run.step.path]
-    if not _checks_out_only_this(run.job, run):
+    earlier = run.steps_so_far
+    if not _checks_out_only_this(earlier):
         return True
-    text = "\n".join(_step_texts(run.job)[step.path] for step in earlier)
+    text = "\n".join(text for step in earlier for _, text in strings_in(step.data))
     folder, name = posixpath.split(path)
     targets = [name, *([f" {folder}"] if folder and files.namesakes(path) else [])]
     before = (line[: line.rindex(t)] for line in text.split("\n") for t in targets if t in line)
@@ -119,15 +120,8 @@ def _may_arrive(run: StepRun, path: str, exact: bool, files: _Files) -> bool:
     return bool(brings) and not (folder and files.has(folder))
 
 
-@lru_cache(maxsize=1)
-def _step_texts(job: Job) -> dict[KeyPath, str]:
-    return {step.path: "\n".join(text for _, text in strings_in(step.data)) for step in job.steps}
-
-
-def _checks_out_only_this(job: Job, run: StepRun) -> bool:
-    checkouts = [
-        s.inputs for s in job.steps if s.action == "actions/checkout" and s.path < run.step.path
-    ]
+def _checks_out_only_this(steps: list[Step]) -> bool:
+    checkouts = [step.inputs for step in steps if step.action == "actions/checkout"]
     # A fixed `ref` is another commit. One from an input is this commit by default.
     foreign = (
         "path" in inputs

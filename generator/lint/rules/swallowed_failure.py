@@ -28,9 +28,12 @@ def check(repository: Repository) -> Iterator[Finding]:
 def _in_bash(run: StepRun) -> Iterator[tuple[str, int, str, str]]:
     remedy = "Let the step fail. If that is not wanted, say so with `continue-on-error`."
     for index, command in enumerate(run.commands):
-        if (program := test_program(command)) and (found := swallowed(command)):
-            if not any(_is_retry(command, later) for later in run.commands[index + 1 :]):
-                yield program, command.line + found.lines_below, found.how, remedy
+        if (
+            (program := test_program(command))
+            and (found := swallowed(command))
+            and not any(_is_retry(command, later) for later in run.commands[index + 1 :])
+        ):
+            yield program, command.line + found.lines_below, found.how, remedy
 
 
 def _in_windows_shell(run: StepRun) -> Iterator[tuple[str, int, str, str]]:

@@ -13,6 +13,7 @@ from generator.review.affected import affected_workflows
 from generator.review.new_findings import FindingChanges, compare_findings
 from generator.review.section import Section
 from generator.review.sides import Review, Side
+from generator.workflow.actions import METADATA_NAMES
 
 
 def finding_changes(review: Review) -> FindingChanges:
@@ -21,10 +22,14 @@ def finding_changes(review: Review) -> FindingChanges:
     if not (affected or review.may_alter_suites):
         return FindingChanges([], [])
     changes = changes_in(review, affected)
-    # A workflow that was left out may use the same exception, or give a callee the same finding.
+    # A workflow that was left out may use the same exception, or give a callee or an action
+    # the same finding.
     everything = {*review.base.workflows.paths, *review.head.workflows.paths}
     left_out, found = everything - affected, [*changes.added, *changes.mended]
-    is_doubtful = left_out and any(f.rule == UNUSED or f.location.file in left_out for f in found)
+    is_doubtful = left_out and any(
+        f.rule == UNUSED or f.location.file in left_out or f.location.file.endswith(METADATA_NAMES)
+        for f in found
+    )
     return changes_in(review, everything) if is_doubtful else changes
 
 
