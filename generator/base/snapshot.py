@@ -112,7 +112,7 @@ class WorkTree(Snapshot):
         return sorted(set(filter(self.exists, paths)))
 
     def exists(self, path: str) -> bool:
-        return os.path.lexists(self.root / path) or self.off_disk.exists(path)
+        return os.path.lexists(os.path.join(self._prefix(""), path)) or self.off_disk.exists(path)
 
     def prefetch(self, paths: Iterable[str]) -> None:
         self.off_disk.prefetch(paths)

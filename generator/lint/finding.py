@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.base.errors import Location
+from generator.base.file_index import FileIndex
 from generator.family.project import Project
 from generator.family.settings import Settings, load_settings
 from generator.scripts.steps import StepRun, Steps, is_always_off
@@ -37,6 +38,7 @@ class Repository:
     def __init__(self, workflows: Workflows, project: Project | None, reader: Reader) -> None:
         self.workflows, self.project = workflows, project
         self.snapshot = workflows.snapshot
+        self.files = FileIndex(self.snapshot)
         self.steps = Steps(workflows)
         # A review narrows these to the workflows whose findings its change can alter.
         self.linted_paths = workflows.paths

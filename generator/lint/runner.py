@@ -16,6 +16,7 @@ from generator.lint.rules import (
     call_value,
     caller_permissions,
     caller_skips_gate,
+    dead_path_filter,
     duplicate_check_name,
     gate_misses_job,
     invalid_workflow,
@@ -29,6 +30,8 @@ from generator.lint.rules import (
     suite_without_tests,
     swallowed_failure,
     timeout_order,
+    unknown_workflow,
+    unread_input,
 )
 
 RULES = (
@@ -44,6 +47,9 @@ RULES = (
     call_value,
     duplicate_check_name,
     missing_file,
+    dead_path_filter,
+    unknown_workflow,
+    unread_input,
     artifact_never_uploaded,
     caller_skips_gate,
     suite_never_run,

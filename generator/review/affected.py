@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
+from functools import cache
 
+from generator.base.snapshot import YAML_SUFFIXES
+from generator.lint.path_filters import patterns_of
 from generator.review.sides import Review
-from generator.scripts.programs import is_script
+from generator.scripts.programs import is_script, without_template_suffix
 from generator.workflow.actions import Actions
 from generator.workflow.repository import Workflows
 
@@ -25,6 +29,7 @@ def affected_workflows(review: Review) -> set[str]:
     names = _names_that_matter(review)
     recalled = _called_otherwise(review)
     found = {path for action in review.dependencies.actions for path in action.users}
+    found.update(_with_altered_filters(review))
     for side in sides:
         naming = _may_name(side, names)
         found.update(side.with_callers(review.edited_workflows))
@@ -32,6 +37,20 @@ def affected_workflows(review: Review) -> set[str]:
     # The variants' findings are folded into one, so they are found in all or in none.
     rendered = {*review.base.outputs, *review.head.outputs}
     return found | rendered if review.sources_changed or found & rendered else found
+
+
+def _with_altered_filters(review: Review) -> Iterator[str]:
+    """Those with a pattern that lost its last file, or whose file of filters was edited."""
+    workflows = review.head.workflows
+    if edited := [path for path in review.changed_paths if path.endswith(YAML_SUFFIXES)]:
+        naming = workflows.paths_with(set(edited) - review.edited_workflows)
+        yield from set(naming).intersection(workflows.paths_with(["filters"])) if naming else ()
+    if review.removed_paths:
+        files = review.comparable[review.head].files
+        died = cache(lambda glob: any(glob.among(review.removed_paths)) and glob.is_dead(files))
+        for workflow in workflows.mentioning("paths"):
+            if any(died(pattern.glob) for pattern in patterns_of(workflow, workflows)):
+                yield workflow.path
 
 
 def _called_otherwise(review: Review) -> set[str]:
@@ -57,8 +76,7 @@ def _names_that_matter(review: Review) -> set[tuple[str, ...]]:
         while path and base.exists(path) != head.exists(path):
             is_file = path == changed
             path, name = posixpath.split(path)
-            # A step may make `run.sh` of `run.sh.in`.
-            name = name.removesuffix(".in").removesuffix(".j2")
+            name = without_template_suffix(name)
             is_data = is_file and not is_script(name)
             found.add((name,) if is_data else tuple(_PIECE.findall(name)) or (name,))
     return found

@@ -170,6 +170,11 @@ class Review:
         return frozenset(changed_since(self.base_revision.root, self.base_revision.commit))
 
     @cached_property
+    def removed_paths(self) -> list[str]:
+        """The files that were deleted, or moved away."""
+        return sorted(path for path in self.changed_paths if not self.head.snapshot.exists(path))
+
+    @cached_property
     def may_alter_suites(self) -> bool:
         tests_or_settings = (".py", "matrices/settings.yml", "matrices/settings.yaml")
         named = any(path.lower().endswith(tests_or_settings) for path in self.changed_paths)

@@ -22,6 +22,9 @@ _NOT_RUNNING = re.compile(
 )
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|(ba|z)?sh|source|\.|node|ruby|perl|php|torchrun")
 _SCRIPT = re.compile(r"[^-=][^=\s]*\.(sh|bash|py|[mc]?js|rb|pl|php)")
+_TEMPLATE_SUFFIX = re.compile(
+    r"\.(in|j2|jinja2?|tmpl|tpl|templ|template|cmake(in)?|erb|m4|mako|mustache|hbs|ejs)(?=\.|$)"
+)
 _PYTEST_TARGET = re.compile(r"([\w.][\w./+-]*(?:\.py|/[\w./+-]*))(?:::.*)?")
 _PYTEST_SWITCH = re.compile(r"-[vsxq]+|--[\w-]+=.*|-[a-z]\S+|--(verbose|quiet|exitfirst|forked)")
 
@@ -58,6 +61,11 @@ def _program_name(word: str) -> str:
 
 def is_script(path: str) -> bool:
     return bool(_SCRIPT.fullmatch(path))
+
+
+def without_template_suffix(name: str) -> str:
+    """What a build step would write from it: `run.sh` from `run.sh.in` or `run.template.sh`."""
+    return _TEMPLATE_SUFFIX.sub("", name)
 
 
 def files_run(command: Command) -> list[tuple[str, bool]]:

@@ -27,7 +27,7 @@ def filter_outputs(
     assumed: Mapping[str, Any],
 ) -> Any:
     """`path` is that of the step's outputs, for what stays unknown."""
-    filters = _filters(inputs.get("filters"), snapshot)
+    filters = filters_in(inputs.get("filters"), snapshot)
     if filters is None:
         return Unknown.at(path)
     every = inputs.get("predicate-quantifier") == "every"
@@ -53,7 +53,7 @@ def filter_outputs(
     return outputs if complete else PartlyKnown(path, outputs)
 
 
-def _filters(source: Any, snapshot: Snapshot) -> dict[str, Any] | None:
+def filters_in(source: Any, snapshot: Snapshot) -> dict[str, Any] | None:
     try:
         if isinstance(source, str) and "\n" not in source and ":" not in source:
             source = snapshot.text(source.removeprefix("./"))

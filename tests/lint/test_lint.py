@@ -216,9 +216,8 @@ def test_a_callee_in_its_callers_group_is_a_deadlock(repo):
     ],
 )
 def test_inputs_of_a_call(repo, given, message):
-    with_jobs(
-        repo, {"a": ""}, "{workflow_call: {inputs: {go: {type: boolean, required: true}}}}", "c.yml"
-    )
+    on = "{workflow_call: {inputs: {go: {type: boolean, required: true}}}}"
+    with_jobs(repo, {"a": "if: inputs.go"}, on, "c.yml")
     with_jobs(repo, {"a": f"uses: ./.github/workflows/c.yml, {given}"})
     assert (message or "no findings") in repo.out("lint", code=bool(message))
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
-from generator.base.errors import nearest
-from generator.base.snapshot import Snapshot
-from generator.base.text import decode_loosely
+from generator.base.errors import Location, nearest
+from generator.base.file_index import FileIndex
+from generator.base.snapshot import YAML_SUFFIXES
 from generator.lint.finding import Finding, Repository
-from generator.scripts.programs import files_run
+from generator.scripts.programs import files_run, without_template_suffix
 from generator.scripts.shell import UNKNOWN
 from generator.scripts.steps import WORKSPACE, StepRun
+from generator.workflow.actions import METADATA_NAMES
 from generator.workflow.model import Step, strings_in
 from generator.yamlfile.scalars import to_text
 
@@ -25,108 +25,103 @@ _NOT_OURS = re.compile(
 _FETCHES = re.compile(
     r"\b(git (clone|checkout(?! -[bB])|pull)|unzip|tar|gh (pr checkout|repo clone))\b"
 )
-
-
 _WRITES = re.compile(r">|\b(curl|wget|cp|mv|tee|ln|touch)\b|(\[|test) (! )?-[fex] ")
-
-
-class _Files:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in {
-            "/".join(file.split("/")[:end])
-            for file in self.snapshot.files()
-            for end in range(1, file.count("/") + 2)
-        }:
-            found.setdefault(posixpath.basename(path), []).append(path)
-        return found
-
-    @cached_property
-    def _submodules(self) -> tuple[str, ...]:
-        # Not `text_or_nothing`: a read error would make every file of a submodule look missing.
-        text = decode_loosely(self.snapshot.read(".gitmodules") or b"")
-        paths = re.findall(r"path\s*=\s*(.+)", text)
-        return tuple(f"{path.strip()}/" for path in paths)
-
-    def namesakes(self, path: str) -> list[str]:
-        return sorted(self._by_name.get(posixpath.basename(path), []))
-
-    def has(self, path: str, anywhere: bool = False) -> bool:
-        if self.snapshot.exists(path) or path.startswith(self._submodules):
-            return True
-        return anywhere and any(each.endswith(f"/{path}") for each in self.namesakes(path))
+# Nothing, `github.repository`, or a pull request's own. Any other expression may give another.
+_THIS_REPOSITORY = re.compile(
+    r"(?i)|\$\{\{(\s*github\.(repository|event\.[\w.]*(repo|repository)\.full_name)\s*(\|\|)?)+\}\}"
+)
+# A `ref` from an input is this commit by default. A fixed one, also in a variable, is another.
+_THIS_COMMIT = re.compile(r"\$\{\{(?!\s*(env|matrix|vars)\.)")
+# With a Dockerfile alone, the runner builds and runs it.
+_ACTION_FILES = (*METADATA_NAMES, "Dockerfile", "dockerfile")
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    files, seen = _Files(repository.snapshot), set()
+    files, seen = repository.files, set()
     for run in repository.step_runs():
-        uses = to_text(run.step.data.get("uses"))
-        wanted = (
-            [(f"./{uses[2:]}", True, "", run.file.location((*run.step.path, "uses")))]
-            if run.step.local_path is not None
-            else []
+        if run.step.local_path is not None:
+            yield from _missing_action(run, run.step.local_path, files)
+        for command in run.commands:
+            for named, direct in files_run(command):
+                exact = direct and command.folder is not None
+                path = posixpath.join(run.folder, command.folder or "", named) if exact else named
+                path = posixpath.normpath(path).removeprefix(f"{WORKSPACE}/" if exact else "")
+                key = run.job, run.file, run.step.path, command.line, path
+                if key not in seen and _is_missing(run, path, exact, files):
+                    yield _finding(run, run.location(command.line), path, files)
+                seen.add(key)
+
+
+def _missing_action(run: StepRun, folder: str, files: FileIndex) -> Iterator[Finding]:
+    folder = posixpath.normpath(folder)
+    paths = [posixpath.normpath(f"{folder}/{name}") for name in _ACTION_FILES]
+    if any(map(files.has, paths)):
+        return
+    location = run.file.location((*run.step.path, "uses"))
+    if folder != "." and not files.has(folder):
+        if _is_missing(run, folder, True, files):
+            yield _finding(run, location, folder, files)
+    elif all(_is_missing(run, path, True, files) for path in paths):
+        message = (
+            f"'{run.owner_name}' uses {folder}, which has no action.yml, action.yaml or Dockerfile"
         )
-        wanted += [
-            (
-                path,
-                direct and command.folder is not None,
-                posixpath.join(run.folder, command.folder or ""),
-                run.location(command.line),
-            )
-            for command in run.commands
-            for path, direct in files_run(command)
-        ]
-        for named, exact, folder, location in wanted:
-            path = posixpath.normpath(posixpath.join(folder, named) if exact else named)
-            if exact and path.startswith(f"{WORKSPACE}/"):
-                path = path.removeprefix(f"{WORKSPACE}/")
-            # An action may well be called `build`.
-            below = path.removeprefix(f"{run.action.folder}/") if run.action else path
-            if path == "." or (location, path) in seen or _NOT_OURS.search(below):
-                continue
-            seen.add((location, path))
-            if not files.has(path, not exact) and not _may_arrive(run, path, exact, files):
-                meant = nearest(path, files.namesakes(path))
-                remedy = f"Did you mean {meant}?" if meant else "Mend the path, or add the file."
-                yield Finding(
-                    location,
-                    run.job_id,
-                    f"'{run.owner_name}' runs {path}, which does not exist",
-                    remedy,
-                    path,
-                )
+        is_file = folder.endswith(YAML_SUFFIXES)
+        remedy = (
+            "Name an action by its folder. A workflow is called by a job's `uses`, not a step's."
+            if is_file
+            else "Add the action's metadata, or mend the path."
+        )
+        yield Finding(location, run.job_id, message, remedy, folder)
 
 
-def _may_arrive(run: StepRun, path: str, exact: bool, files: _Files) -> bool:
-    """Whether the file may come from somewhere else than this commit."""
-    earlier = run.steps_so_far
-    if not _checks_out_only_this(earlier):
+def _finding(run: StepRun, location: Location, path: str, files: FileIndex) -> Finding:
+    meant = nearest(path, files.namesakes(path))
+    remedy = f"Did you mean {meant}?" if meant else "Mend the path, or add the file."
+    message = f"'{run.owner_name}' runs {path}, which does not exist"
+    return Finding(location, run.job_id, message, remedy, path)
+
+
+def _is_missing(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
+    """The cheap questions come first. The last two list the repository and search the job."""
+    # An action may well be called `build`.
+    below = path.removeprefix(f"{run.action.folder}/") if run.action else path
+    if path == "." or _NOT_OURS.search(below) or files.has(path):
+        return False
+    # `$/` is read from this commit, whatever the job checks out.
+    if to_text(run.step.data.get("uses")).startswith("$/"):
         return True
-    text = "\n".join(text for step in earlier for _, text in strings_in(step.data))
+    return (
+        _checks_out_only_this(run.steps_so_far)
+        and not files.has(path, anywhere=not exact)
+        and not _may_arrive(run, path, exact, files)
+    )
+
+
+def _may_arrive(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
+    """Whether a step may write or fetch the file."""
     folder, name = posixpath.split(path)
-    targets = [name, *([f" {folder}"] if folder and files.namesakes(path) else [])]
-    before = (line[: line.rindex(t)] for line in text.split("\n") for t in targets if t in line)
-    if any(map(_WRITES.search, before)) or any(files.has(path + end) for end in (".in", ".j2")):
+    # In a container it may be another project's, unless its folders are ours.
+    if not (exact or (folder and files.has("/".join(folder.split("/")[:2]), anywhere=True))):
         return True
-    if not exact:
-        # In a container it may be another project's, unless its folders are ours.
-        return not folder or not files.has("/".join(folder.split("/")[:2]), anywhere=True)
+    if name in map(without_template_suffix, files.snapshot.names(folder)):
+        return True
+    earlier = run.steps_so_far
+    text = "\n".join(text for step in earlier for _, text in strings_in(step.data))
+    has_moved = folder and f" {folder}" in text and files.namesakes(path)
+    targets = [name, f" {folder}"] if has_moved else [name]
+    before = (line[: line.rindex(t)] for line in text.split("\n") for t in targets if t in line)
+    if any(map(_WRITES.search, before)):
+        return True
     # A fetch explains a folder that is missing, but not one file of a folder that is there.
     brings = _FETCHES.search(text) or any("download-artifact" in step.action for step in earlier)
-    return bool(brings) and not (folder and files.has(folder))
+    return exact and bool(brings) and not (folder and files.has(folder))
 
 
 def _checks_out_only_this(steps: list[Step]) -> bool:
     checkouts = [step.inputs for step in steps if step.action == "actions/checkout"]
-    # A fixed `ref` is another commit. One from an input is this commit by default.
-    foreign = (
-        "path" in inputs
-        or "${{" not in to_text(inputs.get("repository", "${{"))
-        or "${{" not in to_text(inputs.get("ref", "${{"))
+    return bool(checkouts) and all(
+        "path" not in inputs
+        and _THIS_REPOSITORY.fullmatch(to_text(inputs.get("repository")))
+        and ("ref" not in inputs or _THIS_COMMIT.search(to_text(inputs["ref"])))
         for inputs in checkouts
     )
-    return bool(checkouts) and not any(foreign)

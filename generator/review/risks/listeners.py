@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from generator.output.blocks import Code, Span, Spans, Strong
 from generator.review.risks.risk import Risk, grouped, in_files
 from generator.review.sides import Review
-from generator.workflow.filters import is_selected
-from generator.workflow.model import Workflow, as_list, dig
-from generator.yamlfile.scalars import to_text
+from generator.workflow.listeners import awaited_by, awaits, title_of
 
 
 def check(review: Review) -> Risk:
@@ -41,18 +39,10 @@ def _lost_titles(review: Review) -> Iterator[tuple[tuple[str, str | None], str]]
     for file in review.files:
         if file.old is None or file.kind == "broken":
             continue
-        old, new = _title(file.old), _title(file.new) if file.new else None
+        old, new = title_of(file.old), title_of(file.new) if file.new else None
         for listener in listeners if old != new else ():
-            awaited = [*map(to_text, as_list(dig(listener.events, "workflow_run", "workflows")))]
-            is_lost = _awaits(awaited, old) and not (new and _awaits(awaited, new))
+            awaited = awaited_by(listener)
+            is_lost = awaits(awaited, old) and not (new and awaits(awaited, new))
             # Another file may have taken the name over.
-            if is_lost and all(_title(workflow) != old for workflow in workflows):
+            if is_lost and all(title_of(workflow) != old for workflow in workflows):
                 yield (old, new), listener.path
-
-
-def _awaits(patterns: list[str], title: str) -> bool:
-    return title in patterns or is_selected(patterns, title)
-
-
-def _title(workflow: Workflow) -> str:
-    return to_text(workflow.data.get("name")) or workflow.path

@@ -5,6 +5,7 @@ from __future__ import annotations
 from generator.base.errors import counted
 from generator.output.blocks import Bullets
 from generator.review.risks import (
+    dead_filters,
     gate_move,
     listeners,
     other_checks,
@@ -28,6 +29,7 @@ RISKS = (
     gate_move,
     platform,
     listeners,
+    dead_filters,
     unheeded,
     triggers,
     peaks,

@@ -1,0 +1,117 @@
+"""The patterns with which a workflow asks what changed, and the files that they match."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from generator.base.errors import Location
+from generator.base.file_index import FileIndex
+from generator.base.text import split_lines
+from generator.simulate.paths_filter import ACTION, filters_in
+from generator.workflow.filters import is_selected
+from generator.workflow.model import Job, Workflow, dig, strings_in
+from generator.workflow.picomatch import UnreadablePattern, is_match
+from generator.workflow.repository import Workflows
+from generator.yamlfile.reader import KeyPath
+
+_EVENTS = ("push", "pull_request", "pull_request_target")
+# Whatever may be more than its own text in either dialect. `?` and `+` bind the letter before.
+_SPECIAL = re.compile(r"[!@*?+]?[(\[{].*|.?[?+]|\\.?|\*", re.DOTALL)
+
+
+class Glob(NamedTuple):
+    text: str
+    # Whether it is of dorny/paths-filter, and not of GitHub.
+    is_picomatch: bool = False
+
+    @property
+    def prefix(self) -> str:
+        """The text before the first wildcard."""
+        return "" if "|" in self.text else _SPECIAL.split(self.text)[0]
+
+    @property
+    def is_literal(self) -> bool:
+        return self.prefix == self.text
+
+    def among(self, paths: Iterable[str]) -> Iterator[str]:
+        """Matching is slow, so only paths that have all of its plain words get that far."""
+        for word in re.split("/+", _SPECIAL.sub("/", self.text)) if "|" not in self.text else ():
+            paths = [path for path in paths if word in path] if word else paths
+        return filter(self._matches, paths)
+
+    def files(self, index: FileIndex) -> Iterator[str]:
+        return self.among(index.starting_with(self.prefix.rstrip("/")))
+
+    def is_dead(self, index: FileIndex) -> bool:
+        return not self.enters_submodule(index) and not any(self.files(index))
+
+    def enters_submodule(self, index: FileIndex) -> bool:
+        """Whether it may be about the files of one, which are not known."""
+        prefix = self.prefix
+        is_above = (
+            prefix and "**" in self.text and any(s.startswith(prefix) for s in index.submodules)
+        )
+        return bool(is_above) or prefix.startswith(index.submodules)
+
+    def _matches(self, path: str) -> bool:
+        try:
+            return (
+                is_match(self.text, path) if self.is_picomatch else is_selected([self.text], path)
+            )
+        except UnreadablePattern:
+            return True
+
+
+class Pattern(NamedTuple):
+    glob: Glob
+    # Of `paths-ignore`, or written with a `!`, which the glob is without.
+    excludes: bool
+    # The event, or the name of paths-filter's filter.
+    filter: str
+    workflow: Workflow
+    job: Job | None
+    keys: KeyPath
+
+    @property
+    def location(self) -> Location:
+        location = self.workflow.location(self.keys)
+        if not self.job:
+            return location
+        # The filters are one string. If they are in a file of their own, its name is pointed at.
+        written = re.compile(rf"""(^|[\s'"\[,])!?(\./)?{re.escape(self.glob.text)}($|[\s'"\],])""")
+        start = location.line or 1
+        count = dict(strings_in(self.job.data, self.job.path))[self.keys].count("\n")
+        lines = enumerate(split_lines(self.workflow.text)[start : start + count], start + 1)
+        return Location(location.file, next((n for n, t in lines if written.search(t)), start))
+
+
+def trigger_patterns(workflow: Workflow) -> Iterator[Pattern]:
+    for event in _EVENTS:
+        for key in ("paths", "paths-ignore"):
+            for keys, text in strings_in(dig(workflow.events, event, key), ("on", event, key)):
+                excludes = text.startswith("!") or key != "paths"
+                yield Pattern(Glob(text.removeprefix("!")), excludes, event, workflow, None, keys)
+
+
+def patterns_of(workflow: Workflow, workflows: Workflows) -> Iterator[Pattern]:
+    """Those that are known, and are about this repository's files."""
+    yield from trigger_patterns(workflow)
+    if ACTION not in workflow.text.lower():
+        return
+    # What nobody here calls is for other repositories.
+    if set(workflow.events) == {"workflow_call"} and not workflows.callers_of(workflow.path):
+        return
+    for job in workflow.jobs.values():
+        for step in job.steps:
+            if step.action != ACTION or "working-directory" in step.inputs:
+                continue
+            filters = filters_in(step.inputs.get("filters"), workflows.snapshot)
+            keys = (*step.path, "with", "filters")
+            for (name, *inner), text in strings_in(filters):
+                # `added: changes/*` is about files that are not there yet.
+                is_for_new = any(isinstance(key, str) and "modified" not in key for key in inner)
+                if text and not is_for_new and "${{" not in text and not text.startswith("!("):
+                    glob = Glob(text.removeprefix("!").removeprefix("./"), is_picomatch=True)
+                    yield Pattern(glob, text[0] == "!", str(name), workflow, job, keys)

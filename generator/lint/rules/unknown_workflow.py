@@ -1,0 +1,47 @@
+"""A `workflow_run` that waits for a name which no workflow has."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from generator.base.errors import nearest
+from generator.lint.finding import Finding, Repository
+from generator.workflow.listeners import awaited_by, awaits, title_of
+from generator.workflow.repository import Workflows
+
+NAME = "unknown-workflow"
+# GitHub runs these with no file in the repository.
+_BUILT_IN = (
+    *("pages-build-deployment", "pages build and deployment", "CodeQL", "Dependabot Updates"),
+    *("Dependency Graph", "Automatic Dependency Submission", "Copilot", "Copilot code review"),
+    *("Copilot coding agent", "Copilot cloud agent", "Running Copilot"),
+)
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    workflows = repository.workflows
+    listeners = [each for each in workflows.mentioning("workflow_run") if awaited_by(each)]
+    # A file that cannot be read may have any name.
+    if not listeners or workflows.errors(workflows.paths):
+        return
+    titles = dict.fromkeys([*map(title_of, workflows), *_BUILT_IN])
+    for listener in listeners:
+        for index, name in enumerate(awaited_by(listener)):
+            if name in titles or name[:1] == "!" or any(awaits([name], each) for each in titles):
+                continue
+            yield Finding(
+                listener.location(("on", "workflow_run", "workflows", index)),
+                None,
+                f"`workflow_run` waits for '{name}', but no workflow has that name",
+                _remedy(name, workflows),
+                name,
+            )
+
+
+def _remedy(name: str, workflows: Workflows) -> str:
+    for each in workflows:
+        if name in (each.path, each.file_name, posixpath.splitext(each.file_name)[0]):
+            return f"Write '{title_of(each)}', which is the name of {each.file_name}."
+    meant = nearest(name, map(title_of, workflows))
+    return f"Did you mean '{meant}'?" if meant else "Write the workflow's `name`, or remove it."

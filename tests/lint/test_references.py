@@ -1,0 +1,196 @@
+"""Filters, names, actions and inputs that lead nowhere, and those that only seem to."""
+
+import json
+
+import pytest
+
+JOB = "jobs:\n  a: {runs-on: x, steps: [run: make]}\n"
+CHECKOUT = {"uses": "actions/checkout@v4"}
+
+
+def findings(repo, rule):
+    return [f for f in repo.json("lint")["findings"] if f["rule"] == rule]
+
+
+def with_steps(repo, *steps, on="push"):
+    jobs = {"a": {"runs-on": "x", "steps": steps}}
+    repo.workflow("w.yml", json.dumps({"on": on, "jobs": jobs}))
+
+
+@pytest.fixture
+def code(repo):
+    for path in ("src/app/main.py", "src/core.cpp", "docs/guide.md", "README.md"):
+        repo.write(path, "x\n")
+    repo.write(".gitmodules", '[submodule "z"]\n\tpath = third/zlib\n')
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("filters", "remedies"),
+    [
+        ("paths: ['src/**', '**.md', 'docs/guides?.md', 'src/[a-c]ore.cpp', '!src/*.txt']", []),
+        ("paths: [third/zlib, 'third/zlib/**', 'third/**/*.c']", []),
+        ("paths: ['src/*.cpp', 'src/*.cc', '**/*.h']", []),
+        ("paths: ['**/*.h']", ["Mend the pattern, or remove it."]),
+        ("paths: ['src/**', 'gone/*.py']", ["Mend the pattern, or remove it."]),
+        ("paths: [src/app]", ["Did you mean src/app/**?"]),
+        ("paths: [./README.md]", ["Did you mean README.md?"]),
+        ("paths: ['app/**']", ["Did you mean src/app/**?"]),
+        ("paths: ['doc/*.md']", ["Did you mean docs/*.md?"]),
+        ("paths: ['src/*.py']", ["Did you mean src/**/*.py?"]),
+        ("paths-ignore: [LICENSE, 'doc/**']", []),
+        ("paths-ignore: [readme.md]", ["Did you mean README.md?"]),
+        ("paths: ['**', '!guide.md']", ["Did you mean docs/guide.md?"]),
+    ],
+)
+def test_path_filters(code, filters, remedies):
+    code.workflow("w.yml", f"on:\n  push: {{{filters}}}\n  pull_request: {{{filters}}}\n{JOB}")
+    assert [f["remedy"] for f in findings(code, "dead-path-filter")] == remedies
+
+
+def test_a_pattern_of_paths_filter_is_found_on_its_line(code):
+    code.workflow(
+        "w.yml",
+        """\
+        on: push
+        jobs:
+          a:
+            runs-on: x
+            steps:
+              - uses: dorny/paths-filter@v3
+                with:
+                  filters: |
+                    code:
+                      - './src/**/*.{py,js}'
+                      - '(lib|docs)/**'
+                      - 'lib/**'
+                      - added: 'news/*'
+                      - '!old/**'
+        """,
+    )
+    assert "w.yml:12" in code.out("lint")
+    (finding,) = findings(code, "dead-path-filter")
+    assert finding["message"] == "lib/** in the filter 'code' matches no file"
+
+
+def test_filters_are_not_judged_without_the_code(repo):
+    repo.workflow("w.yml", f"on:\n  push: {{paths: ['src/**']}}\n{JOB}")
+    assert findings(repo, "dead-path-filter") == []
+
+
+def test_a_sparse_checkout_counts_as_whole(code):
+    code.workflow("w.yml", f"on:\n  push: {{paths: ['src/**', 'lib/**']}}\n{JOB}")
+    code.commit()
+    code.git("sparse-checkout", "set", ".github")
+    assert [f["message"][:6] for f in findings(code, "dead-path-filter")] == ["lib/**"]
+
+
+@pytest.mark.parametrize(
+    ("on", "is_stranded"),
+    [
+        ("push: {paths: ['**/app/*.py']}", True),
+        ("push: {paths: ['src/app/**', .github/workflows/w.yml]}, workflow_dispatch: {}", True),
+        ("push: {paths: ['src/app/**', 'docs/**']}", False),
+        ("push: {paths: ['src/app/**'], tags: [v1]}", False),
+        ("push: {paths: ['src/app/**']}, release: {}", False),
+    ],
+)
+def test_the_report_says_when_a_move_kills_a_filter(code, on, is_stranded):
+    code.workflow("w.yml", f"on: {{{on}}}\n{JOB}")
+    code.commit()
+    code.git("mv", "src/app", "src/tool")
+    report = code.json("report", "--base", "HEAD")
+    assert [f["rule"] for f in report["lint"]["added"]] == ["dead-path-filter"]
+    assert len(report["care"]["dead_filters"]) == is_stranded
+    assert ("No longer started" in code.out("report", "--base", "HEAD")) == is_stranded
+
+
+def test_the_report_reads_an_edited_file_of_filters(code):
+    code.write(".github/filters.yml", "code: ['src/**']\n")
+    with_steps(code, {"uses": "dorny/paths-filter@v3", "with": {"filters": ".github/filters.yml"}})
+    code.commit()
+    code.edit(".github/filters.yml", "src", "lib")
+    assert len(code.json("report", "--base", "HEAD")["lint"]["added"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("awaited", "remedies"),
+    [
+        ("'C++ tests', '* tests', .github/workflows/bare.yml, pages-build-deployment, '!x'", []),
+        ("C++ test", ["Did you mean 'C++ tests'?"]),
+        ("ci.yml", ["Write 'C++ tests', which is the name of ci.yml."]),
+        ("'Deploy *'", ["Write the workflow's `name`, or remove it."]),
+    ],
+)
+def test_awaited_workflows(repo, awaited, remedies):
+    repo.workflow("ci.yml", f"name: C++ tests\non: push\n{JOB}")
+    repo.workflow("bare.yml", f"on: push\n{JOB}")
+    repo.workflow("w.yml", f"on:\n  workflow_run: {{workflows: [{awaited}]}}\n{JOB}")
+    assert [f["remedy"] for f in findings(repo, "unknown-workflow")] == remedies
+
+
+@pytest.mark.parametrize(
+    ("step", "is_read"),
+    [
+        ({"run": "echo ${{ inputs.dry-run-too }} ${{ github.event.ref }} inputs"}, False),
+        ({"run": "echo ${{ inputs.Dry-Run }}"}, True),
+        ({"run": "x", "if": "inputs['dry-run']"}, True),
+        ({"run": "x", "if": "inputs[matrix.key]"}, True),
+        ({"run": "echo ${{ github.event.inputs.dry-run }}"}, True),
+        ({"run": "echo ${{ toJSON(inputs) }}"}, True),
+        ({"run": "echo ${{ toJSON(github.event.inputs) }}"}, True),
+        ({"run": "echo ${{ toJSON(github.event) }}"}, True),
+        ({"run": "jq . $GITHUB_EVENT_PATH"}, True),
+        ({"run": "echo $INPUT_DRY_RUN"}, True),
+        (
+            {"uses": "actions/github-script@v7", "with": {"script": "f(context.payload.inputs)"}},
+            True,
+        ),
+        ({"uses": "./reads"}, True),
+    ],
+)
+def test_required_inputs(repo, step, is_read):
+    reads = "{run: 'echo ${{ github.event.inputs.dry-run }}', shell: bash}"
+    repo.write("reads/action.yml", f"runs: {{using: composite, steps: [{reads}]}}\n")
+    inputs = {"dry-run": {"required": True}, "spare": {}}
+    with_steps(repo, step, on={"workflow_dispatch": {"inputs": inputs}})
+    assert len(findings(repo, "unread-input")) == (not is_read)
+
+
+@pytest.mark.parametrize(("using", "count"), [("composite, steps: []", 1), ("node24, main: a", 0)])
+def test_only_a_composite_action_shows_what_it_reads(repo, using, count):
+    repo.write("act/action.yml", f"inputs: {{a: {{required: true}}}}\nruns: {{using: {using}}}\n")
+    with_steps(repo, {"uses": "./act"})
+    assert len(findings(repo, "unread-input")) == count
+
+
+@pytest.mark.parametrize(
+    ("file", "count"), [("action.yaml", 0), ("Dockerfile", 0), ("actions.yml", 1)]
+)
+def test_a_local_action_needs_its_metadata(repo, file, count):
+    repo.write(f"act/{file}", "runs: {using: node24, main: a.js}\n")
+    with_steps(repo, CHECKOUT, {"uses": "./act/"})
+    assert len(findings(repo, "missing-file")) == count
+
+
+@pytest.mark.parametrize(
+    ("repository", "count"),
+    [
+        ("${{ github.event.pull_request.head.repo.full_name || github.repository }}", 1),
+        ("${{ env.PARTNER }}", 0),
+        ("${{ matrix.repository }}", 0),
+        ("${{ github.repository_owner }}/docs", 0),
+    ],
+)
+def test_a_script_may_be_another_repositorys(repo, repository, count):
+    with_steps(repo, {**CHECKOUT, "with": {"repository": repository}}, {"run": "bash ci/run.sh"})
+    assert len(findings(repo, "missing-file")) == count
+
+
+@pytest.mark.parametrize(
+    ("beside", "count"), [("run.sh.cmake.in", 0), ("run.template.sh", 0), ("run.sh.bak", 1)]
+)
+def test_a_script_may_be_written_from_a_template(repo, beside, count):
+    repo.write(f"ci/{beside}", "")
+    with_steps(repo, CHECKOUT, {"run": "bash ci/run.sh"})
+    assert len(findings(repo, "missing-file")) == count
