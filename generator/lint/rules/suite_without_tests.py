@@ -29,7 +29,12 @@ def check(repository: Repository) -> Iterator[Finding]:
             elif key._replace(nightly=not key.nightly) in filled:
                 remedy = f"Its tests need a run {'without' if key.nightly else 'with'} --nightly."
             elif meant := nearest(
-                key.suite, (k.suite for k in filled if not catalog.suites[k].runners)
+                key.suite,
+                (
+                    k.suite
+                    for k in filled
+                    if k.nightly == key.nightly and not catalog.suites[k].runners
+                ),
             ):
                 remedy = f"Did you mean '{meant}'?"
             message = (
