@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -77,6 +78,15 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     if len(items) <= most:
         return ", ".join(items)
     return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
+
+
+def listing_without(name: str, names: list[str], most: int = 6) -> str:
+    """The others of these sorted names, without a pass over all of them for each."""
+    shown = [each for each in names[: most + 1] if each != name]
+    total = len(names) - (bisect_right(names, name) - bisect_left(names, name))
+    if total <= most:
+        return ", ".join(shown)
+    return f"{', '.join(shown[: most - 1])} and {total - most + 1} more"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

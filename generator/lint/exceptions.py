@@ -24,6 +24,8 @@ class _Exception(NamedTuple):
     location: Location
     covers: Callable[[Finding], bool]
     has_reason: bool = True
+    # A comment covers nothing outside its own file.
+    file: str | None = None
 
 
 def without_excepted(
@@ -39,15 +41,19 @@ def without_excepted(
     ]
     files = (*repository.workflows, *repository.steps.actions.mentioning("wfgen:"))
     exceptions += [each for file in files for each in _comments(file)]
-    standing, used, by_rule = [], set[tuple[str, Location]](), dict[str, list[_Exception]]()
+    standing, used = [], set[tuple[str, Location]]()
+    by_scope: dict[tuple[str, str | None], list[_Exception]] = {}
     for exception in (each for each in exceptions if each.has_reason):
-        by_rule.setdefault(exception.rule, []).append(exception)
+        by_scope.setdefault((exception.rule, exception.file), []).append(exception)
     for finding in findings:
-        covering = [each for each in by_rule.get(finding.rule, []) if each.covers(finding)]
+        scopes = ((finding.rule, file) for file in (None, finding.location.file))
+        covering = [
+            each for scope in scopes for each in by_scope.get(scope, []) if each.covers(finding)
+        ]
         # One comment in a template is in use if any variant needs it.
         used.update((each.rule, source_of(each.location) or each.location) for each in covering)
         standing += [] if covering else [finding]
-    for rule, location, _, has_reason in exceptions:
+    for rule, location, _, has_reason, _ in exceptions:
         if rule not in rules and rule != "actionlint":
             kind, message, remedy = MALFORMED, f"there is no rule '{rule}'", suggest(rule, rules)
         elif not has_reason:
@@ -85,12 +91,13 @@ def _comments(workflow: Workflow) -> Iterator[_Exception]:
             at_top = block in roots[0].lead
             span = range(len(lines) + 1) if at_top else _reach(introduced.get(block, block))
             for rule in (found[1] or "").split(","):
-                covers = partial(_within, workflow.path, span)
+                covers = partial(_within, span)
                 yield _Exception(
                     rule.strip(),
                     Location(workflow.path, block.index + 1),
                     covers,
                     bool(found[2].strip(" :-")),
+                    workflow.path,
                 )
 
 
@@ -103,5 +110,5 @@ def _reach(block: OutlineLine) -> range:
     return range(indexes[0] + 1, indexes[-1] + 2)
 
 
-def _within(path: str, lines: range, finding: Finding) -> bool:
-    return finding.location.file == path and finding.location.line in lines
+def _within(lines: range, finding: Finding) -> bool:
+    return finding.location.line in lines

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -14,6 +15,8 @@ from generator.workflow.model import Job, Workflow, parsed_workflow
 
 # The share of words from which a file that came is one that went, under another name.
 _SAME_FILE = 0.7
+# A workflow's path as far as it is plain, so that it ends alike however YAML quotes it.
+_CALLED = re.compile(rf"/{re.escape(WORKFLOWS)}/[\w.-]*".encode())
 
 
 class Workflows:
@@ -88,7 +91,8 @@ class Workflows:
         """The jobs that call this workflow. Only files that name it are parsed."""
         if path not in self._callers:
             name = f"/{path}".encode(errors="surrogateescape")
-            naming = (self.get(each) for each in self._may_call if name in self._raw[each])
+            named = _CALLED.match(name)
+            naming = map(self.get, self._may_call.get(named[0], []) if named else [])
             self._callers[path] = [
                 (workflow, job)
                 for workflow in filter(None, naming)
@@ -98,8 +102,12 @@ class Workflows:
         return self._callers[path]
 
     @cached_property
-    def _may_call(self) -> list[str]:
-        return self.paths_with([f"/{WORKFLOWS}/"])
+    def _may_call(self) -> dict[bytes, list[str]]:
+        found: dict[bytes, list[str]] = {}
+        for path, data in self._raw.items():
+            for name in set(_CALLED.findall(data)):
+                found.setdefault(name, []).append(path)
+        return found
 
     def with_callers(self, paths: Iterable[str]) -> list[str]:
         """These, and then those that call them, at any depth."""

@@ -1,8 +1,11 @@
 """`lint --base`, `--rule` and `--format sarif`."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
+import jsonschema
 import pytest
 from click.shell_completion import ShellComplete
 from conftest import FLOWS
@@ -128,6 +131,8 @@ def sarif_results(repo, *arguments):
     """The results, from a log that has everything which code scanning requires."""
     log = json.loads(repo.out("lint", "--format", "sarif", *arguments, code=None))
     assert (set(log), log["version"]) == ({"$schema", "version", "runs"}, "2.1.0")
+    if schema := os.environ.get("WFGEN_SARIF_SCHEMA"):
+        jsonschema.validate(log, json.loads(Path(schema).read_bytes()))
     (run,) = log["runs"]
     assert run["tool"]["driver"]["name"] == "wfgen"
     rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
@@ -179,3 +184,12 @@ def test_sarif_links_to_the_templates_line(small):
     source = result["relatedLocations"][0]
     assert (source["id"], source["physicalLocation"]["region"]["startLine"]) == (1, 9)
     assert source["physicalLocation"]["artifactLocation"]["uri"] == "templates/ci.yml.j2"
+
+
+@pytest.mark.parametrize(("count", "others"), [(3, "w0.yml, w2.yml"), (9, "w5.yml and 3 more")])
+def test_a_finding_lists_the_other_workflows_and_not_its_own(repo, count, others):
+    for number in range(count):
+        repo.workflow(f"w{number}.yml", flow("make") + "concurrency: one\n")
+    (message,) = found(repo, "w1.yml", key="message")
+    assert f"{others} cancel each other" in message
+    assert message.count("w1.yml") == 1

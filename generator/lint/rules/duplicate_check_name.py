@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from generator.base.errors import listing
+from generator.base.errors import listing_without
 from generator.lint.finding import Finding, Repository, live_jobs
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
@@ -24,7 +24,7 @@ def check(repository: Repository) -> Iterator[Finding]:
         files = sorted({workflow.file_name for workflow, _ in jobs})
         for workflow, job in jobs if files[1:] else ():
             if job in aggregate_jobs(workflow):
-                others = listing(file for file in files if file != workflow.file_name)
+                others = listing_without(workflow.file_name, files)
                 message = f"{others} also reports '{name}' on pull requests"
                 yield Finding(
                     workflow.location(job.path),

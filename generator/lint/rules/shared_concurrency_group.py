@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
-from generator.base.errors import WfgenError, listing
+from generator.base.errors import WfgenError, listing, listing_without
 from generator.lint.finding import Finding, Repository
 from generator.simulate.contexts import scope_of
 from generator.simulate.outcome import Outcome, Run
@@ -106,16 +107,16 @@ def _member(
 
 def _between_workflows(sharing: list[tuple[str, _Member]]) -> Iterator[Finding]:
     """Without `cancel-in-progress` two take turns, and only a third cancels the one that waits."""
+
+    @cache
+    def in_conflict(event: str, cancels: bool) -> list[str]:
+        """The workflows that such a member cancels or is cancelled by."""
+        queue = {other.name for e, other in sharing if e == event != "workflow_dispatch"}
+        hit = {other.name for _, other in sharing if cancels or other.cancels}
+        return sorted(hit | queue if len(queue) > 2 else hit)
+
     for event, member in sharing:
-        rivals = [(e, other) for e, other in sharing if other.workflow is not member.workflow]
-        crowd = len({other.name for e, other in rivals if e == event != "workflow_dispatch"}) > 1
-        hit = [
-            other.name
-            for e, other in rivals
-            if member.cancels or other.cancels or (crowd and e == event)
-        ]
-        if hit:
-            others = listing(sorted(set(hit)))
+        if others := listing_without(member.name, in_conflict(event, member.cancels)):
             yield member.finding(
                 f"{member.name} and {others} cancel each other in the group '{member.group}'"
             )
