@@ -28,13 +28,13 @@ def command(strict: bool, output_format: str) -> None:
     Shows each difference with the source line behind it. Writes nothing.
     """
     project = load_project()
-    verify(project.outputs.values())
+    warnings = [("unknown name", warning) for warning in verify(project)]
     if drifts := find_drift(project):
         from generator.family.baseline import with_advice
 
         drifts = with_advice(project, drifts)
     unexplained = _unexplained(project, advise=output_format != "json") if strict else []
-    warnings = [("unread knob", warning) for warning in unread_knobs(project)]
+    warnings += [("unread knob", warning) for warning in unread_knobs(project)]
     warnings += [("another variant's name", warning) for warning in foreign_names(project)]
     for title, warning in warnings:
         if output_format == "github":

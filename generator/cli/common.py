@@ -60,6 +60,7 @@ def chosen_workflows(
     valid_only: bool = False,
 ) -> list[Workflow]:
     """The named files, which must be sound. Or else all, less those that get a warning."""
+    from generator.family.allowed import Allowed
     from generator.workflow.validity import refuse_invalid
 
     chosen = []
@@ -75,6 +76,7 @@ def chosen_workflows(
             if files:
                 raise
             console.show(problem_text(error.problem, "warning"), aside=True)
+    Allowed(tree).warn(chosen)
     if files:
         warn_of_unreadable(workflows, workflows.with_callees(each.path for each in chosen))
     if not files and not workflows.paths:

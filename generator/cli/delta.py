@@ -10,6 +10,7 @@ from generator.compare.delta.overview import overview_blocks
 from generator.compare.delta.show import delta_blocks, delta_json
 from generator.family.verify import verify
 from generator.output.blocks import Block, Paragraph
+from generator.output.problems import problem_text
 
 
 @click.command("delta")
@@ -25,7 +26,8 @@ def command(names: tuple[str, ...], family_name: str | None, output_format: str)
     if len(names) not in (0, 2):
         raise click.UsageError("Name two variants, or none.")
     project = load_project()
-    verify(project.outputs.values())
+    for problem in verify(project):
+        console.show(problem_text(problem, "warning"), aside=True)
     pairs = []
     families = project.families_with(names, family_name)
     for family in families:

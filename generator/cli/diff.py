@@ -8,9 +8,10 @@ from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import read_file
 from generator.base.text import decode
 from generator.cli import console
-from generator.cli.common import format_option, show_document
+from generator.cli.common import format_option, show_document, work_tree
 from generator.compare.show import comparison_blocks, comparison_json
 from generator.compare.substitutions import compare
+from generator.family.allowed import Allowed
 from generator.workflow.model import Workflow
 
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -25,7 +26,9 @@ def command(old: str, new: str, output_format: str) -> None:
 
     Finds renamed jobs and repeated substitutions. Comments and layout are not differences.
     """
-    comparison = compare(_read(old), _read(new))
+    workflows = _read(old), _read(new)
+    Allowed(work_tree()).warn(each for each in workflows if each.jobs)
+    comparison = compare(*workflows)
     if output_format == "json":
         console.show_json(**comparison_json(comparison))
     else:

@@ -125,7 +125,8 @@ def _scenario(name: str) -> Situation:
 def _refuse_typos(situation: Situation, chosen: list[Workflow], workflows: Workflows) -> None:
     if not situation.event:
         raise click.UsageError("Give --event, or --scenario.")
-    _refuse_unknown("event", [situation.event], EVENTS)
+    # An event that is newer than wfgen can be simulated once a workflow has it.
+    _refuse_unknown("event", [situation.event], EVENTS.union(*(each.events for each in chosen)))
     _refuse_unknown("context", (path.partition(".")[0] for path in situation.assumed), _CONTEXTS)
     if situation.inputs and not situation.event.startswith("workflow_"):
         raise WfgenError(

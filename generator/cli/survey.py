@@ -12,6 +12,7 @@ from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import WORKFLOWS, WorkTree
 from generator.cli import console
 from generator.cli.common import format_option, in_repository, show_document, work_tree
+from generator.family.allowed import Allowed
 from generator.family.layout import layout_of
 from generator.family.loader import NAME
 from generator.output.problems import problem_text
@@ -40,6 +41,8 @@ def command(file: str | None, output_format: str) -> None:
     commands = _adopt_commands(tree, survey.groups)
     for error in list(survey.unreadable.values())[:_MOST_WARNINGS]:
         console.show(problem_text(error.problem, "warning"), aside=True)
+    read = (copy.workflow for found in groups for copy in found.group.copies)
+    Allowed(tree).warn(each for each in read if not isinstance(each, WfgenError))
     if output_format == "json":
         console.show_json(**show_survey.survey_json(survey, groups, commands))
     elif not path:

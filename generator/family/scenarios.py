@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from generator.base.errors import suggest
 from generator.family.source_file import SourceFile
 from generator.workflow.schema import EVENTS
 from generator.workflow.situation import Situation
+from generator.workflow.unknown_names import typo_hint
 from generator.yamlfile.scalars import to_text
 
 
@@ -17,9 +17,9 @@ def load_scenarios(file: SourceFile, declared: dict[str, dict[str, Any]]) -> dic
 
 def _scenario(file: SourceFile, name: str, keys: dict[str, Any]) -> Situation:
     event = keys["event"]
-    if event not in EVENTS:
+    if event not in EVENTS and (hint := typo_hint(event, EVENTS)):
         message = f"there is no event '{event}'"
-        raise file.error(("scenarios", name, "event"), message, suggest(event, EVENTS))
+        raise file.error(("scenarios", name, "event"), message, hint)
     return Situation(
         event,
         changed=tuple(keys["changed"]) if "changed" in keys else None,

@@ -1,4 +1,4 @@
-"""`matrices/settings.yml`: lint exceptions, twins, and where tests are registered."""
+"""`matrices/settings.yml`: lint exceptions, allowed names, twins, and where tests are."""
 
 from __future__ import annotations
 
@@ -52,18 +52,26 @@ class Settings(NamedTuple):
     ignores: list[Ignore]
     suites: SuiteSettings
     twins: TwinSettings
+    allow: list[str]
+
+
+def settings_path(snapshot: Snapshot) -> str:
+    """Where the file is, or would be."""
+    # A repository that only lints has no family to tell which of the two places is its own.
+    stems = [f"{folder}/settings" for folder in (layout_of(snapshot).matrices, "matrices")]
+    return next(filter(None, (yaml_named(snapshot, stem) for stem in stems)), f"{stems[0]}.yml")
 
 
 def load_settings(snapshot: Snapshot) -> Settings:
-    # A repository that only lints has no family to tell which of the two places is its own.
-    for folder in (layout_of(snapshot).matrices, "matrices"):
-        if path := yaml_named(snapshot, f"{folder}/settings"):
-            file = SourceFile.read(snapshot, path, folder)
-            declared = spec.SETTINGS.read(file)
-            ignores = [_ignore(file, i, keys) for i, keys in enumerate(declared["ignore"])]
-            groups = ([entry["files"] for entry in declared[key]] for key in TwinSettings._fields)
-            return Settings(ignores, _suites(file, declared["suites"]), TwinSettings(*groups))
-    return Settings([], SuiteSettings(**spec.SUITES.default), TwinSettings([], []))
+    path = settings_path(snapshot)
+    if not snapshot.exists(path):
+        return Settings([], SuiteSettings(**spec.SUITES.default), TwinSettings([], []), [])
+    file = SourceFile.read(snapshot, path, path.rpartition("/")[0])
+    declared = spec.SETTINGS.read(file)
+    ignores = [_ignore(file, i, keys) for i, keys in enumerate(declared["ignore"])]
+    groups = ([entry["files"] for entry in declared[key]] for key in TwinSettings._fields)
+    suites = _suites(file, declared["suites"])
+    return Settings(ignores, suites, TwinSettings(*groups), declared["allow"])
 
 
 def _ignore(file: SourceFile, index: int, keys: dict[str, Any]) -> Ignore:

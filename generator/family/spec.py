@@ -192,6 +192,9 @@ FILE_GROUP = Record(
 SETTINGS = Document(
     "wfgen's settings.yml.",
     version=Version("The format's version."),
+    allow=ListOf(
+        _TEXT, "Keys, events and other names that GitHub has and wfgen lacks.", default=[]
+    ),
     ignore=ListOf(IGNORE, "Deliberate exceptions to lint rules.", default=[]),
     suites=SUITES,
     twins=ListOf(FILE_GROUP, "Workflows to keep in step, however they differ.", default=[]),

@@ -2,33 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-
 from generator.base.errors import Location, Problem, WfgenError
 from generator.base.text import split_lines
+from generator.family.allowed import Allowed
 from generator.family.output import Output
+from generator.family.project import Project
 from generator.workflow.validity import faults
 
 
-def verify(outputs: Iterable[Output]) -> None:
-    problems: dict[tuple[Location | None, str], Problem] = {}
-    for output in outputs:
-        for problem in _problems(output):
-            # One template fault shows in every variant and in every turn of a loop.
-            problems.setdefault((problem.location, problem.message), problem)
-    if problems:
-        raise WfgenError.of(list(problems.values()))
+def verify(project: Project, to_write: bool = False) -> list[Problem]:
+    """Returns the names that wfgen does not know. A likely typo stops only what would write it."""
+    allowed = Allowed(project.snapshot)
+    errors: list[Problem] = []
+    doubts: list[Problem] = []
+    for output in project.outputs.values():
+        try:
+            workflow = output.workflow
+        except WfgenError as error:
+            message, location, remedy, _ = error.problem
+            errors.append(_at_source(output, location.line if location else None, message, remedy))
+            continue
+        for unknown in allowed.unknown_in(workflow):
+            line = workflow.location(unknown.path).line
+            problem = _at_source(output, line, unknown.message, allowed.remedy(unknown))
+            (errors if to_write and unknown.is_likely_typo else doubts).append(problem)
+        for fault in faults(workflow):
+            line = workflow.location(fault.path, fault.line).line
+            errors.append(_at_source(output, line, fault.message, fault.remedy))
+    if errors:
+        raise WfgenError.of(_distinct(errors))
+    return _distinct(doubts)
 
 
-def _problems(output: Output) -> Iterator[Problem]:
-    try:
-        workflow = output.workflow
-    except WfgenError as error:
-        message, location, remedy, _ = error.problem
-        yield _at_source(output, location.line if location else None, message, remedy)
-        return
-    for path, message, remedy, line in faults(workflow):
-        yield _at_source(output, workflow.location(path, line).line, message, remedy)
+def _distinct(problems: list[Problem]) -> list[Problem]:
+    """One template fault shows in every variant and in every turn of a loop."""
+    first: dict[tuple[Location | None, str], Problem] = {}
+    for problem in problems:
+        first.setdefault((problem.location, problem.message), problem)
+    return list(first.values())
 
 
 def _at_source(output: Output, line: int | None, message: str, remedy: str) -> Problem:

@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     remedy: str
     # The thing that it is about, by which an exception can name it.
     about: str = ""
-    # Only what GitHub would refuse is an error.
+    # Only what GitHub would refuse, or a likely typo, is an error.
     severity: str = WARNING
     # These are filled in for the rule.
     rule: str = ""

@@ -45,7 +45,7 @@ class Side:
     def _render(self) -> None:
         try:
             project = Project(self.snapshot)
-            verify(project.outputs.values())
+            verify(project)
             self.drift = find_drift(project)
             if not isinstance(self.snapshot, Revision):
                 self.drift = with_advice(project, self.drift)

@@ -17,6 +17,7 @@ from generator.base.errors import Location, WfgenError, listing
 from generator.base.snapshot import WORKFLOWS, YAML_SUFFIXES, Snapshot
 from generator.base.text import decode, split_lines, uses_crlf
 from generator.family import header
+from generator.family.allowed import Allowed
 from generator.family.loader import NAME
 from generator.family.model import Family
 from generator.rewrite.infer import holes
@@ -138,6 +139,7 @@ def _read(snapshot: Snapshot, path: str) -> tuple[Workflow, bool]:
     if header.is_generated(workflow.text):
         remedy = "To adopt it anew, delete its sources and its header first."
         raise WfgenError("wfgen renders this file already", Location(path, 1), remedy)
+    Allowed(snapshot).refuse_typos(workflow)
     refuse_invalid(workflow)
     return workflow, uses_crlf(data) and _git_keeps_crlf(snapshot, path)
 

@@ -9,6 +9,7 @@ from generator.base.alignment import overlap
 from generator.base.errors import WfgenError
 from generator.base.snapshot import Snapshot
 from generator.base.text import decode, split_lines
+from generator.family.allowed import Allowed
 from generator.family.header import is_generated
 from generator.family.settings import TwinSettings, load_settings
 from generator.twins.edits import EditedFile
@@ -19,10 +20,10 @@ from generator.workflow.validity import faults
 
 
 class Copy:
-    def __init__(self, path: str, old: list[str] | None, data: bytes) -> None:
+    def __init__(self, path: str, old: list[str] | None, data: bytes, allowed: Allowed) -> None:
         """`old` is None for a file that the base does not have."""
         self.path, self.data, self.text = path, data, decode(data, path)
-        self.new = split_lines(self.text)
+        self.new, self.allowed = split_lines(self.text), allowed
         self.is_new, self.old = old is None, self.new if old is None else old
         self.is_edited, self.is_rendered = self.old != self.new, is_generated(self.text)
 
@@ -39,10 +40,14 @@ class Copy:
 
     @cached_property
     def faults(self) -> set[str]:
-        """Why GitHub would refuse it."""
+        """Why wfgen would not write it."""
         if isinstance(self.workflow, WfgenError):
-            return {self.workflow.problem.message}
-        return {fault.message for fault in faults(self.workflow)}
+            return {f"GitHub would refuse it: {self.workflow.problem.message}"}
+        typos = self.allowed.typos_in(self.workflow)
+        return {
+            *(f"GitHub would refuse it: {fault.message}" for fault in faults(self.workflow)),
+            *(f"{typo.message}. {self.allowed.remedy(typo)}".removesuffix(".") for typo in typos),
+        }
 
     @cached_property
     def lines(self) -> CodeLines:
@@ -54,14 +59,14 @@ class Copies:
     def __init__(self, base: Snapshot, now: Snapshot) -> None:
         self._now = now
         before, after = Workflows(base), Workflows(now)
-        former = renamed_files(before, after)
+        former, allowed = renamed_files(before, after), Allowed(now)
         self.files: dict[str, Copy] = {}
         self.unreadable: dict[str, WfgenError] = {}
         # A link is the file that it leads to, and no copy of it.
         for path in (path for path in after.paths if not (now.root / path).is_symlink()):
             old = split_lines(base.text_or_nothing(former.get(path, path)))
             try:
-                self.files[path] = Copy(path, old or None, now.read(path) or b"")
+                self.files[path] = Copy(path, old or None, now.read(path) or b"", allowed)
             except WfgenError as error:
                 self.unreadable[path] = error
 

@@ -97,7 +97,7 @@ class Port:
         wanted = [outcome for outcome in outcomes if outcome.splices]
         result = _with(copy, wanted)
         if wanted and result.faults and (broken := result.faults - copy.faults):
-            kept, why = _sound_part(copy, wanted), f"GitHub would refuse it: {min(broken)}"
+            kept, why = _sound_part(copy, wanted), min(broken)
             outcomes = [
                 Outcome(each.edit, State.BY_HAND, why=why)
                 if each.splices and each not in kept
@@ -136,7 +136,9 @@ def _sound_part(copy: Copy, outcomes: list[Outcome]) -> list[Outcome]:
 
 def _with(copy: Copy, outcomes: list[Outcome]) -> Copy:
     splices = [splice for outcome in outcomes for splice in outcome.splices]
-    return Copy(copy.path, copy.old, _spliced_bytes(copy.data, splices)) if splices else copy
+    if not splices:
+        return copy
+    return Copy(copy.path, copy.old, _spliced_bytes(copy.data, splices), copy.allowed)
 
 
 def _spliced_bytes(data: bytes, splices: Iterable[Splice]) -> bytes:

@@ -55,6 +55,12 @@ class ExpressionError(ValueError):
     pass
 
 
+class UnknownFunctionError(ExpressionError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"unknown function '{name}'")
+        self.name = name
+
+
 class Expression(NamedTuple):
     """A node of the syntax tree.
 
@@ -225,7 +231,7 @@ class _Parser:
 
     def _call(self, name: str) -> Expression:
         if name.lower() not in FUNCTIONS:
-            raise ExpressionError(f"unknown function '{name}'")
+            raise UnknownFunctionError(name)
         arguments: list[Expression] = []
         while not self._accept(")"):
             if arguments:

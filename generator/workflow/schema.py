@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,6 +23,10 @@ class Shape(NamedTuple):
     # The contexts and special functions that expressions gain here and below.
     reads: frozenset[str] = frozenset()
     condition: bool = False
+    # What its `keys` or `words` are called. GitHub may add keys anywhere, and words that have this.
+    noun: str = ""
+    # GitHub loads the file even if a key or word here is none that it has.
+    tolerant: bool = False
 
     def reading(self, names: frozenset[str]) -> Shape:
         return self._replace(reads=names)
@@ -32,8 +36,8 @@ def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def _either(*words: str) -> Shape:
-    return Shape(words=words)
+def _either(*words: str, noun: str = "") -> Shape:
+    return Shape(words=words, noun=noun)
 
 
 def _mapping_of(value: Shape) -> Shape:
@@ -75,23 +79,65 @@ EVENTS = _names(
     "push registry_package release repository_dispatch schedule status watch workflow_call "
     "workflow_dispatch workflow_run"
 )
+_EDITS = "created edited deleted"
+_TRIAGE = "labeled unlabeled locked unlocked"
+_TRACKING = f"{_TRIAGE} opened edited closed reopened assigned unassigned milestoned demilestoned"
+ACTIVITY_TYPES = {
+    **dict.fromkeys(
+        _names(
+            "branch_protection_rule discussion_comment issue_comment label pull_request_comment "
+            "pull_request_review_comment"
+        ),
+        _EDITS,
+    ),
+    **dict.fromkeys(
+        ["pull_request", "pull_request_target"],
+        f"{_TRACKING} synchronize converted_to_draft ready_for_review enqueued dequeued stacked "
+        "review_requested review_request_removed auto_merge_enabled auto_merge_disabled",
+    ),
+    "check_run": "created completed rerequested requested_action",
+    "check_suite": "completed",
+    "discussion": f"{_EDITS} {_TRIAGE} transferred pinned unpinned category_changed answered "
+    "unanswered",
+    "image_version": "created ready deleted",
+    "issues": f"{_TRACKING} deleted transferred pinned unpinned typed untyped field_added "
+    "field_removed",
+    "merge_group": "checks_requested",
+    "milestone": f"{_EDITS} opened closed",
+    "project": f"{_EDITS} closed reopened",
+    "project_card": f"{_EDITS} moved converted",
+    "project_column": "created updated moved deleted",
+    "pull_request_review": "submitted edited dismissed",
+    "registry_package": "published updated",
+    "release": f"{_EDITS} published unpublished prereleased released",
+    "watch": "started",
+    "workflow_run": "requested in_progress completed",
+}
+_FILTERS = _names(
+    "branches branches-ignore tags tags-ignore paths paths-ignore workflows names versions"
+)
 
 _PERMISSIONS = Shape(
     words=("read-all", "write-all"),
     keys={scope: _either(*levels) for scope, levels in PERMISSION_LEVELS.items()},
+    noun="permission",
 )
 _CONCURRENCY = Shape(
     "text",
-    keys={"group": _NAME, "cancel-in-progress": _BOOLEAN, "queue": _either("single", "max")},
+    keys={
+        "group": _NAME,
+        "cancel-in-progress": _BOOLEAN,
+        "queue": _either("single", "max", noun="queue"),
+    },
     required=("group",),
 )
-_CACHE_MODE = _either("read", "write", "write-only", "none")
+_CACHE_MODE = _either("read", "write", "write-only", "none", noun="cache mode")
 _RUN_DEFAULTS = Shape(keys={"shell": _NAME, "working-directory": _NAME})
 
 _CALL_INPUT = Shape(
     keys={
         "description": _TEXT,
-        "type": _either("string", "boolean", "number"),
+        "type": _either("string", "boolean", "number", noun="input type"),
         "required": _BOOLEAN,
         "default": _TEXT.reading(_WORKFLOW),
     },
@@ -103,15 +149,30 @@ _CALL_OUTPUT = Shape(
 _CALL_SECRET = Shape(keys={"description": _TEXT, "required": _BOOLEAN}, nullable=True)
 # GitHub ignores unknown keys under an event, so wfgen does not refuse them.
 _DISPATCH_INPUT = Shape(
-    keys={"type": _either("string", "boolean", "number", "choice", "environment")},
+    keys={
+        "type": _either("string", "boolean", "number", "choice", "environment", noun="input type")
+    },
     other_keys=_ANY,
     nullable=True,
 )
+
+
+def _event(name: str) -> Shape:
+    types = _ANY
+    if name in ACTIVITY_TYPES:
+        one = _either(*ACTIVITY_TYPES[name].split(), noun="activity type")._replace(tolerant=True)
+        types = one._replace(item=one)
+    # `inputs` is here so that only the check which refuses it speaks of it.
+    keys = {**dict.fromkeys([*_FILTERS, "inputs"], _ANY), "types": types}
+    return Shape("text", item=_ANY, keys=keys, tolerant=True)
+
+
 _ON = Shape(
     words=tuple(EVENTS),
-    item=_either(*EVENTS),
+    noun="event",
+    item=_either(*EVENTS, noun="event"),
     keys={
-        **dict.fromkeys(EVENTS, _ANY),
+        **{name: _event(name) for name in EVENTS},
         "schedule": Shape(item=Shape(keys={"cron": _NAME, "timezone": _NAME}, required=("cron",))),
         "workflow_dispatch": Shape(
             "text",
@@ -239,3 +300,20 @@ WORKFLOW = Shape(
     },
     required=("on", "jobs"),
 )
+
+
+def _all_shapes() -> Iterator[Shape]:
+    pending, seen = [WORKFLOW], set()
+    for shape in pending:
+        if id(shape) not in seen:
+            seen.add(id(shape))
+            yield shape
+            below = [*(shape.keys or {}).values(), *shape.kinds.values()]
+            pending += filter(None, [*below, shape.item, shape.other_keys])
+
+
+# Whatever has a meaning at some place.
+KNOWN_NAMES = frozenset(
+    name for shape in _all_shapes() for name in (*(shape.keys or ()), *shape.words)
+)
+CONTEXTS = _STEP - {"hashfiles"} | {"jobs"}

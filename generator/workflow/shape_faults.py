@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from generator.base.errors import nearest, suggest
-from generator.workflow import expressions
-from generator.workflow.expressions import Expression, ExpressionError
-from generator.workflow.model import Fault
+from generator.base.errors import suggest
+from generator.workflow import expressions, schema
+from generator.workflow.expressions import Expression, ExpressionError, UnknownFunctionError
+from generator.workflow.model import Fault, Workflow
 from generator.workflow.schema import Shape
+from generator.workflow.unknown_names import UnknownName, key_hint, typo_hint
 from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.scalars import to_text
 
@@ -18,36 +20,63 @@ _SPECIAL_FUNCTIONS = expressions.STATUS_FUNCTIONS | {"hashfiles"}
 _INSERT = "${{ insert }}"
 _SCALAR_NAMES = {"text": "text", "name": "text", "boolean": "true or false", "number": "a number"}
 
+Flaw = Fault | UnknownName
+_CHECKED: WeakKeyDictionary[Workflow, list[Flaw]] = WeakKeyDictionary()
 
-def shape_faults(
+
+def shape_faults(workflow: Workflow) -> list[Fault]:
+    """What is wrong for certain. A name that the schema lacks may only be newer than wfgen."""
+    return [flaw for flaw in _checked(workflow) if isinstance(flaw, Fault)]
+
+
+def unknown_names(workflow: Workflow) -> list[UnknownName]:
+    return [flaw for flaw in _checked(workflow) if isinstance(flaw, UnknownName)]
+
+
+def _checked(workflow: Workflow) -> list[Flaw]:
+    if workflow not in _CHECKED:
+        _CHECKED[workflow] = list(_flaws(workflow.document, schema.WORKFLOW))
+    return _CHECKED[workflow]
+
+
+def _flaws(
     value: Any, shape: Shape, path: KeyPath = (), reads: frozenset[str] = frozenset()
-) -> Iterator[Fault]:
+) -> Iterator[Flaw]:
     if shape.reads:
         reads = reads | shape.reads
     if shape.scalar == "any" and not reads:
         return
+    if shape.tolerant:
+        yield from (
+            f for f in _value_flaws(value, shape, path, reads) if isinstance(f, UnknownName)
+        )
+    else:
+        yield from _value_flaws(value, shape, path, reads)
+
+
+def _value_flaws(value: Any, shape: Shape, path: KeyPath, reads: frozenset[str]) -> Iterator[Flaw]:
     if isinstance(value, dict):
-        yield from _mapping_faults(value, shape, path, reads)
+        yield from _mapping_flaws(value, shape, path, reads)
     elif isinstance(value, list):
         if item_shape := shape if shape.scalar == "any" else shape.item:
             for index, item in enumerate(value):
-                yield from shape_faults(item, item_shape, (*path, index), reads)
+                yield from _flaws(item, item_shape, (*path, index), reads)
         else:
             yield _misfit("a list", shape, path)
     elif isinstance(value, str) and (shape.condition or "${{" in value):
-        if problem := _expression_problem(value, reads, shape.condition):
-            yield Fault(path, *problem)
+        if flaw := _expression_flaw(value, reads, shape.condition):
+            yield flaw._replace(path=path)
     elif not _scalar_fits(value, shape):
-        yield _misfit(f"'{to_text(value)}'" if to_text(value) else "empty", shape, path, value)
+        yield from _unfit_scalar(value, shape, path)
 
 
-def _mapping_faults(
+def _mapping_flaws(
     mapping: dict[str, Any], shape: Shape, path: KeyPath, reads: frozenset[str]
-) -> Iterator[Fault]:
+) -> Iterator[Flaw]:
     if shape.kinds:
         kind = next((key for key in shape.kinds if key in mapping), None)
         if kind is None:
-            yield _kindless(mapping, shape, path)
+            yield from _kindless(mapping, shape, path)
             return
         shape = shape.kinds[kind]
     if shape.scalar == "any":
@@ -56,35 +85,60 @@ def _mapping_faults(
         yield _misfit("a mapping", shape, path)
         return
     for key, value in mapping.items():
-        yield from _entry_faults(key, value, shape, (*path, key), reads)
+        yield from _entry_flaws(key, value, shape, (*path, key), reads)
     for key in shape.required:
         if key not in mapping and not any("${{" in other for other in mapping):
             yield Fault(path, f"the key '{key}' is missing", f"Add `{key}:`.")
 
 
-def _entry_faults(
+def _entry_flaws(
     key: str, value: Any, owner: Shape, path: KeyPath, reads: frozenset[str]
-) -> Iterator[Fault]:
+) -> Iterator[Flaw]:
     known = owner.keys or {}
     if "${{" in key:
         inserts = reads and key.split() == _INSERT.split()
-        if not inserts and (problem := _expression_problem(key, reads, False)):
-            yield Fault(path, *problem)
+        if not inserts and (flaw := _expression_flaw(key, reads, False)):
+            yield flaw._replace(path=path)
     elif key and (shape := known.get(key, owner.other_keys)):
-        yield from shape_faults(value, shape, path, reads)
+        yield from _flaws(value, shape, path, reads)
     elif key == "<<":
         remedy = "Write the keys out, or alias the whole mapping."
         yield Fault(path, "GitHub does not support the merge key '<<'", remedy)
+    elif not key:
+        yield Fault(path, "a key is empty", "Name it, or remove it.")
     else:
-        yield Fault(path, f"unknown key '{key}'", suggest(key, known))
+        yield _unknown_key(key, value, owner, path)
 
 
-def _kindless(mapping: dict[str, Any], shape: Shape, path: KeyPath) -> Fault:
-    for key in mapping:
-        if meant := nearest(key, shape.kinds):
-            return Fault((*path, key), f"unknown key '{key}'", f"Did you mean '{meant}'?")
+def _unknown_key(key: str, value: Any, owner: Shape, path: KeyPath) -> UnknownName:
+    # With a level, `secrets: read` among permissions is a new permission and no stray key.
+    has_level = owner.noun == "permission" and value in ("none", "read", "write")
+    hint = key_hint(key, value, owner.keys or (), () if has_level else schema.KNOWN_NAMES)
+    return UnknownName(path, owner.noun or "key", key, hint, owner.tolerant)
+
+
+def _kindless(mapping: dict[str, Any], shape: Shape, path: KeyPath) -> list[Flaw]:
+    """A key that no kind has may be a slip, or make a new kind, as `wait` once did."""
+    any_kind = Shape(
+        keys={k: v for kind in shape.kinds.values() for k, v in (kind.keys or {}).items()}
+    )
+    unknown: list[Flaw] = [
+        _unknown_key(key, value, any_kind, (*path, key))
+        for key, value in mapping.items()
+        if key not in (any_kind.keys or ()) and key not in ("", "<<")
+    ]
     first, second, *_ = shape.kinds
-    return Fault(path, f"{_place(path)} has neither '{first}' nor '{second}'", "Add one of them.")
+    message = f"{_place(path)} has neither '{first}' nor '{second}'"
+    return unknown or [Fault(path, message, "Add one of them.")]
+
+
+def _unfit_scalar(value: Any, shape: Shape, path: KeyPath) -> Iterator[Flaw]:
+    # The words of `permissions` are not what its noun names.
+    if shape.noun not in ("", "permission") and isinstance(value, str) and value:
+        hint = typo_hint(value, shape.words, schema.KNOWN_NAMES)
+        yield UnknownName(path, shape.noun, value, hint, shape.tolerant)
+    else:
+        yield _misfit(f"'{to_text(value)}'" if to_text(value) else "empty", shape, path, value)
 
 
 def _scalar_fits(value: Any, shape: Shape) -> bool:
@@ -119,31 +173,49 @@ def _place(path: KeyPath) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _expression_problem(
-    text: str, reads: frozenset[str], condition: bool
-) -> tuple[str, str] | None:
+def _expression_flaw(text: str, reads: frozenset[str], condition: bool) -> Flaw | None:
+    """The caller gives it a path."""
+    no_expression = Fault(
+        (), "GitHub allows no expression here", "Write the value out, or print a knob."
+    )
     try:
         parts = expressions.parse_condition(text) if condition else expressions.split(text)
+    except UnknownFunctionError as error:
+        hint = typo_hint(error.name, (name for name, *_ in expressions.FUNCTIONS.values()))
+        return UnknownName((), "function", error.name, hint) if reads else no_expression
     except ExpressionError as error:
-        return f"malformed expression: {error}", "Mend the expression."
+        return Fault((), f"malformed expression: {error}", "Mend the expression.")
     trees = [part for part in parts if isinstance(part, Expression)]
     if not reads and any(tree.kind != "literal" for tree in trees):
-        return "GitHub allows no expression here", "Write the value out, or print a knob."
-    for node in (node for tree in trees for node in tree.walk()):
-        if node.kind == "context" and node.value not in reads:
-            contexts = reads - _SPECIAL_FUNCTIONS
-            return f"the context '{node.value}' is not available here", suggest(
-                node.value, contexts
-            )
-        if node.kind == "call" and node.value in _SPECIAL_FUNCTIONS - reads:
-            where = "a step" if node.value == "hashfiles" else "an `if`"
-            return f"{node} is not available here", f"Call it in {where}."
+        return no_expression
     if len(parts) > 1 and _length_as_format_call(parts) > expressions.MAX_LENGTH:
-        return (
+        return Fault(
+            (),
             f"text that holds an expression may have {expressions.MAX_LENGTH:,} characters at most",
             "Pass the expressions through `env`, or move the script to a file.",
         )
-    return None
+    return _unavailable([node for tree in trees for node in tree.walk()], reads)
+
+
+def _unavailable(nodes: list[Expression], reads: frozenset[str]) -> Flaw | None:
+    unknown = None
+    indexed = {id(node.operands[0]) for node in nodes if node.kind in ("index", "filter")}
+    for node in nodes:
+        if node.kind == "call" and node.value in _SPECIAL_FUNCTIONS - reads:
+            where = "a step" if node.value == "hashfiles" else "an `if`"
+            return Fault((), f"{node} is not available here", f"Call it in {where}.")
+        if node.kind == "context" and node.value not in reads:
+            if node.value in schema.CONTEXTS:
+                message = f"the context '{node.value}' is not available here"
+                return Fault((), message, suggest(node.value, reads - _SPECIAL_FUNCTIONS))
+            # A context is read as `name.key`. A bare word, as in `== main`, has lost its quotes.
+            hint = typo_hint(node.value, schema.CONTEXTS)
+            hint = hint or (
+                "" if id(node) in indexed else "If it is text, put it in single quotes."
+            )
+            if not unknown or hint:
+                unknown = UnknownName((), "context", node.value, hint)
+    return unknown
 
 
 def _length_as_format_call(parts: Sequence[str | Expression]) -> int:

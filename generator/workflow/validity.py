@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from generator.base.errors import WfgenError
-from generator.workflow import schema
 from generator.workflow.job_faults import concurrency_faults, job_faults
 from generator.workflow.model import Fault, Workflow
 from generator.workflow.shape_faults import shape_faults
@@ -20,7 +19,7 @@ def faults(workflow: Workflow) -> list[Fault]:
         return [Fault((), "the workflow is empty", "Give it `on:` and `jobs:`.")]
     return [
         *workflow.yaml_faults,
-        *shape_faults(workflow.document, schema.WORKFLOW),
+        *shape_faults(workflow),
         *_size_faults(workflow),
         *trigger_faults(workflow),
         *concurrency_faults(workflow.data, ()),

@@ -87,7 +87,7 @@ def test_a_fault_is_traced_through_an_include_a_macro_and_indent(small):
         "templates/part.j2", '{% import "macros.j2" as m %}\n      !{{ m.step() | indent(6) }}'
     )
     small.append(TEMPLATE, '{% include "part.j2" %}\n')
-    assert "templates/macros.j2:3: unknown key 'shel'" in small.error("render")
+    assert "templates/macros.j2:3: wfgen does not know the key 'shel'" in small.error("render")
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,42 @@
-"""A file that GitHub would refuse."""
+"""A file that GitHub would refuse, or that has a name which wfgen does not know."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from generator.base.errors import Location, WfgenError
-from generator.lint.finding import ERROR, Finding, Repository
+from generator.family.allowed import Allowed
+from generator.lint.finding import ERROR, WARNING, Finding, Repository
 from generator.workflow.validity import faults
+from generator.yamlfile.reader import KeyPath
 
 NAME = "invalid-workflow"
 
 
 def check(repository: Repository) -> Iterator[Finding]:
+    allowed = Allowed(repository.snapshot)
     for path in repository.linted_paths:
         workflow = repository.workflows.load(path)
         if isinstance(workflow, WfgenError):
             yield unreadable(path, workflow)
             continue
         for place, message, remedy, line in faults(workflow):
-            job = str(place[1]) if place[:1] == ("jobs",) and place[1:] else None
-            yield Finding(workflow.location(place, line), job, message, remedy, severity=ERROR)
+            yield Finding(
+                workflow.location(place, line), _job(place), message, remedy, severity=ERROR
+            )
+        for unknown in allowed.unknown_in(workflow):
+            yield Finding(
+                workflow.location(unknown.path),
+                _job(unknown.path),
+                unknown.message,
+                allowed.remedy(unknown),
+                unknown.name,
+                ERROR if unknown.is_likely_typo else WARNING,
+            )
+
+
+def _job(place: KeyPath) -> str | None:
+    return str(place[1]) if place[:1] == ("jobs",) and place[1:] else None
 
 
 def unreadable(path: str, error: WfgenError) -> Finding:

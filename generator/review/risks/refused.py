@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from generator.family.allowed import Allowed
 from generator.output.blocks import Spans, Strong
 from generator.review.risks.risk import Risk, grouped, in_files
 from generator.review.sides import FileChange, Review
@@ -9,12 +10,25 @@ from generator.workflow.validity import faults
 
 
 def check(review: Review) -> Risk:
-    refused = grouped((reason, file.path) for file in review.files if (reason := _reason(file)))
+    allowed = Allowed(review.head.snapshot)
+    certain = grouped((reason, file.path) for file in review.files if (reason := _reason(file)))
+    likely = grouped((typo, file.path) for file in review.files if (typo := _typo(file, allowed)))
     items: list[Spans] = [
-        [Strong("GitHub would refuse"), " ", *in_files(review, paths), f": {reason}."]
-        for reason, paths in refused.items()
+        [Strong(verdict), " ", *in_files(review, paths), f": {reason}."]
+        for verdict, reasons in (
+            ("GitHub would refuse", certain),
+            ("A likely typo may stop", likely),
+        )
+        for reason, paths in reasons.items()
     ]
-    return Risk(items, {"refused": [{"reason": why, "files": at} for why, at in refused.items()]})
+    data = [{"reason": why, "files": at} for why, at in (certain | likely).items()]
+    return Risk(items, {"refused": data})
+
+
+def _typo(file: FileChange, allowed: Allowed) -> str:
+    found = [typo.message for typo in allowed.typos_in(file.new)] if file.new else []
+    known = {typo.message for typo in allowed.typos_in(file.old)} if file.old and found else set()
+    return next((message for message in found if message not in known), "")
 
 
 def _reason(file: FileChange) -> str:

@@ -6,6 +6,7 @@ from generator.base.errors import Location, WfgenError
 from generator.base.merge import Collision, Lines, merged
 from generator.base.text import split_lines
 from generator.family import header
+from generator.family.allowed import Allowed
 from generator.family.baseline import Baseline, Doubt
 from generator.family.drift import find_readable_drift
 from generator.family.history import body_lines
@@ -22,20 +23,24 @@ def targets_of(project: Project, assume_rendered: bool) -> Targets:
     targets = {path: split_lines(output.body) for path, output in project.outputs.items()}
     drifts = [d for d in find_readable_drift(project) if d.kind in ("stale", "orphaned")]
     baseline = Baseline(project, drifts, assume_rendered)
+    allowed = Allowed(project.snapshot)
     for drift in drifts:
         if drift.output:
-            targets[drift.path] = _target(drift.output, drift.on_disk or "", baseline.of(drift))
+            on_disk = drift.on_disk or ""
+            targets[drift.path] = _target(drift.output, on_disk, baseline.of(drift), allowed)
         elif objection := baseline.objection(drift):
             raise WfgenError.of([objection])
     return targets
 
 
-def _target(output: Output, on_disk: str, base: Lines | Doubt) -> Lines:
+def _target(output: Output, on_disk: str, base: Lines | Doubt, allowed: Allowed) -> Lines:
     if isinstance(base, Doubt):
         raise WfgenError.of([base.problem(output.path)])
     edited, rendered = body_lines(on_disk), body_lines(output.text)
     if edited != base:
-        refuse_invalid(Workflow(output.path, on_disk))
+        workflow = Workflow(output.path, on_disk)
+        allowed.refuse_typos(workflow)
+        refuse_invalid(workflow)
     merge = merged(base, edited, rendered)
     if isinstance(merge, Collision):
         line, rendered_line = (index + header.LINES + 1 for index in merge)
