@@ -11,6 +11,7 @@ from typing import Any
 from generator.workflow import expressions
 from generator.workflow.expressions import STATUS_FUNCTIONS, Expression, ExpressionError
 from generator.workflow.functions import FUNCTIONS, EvaluationError
+from generator.workflow.schema import CONTEXTS
 from generator.workflow.unknown import PartlyKnown, Unknown, decided, truth_of, unknowns_in
 from generator.workflow.values import lookup, loosely_equal, loosely_less, to_number
 from generator.yamlfile.scalars import to_text
@@ -100,7 +101,7 @@ class Scope:
             return self.assumed[node.dotted]
         if kind == "context":
             known = node.value in self.contexts
-            return self.contexts[node.value] if known else Unknown.at(node.value)
+            return self.contexts[node.value] if known else _unknown_context(node.value)
         if kind == "index":
             target, key = node.operands
             return _index(self.evaluate(target), key.value if node.dotted else self.evaluate(key))
@@ -177,7 +178,11 @@ class Scope:
 @lru_cache(maxsize=8192)
 def condition_tree(condition: str) -> Expression:
     """An `if` as GitHub reads it: `success() && …`, unless it calls a status function itself."""
-    parts = expressions.parse_condition(condition)
+    try:
+        parts = expressions.parse_condition(condition)
+    except expressions.UnknownFunctionError as error:
+        # GitHub may have added it. No scope has such a context, so the condition is unknown.
+        return Expression("context", value=f"{error.name}(…)")
     tree = parts[0]
     calls_status = any(isinstance(p, Expression) and p.calls(STATUS_FUNCTIONS) for p in parts)
     if len(parts) > 1 or not isinstance(tree, Expression):
@@ -190,6 +195,11 @@ def condition_tree(condition: str) -> Expression:
 def _sources_in(text: str) -> list[str]:
     parts = expressions.split(text)
     return [part if isinstance(part, str) else f"${{{{ {part} }}}}" for part in parts]
+
+
+def _unknown_context(name: str) -> Unknown:
+    """One that is newer than wfgen cannot be assumed, so nothing is said to settle it."""
+    return Unknown.at(name) if name in CONTEXTS else Unknown()
 
 
 def _filter(target: Any) -> Any:

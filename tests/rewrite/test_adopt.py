@@ -153,7 +153,7 @@ def test_a_hand_edit_elsewhere_is_left_alone(small):
         (["../a=test.yml"], "cannot be this variant's name"),
         ([f"{FLOWS}/none.yml"], "no such file"),
         (["README.md"], "not one of the repository's workflows"),
-        (["bad.yml"], "bad.yml:4: GitHub would refuse"),
+        (["bad.yml"], "bad.yml:4: wfgen does not know the key"),
     ],
 )
 def test_bad_input_is_refused(pair, files, message):

@@ -47,9 +47,9 @@ def test_dry_run_and_the_gate_itself_change_nothing(called):
 def test_nothing_is_written_if_the_result_would_not_render(called):
     called.append(
         "templates/pr-test-amd.yml.j2",
-        "{% if on_pull_request and not suffix %}oops: 1{% endif %}\n",
+        "{% if on_pull_request and not suffix %}nmae: 1{% endif %}\n",
     )
-    assert "unknown key 'oops'" in called.error("promote", "rocm700")
+    assert "does not know the key 'nmae'" in called.error("promote", "rocm700")
 
 
 def test_a_family_without_roles_has_no_gate(small):

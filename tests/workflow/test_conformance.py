@@ -53,7 +53,11 @@ def test_lint_refuses_no_valid_call_and_the_manual_counts_the_errors_that_it_cat
         findings = repo.json("lint")["findings"]
         if bad:
             caught.append(
-                any(f["severity"] == "error" or f["rule"] == "caller-permissions" for f in findings)
+                any(
+                    f["severity"] == "error"
+                    or f["rule"] in ("caller-permissions", "invalid-workflow")
+                    for f in findings
+                )
             )
         elif called:
             assert not {f["rule"] for f in findings if f["severity"] == "error"}, case

@@ -172,14 +172,14 @@ def test_absorb_stops_at_a_typo_until_it_is_allowed(small):
     small.commit()
     small.append(f"{FLOWS}/ci.yml", TYPO)
     paste(small, small.error("absorb"))
-    small.run("absorb")
+    small.run("absorb", "--all-variants")
     assert TYPO in small.read("templates/ci.yml.j2")
 
 
 def test_adopt_stops_at_a_typo_until_it_is_allowed(pair):
     pair.append(f"{FLOWS}/test.yml", TYPO + NEW)
-    paste(pair, pair.error("adopt", "test.yml", "test-next.yml"))
-    pair.run("adopt", "test.yml", "test-next.yml")
+    paste(pair, pair.error("adopt", "--family", "f", "test.yml", "test-next.yml"))
+    pair.run("adopt", "--family", "f", "test.yml", "test-next.yml")
     pair.run("check")
 
 
