@@ -20,7 +20,7 @@ from generator.workflow.actions import Action, Actions
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, expressions_in
 from generator.workflow.instances import MAX_CALL_DEPTH, instances
-from generator.workflow.model import Job, Step, Workflow, as_mapping, dig
+from generator.workflow.model import Job, Step, Workflow, as_mapping, dig, strings_in
 from generator.workflow.repository import Workflows
 from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.reader import Scalar, locate
@@ -28,8 +28,8 @@ from generator.yamlfile.scalars import to_text
 
 # Stands for the checkout's folder.
 WORKSPACE = "/github/workspace"
-_VARYING = re.compile(r"(?i)\$\{\{(?:(?!\}\}|\$\{\{).)*?\b(inputs|matrix|strategy)\b")
-_SYSTEMS = {"Windows": "windows", "macOS": "macos", "Linux": "ubuntu|linux"}
+_VARYING = re.compile(r"(?i)\b(inputs|matrix|strategy)\b")
+_SYSTEMS = {"Windows": r"windows|\bwin(\d+|\b)", "macOS": "macos", "Linux": "ubuntu|linux"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,14 +227,15 @@ class Steps:
         for owner in (workflow.data, job.data):
             env = as_mapping(owner.get("env"))
             read += [owner.get("defaults"), *(env[name] for name in env if name in text)]
-        return bool(_VARYING.search(repr(read))) or any("matrix." in each for each in inside)
+        texts = (text for _, text in strings_in(read) if "${{" in text)
+        return any(map(_VARYING.search, texts)) or any("matrix." in each for each in inside)
 
 
 @lru_cache(maxsize=1024)
 def _machine(labels: str) -> tuple[str | None, dict[str, PartlyKnown]]:
     """A runner's system, if its labels tell, and the contexts that steps have on it."""
     named = [name for name, words in _SYSTEMS.items() if re.search(words, labels.lower())]
-    system = named[0] if len(named) == 1 and "${{" not in labels else None
+    system = named[0] if len(named) == 1 else None
     return system, {
         "runner": PartlyKnown("runner", {"os": system} if system else {}),
         "github": PartlyKnown("github", {"workspace": WORKSPACE}),

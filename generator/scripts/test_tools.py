@@ -39,6 +39,7 @@ def _whole(words: str) -> str:
 _ONLY_ASKS = r"--(version|help|collect-only|co|notest|no-run|show-only\S*)|--?list[\w-]*"
 # `test-unit` and `test:e2e` run tests; `test-clean` and `test:build` only prepare for them.
 _TEST_TARGET = r"tests?(?![-_:](clean|build|deps|setup|install|data|report)\b)([-_:]\S+)?"
+_SCRIPT_OR_RUNNER = rf"t|{_TEST_TARGET}|jest|vitest|mocha|playwright test"
 
 TOOLS = (
     Tool(r"pytest|py\.test|unittest|nosetests|phpunit|jest|vitest|mocha|rspec|bats"),
@@ -71,11 +72,11 @@ TOOLS = (
         valued="-[xpb]|--(exclude-task|project-dir|tests|task)",
         skips=r"-m|--dry-run|(-x|--exclude-task)[ =](test|check)",
     ),
+    Tool("npm", rf"^(run |run-script |exec )?({_SCRIPT_OR_RUNNER})", "-w|--(prefix|workspace)"),
     Tool(
-        "npm|pnpm|yarn|bun",
-        r"^(workspace \S+ |workspaces (foreach )?)?(run |run-script |exec |dlx )?"
-        rf"(t|{_TEST_TARGET}|jest|vitest|mocha|playwright test)",
-        valued="-[CF]|--(filter|dir|cwd|prefix|workspace)",
+        "pnpm|yarn|bun",
+        rf"^(workspace \S+ |workspaces (foreach )?)?(run |exec |dlx )?({_SCRIPT_OR_RUNNER})",
+        valued="-[CF]|--(filter|dir|cwd)",
     ),
     Tool(
         "xcodebuild",

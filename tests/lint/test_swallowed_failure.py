@@ -32,9 +32,10 @@ ROWS = [
         ["./gradlew :app:testDebug", "xvfb-run -a gradle clean check", "gradlew.bat jvmTest"],
         ["gradle build -x test", "gradle testClasses", "gradle assembleAndroidTest", "gradle -m test"],
     ),
+    (["npm run test:unit", "npm -w a test"], ["npm i jest", "npm run test:build"]),
     (
-        ["npm run test:unit", "pnpm --filter a test", "pnpm exec vitest run", "yarn workspace a jest"],
-        ["npm i jest", "yarn why jest", "pnpm --filter test build", "npm run test:build"],
+        ["pnpm -w test", "pnpm --filter a test", "pnpm exec vitest run", "yarn workspace a jest"],
+        ["yarn why jest", "pnpm --filter test build"],
     ),
     (
         ["xcodebuild -scheme A -destination 'name=a b' clean test", "xcrun xcodebuild test"],
