@@ -3,7 +3,7 @@ TIMES ?= 20
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help workflows check delta test fuzz lint schemas bench
+.PHONY: help workflows check delta test fuzz lint schemas upstream bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -33,6 +33,9 @@ lint: .venv/installed-dev ## Check the Python code's style, types and layers
 
 schemas: .venv/installed ## Write schemas/ from generator/family/spec.py
 	$(BIN)/python -m generator.family.schemas schemas
+
+upstream: .venv/installed ## Print what our tables lack of GitHub's schema; SCHEMA=FILE or URL
+	$(BIN)/python tools/compare_schema.py $(SCHEMA)
 
 bench: .venv/installed ## Measure every command, and how it grows with ten times the input
 	$(BIN)/python benchmarks/run.py
