@@ -13,6 +13,7 @@ from generator.lint.runner import DESCRIPTIONS, lint
 from generator.lint.show import closing_lines, finding_json, finding_problem, findings_sarif
 from generator.output.problems import annotation, problem_text
 from generator.suites.registrations import Reader
+from generator.workflow.actions import is_action
 from generator.workflow.repository import Workflows
 
 
@@ -71,5 +72,6 @@ def command(
                 console.show(annotation(problem, f"wfgen: {finding.rule}", finding.severity))
             else:
                 console.show(problem_text(problem, finding.severity) + "\n")
-        console.say(*closing_lines(len(paths or workflows.paths), findings, old))
+        actions = sum(map(is_action, filter(None, map(workflows.get, paths))))
+        console.say(*closing_lines(len(paths or workflows.paths) - actions, actions, findings, old))
     sys.exit(any(strict or finding.severity == ERROR for finding in findings))

@@ -66,9 +66,13 @@ def _help(rule: str) -> str:
     )
 
 
-def closing_lines(workflows: int, findings: list[Finding], old: int | None) -> list[str]:
+def closing_lines(
+    workflows: int, actions: int, findings: list[Finding], old: int | None
+) -> list[str]:
     """`old` is how many findings a base left out, or None without a base."""
-    summary = f"{counted(workflows, 'workflow')}: {_summary(findings)}"
+    files = [counted(workflows, "workflow")] if workflows or not actions else []
+    files += [counted(actions, "action")] if actions else []
+    summary = f"{' and '.join(files)}: {_summary(findings)}"
     if old is not None:
         left_out = f" Left out: {counted(old, 'older finding')}." if old else ""
         return [f"{summary} since the base.{left_out}"]

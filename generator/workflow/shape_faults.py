@@ -9,6 +9,8 @@ from weakref import WeakKeyDictionary
 
 from generator.base.errors import suggest
 from generator.workflow import expressions, schema
+from generator.workflow.action_schema import ACTION
+from generator.workflow.actions import is_action
 from generator.workflow.expressions import Expression, ExpressionError, UnknownFunctionError
 from generator.workflow.model import Fault, Workflow
 from generator.workflow.schema import Shape
@@ -35,7 +37,8 @@ def unknown_names(workflow: Workflow) -> list[UnknownName]:
 
 def _checked(workflow: Workflow) -> list[Flaw]:
     if workflow not in _CHECKED:
-        _CHECKED[workflow] = list(_flaws(workflow.document, schema.WORKFLOW))
+        shape = ACTION if is_action(workflow) else schema.WORKFLOW
+        _CHECKED[workflow] = list(_flaws(workflow.document, shape))
     return _CHECKED[workflow]
 
 

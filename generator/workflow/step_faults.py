@@ -54,12 +54,28 @@ def _background_faults(step: Step, earlier: dict[str, Step]) -> Iterator[Fault]:
     if step.data.get("wait-all") is False:
         remedy = "Give it no value, or remove the step."
         yield Fault((*step.path, "wait-all"), "`wait-all` cannot be false", remedy)
+    for key, target in _targets(step):
+        if target.lower() not in earlier:
+            ids = [to_text(each.data["id"]) for each in earlier.values()]
+            yield Fault(
+                (*step.path, key),
+                f"`{key}` names '{target}', which is not the id of an earlier step",
+                suggest(target, ids) if ids else "Give the background step this `id`.",
+            )
+
+
+def step_doubts(steps: list[Step]) -> Iterator[Fault]:
+    finished = set()
+    for step in steps:
+        for key, target in _targets(step):
+            if target.lower() in finished:
+                message = f"`{key}` names '{target}', which does not run in the background"
+                yield Fault((*step.path, key), message, "Give that step `background: true`.")
+        if not step.data.get("background"):
+            finished.add(to_text(step.data.get("id")).lower())
+
+
+def _targets(step: Step) -> Iterator[tuple[str, str]]:
     for key in ("wait", "cancel"):
-        for target in map(to_text, as_list(step.data.get(key))):
-            if target and "${{" not in target and target.lower() not in earlier:
-                ids = [to_text(each.data["id"]) for each in earlier.values()]
-                yield Fault(
-                    (*step.path, key),
-                    f"`{key}` names '{target}', which is not the id of an earlier step",
-                    suggest(target, ids) if ids else "Give the background step this `id`.",
-                )
+        names = map(to_text, as_list(step.data.get(key)))
+        yield from ((key, name) for name in names if name and "${{" not in name)

@@ -48,6 +48,20 @@ def trigger_faults(workflow: Workflow) -> Iterator[Fault]:
     yield from _call_faults(workflow)
 
 
+def trigger_doubts(workflow: Workflow) -> Iterator[Fault]:
+    """Only GitHub's editor extension objects to these inputs. Its server's checks are closed."""
+    for name, spec in as_mapping(dig(workflow.events, "workflow_dispatch", "inputs")).items():
+        path, is_choice = ("on", "workflow_dispatch", "inputs", name), dig(spec, "type") == "choice"
+        if is_choice and not dig(spec, "options"):
+            yield Fault(path, f"the choice '{name}' has no options", "List them under `options`.")
+        elif dig(spec, "options") and not is_choice:
+            message = f"the input '{name}' has options, but is no choice"
+            yield Fault(path, message, "Give it `type: choice`, or remove them.")
+    if "workflow_run" in workflow.events and not dig(workflow.events, "workflow_run", "workflows"):
+        message = "`workflow_run` names no workflow, for which GitHub may refuse the file"
+        yield Fault(("on", "workflow_run"), message, "List their names under `workflows`.")
+
+
 def _filter_faults(workflow: Workflow) -> Iterator[Fault]:
     for event, names in _FILTERS.items():
         settings = as_mapping(workflow.events.get(event))

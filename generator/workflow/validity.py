@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from generator.base.errors import WfgenError
+from generator.base.snapshot import WORKFLOWS
+from generator.workflow.actions import Action, is_action
 from generator.workflow.job_faults import concurrency_faults, job_faults
 from generator.workflow.model import Fault, Workflow
 from generator.workflow.shape_faults import shape_faults
-from generator.workflow.trigger_faults import trigger_faults
+from generator.workflow.step_faults import step_doubts, step_faults
+from generator.workflow.trigger_faults import trigger_doubts, trigger_faults
+from generator.yamlfile.scalars import to_text
 
 MAX_BYTES = 512_000
 MAX_NODES = 50_000
 
+# The key that each kind of action needs. Any version of Node passes, as new ones keep coming.
+_ENTRY_KEYS = {"composite": "steps", "docker": "image", "node": "main"}
+
 
 def faults(workflow: Workflow) -> list[Fault]:
+    if is_action(workflow):
+        return list(_action_faults(Action(workflow.path, workflow.text)))
     if workflow.root is None:
         return [Fault((), "the workflow is empty", "Give it `on:` and `jobs:`.")]
     return [
@@ -27,7 +37,17 @@ def faults(workflow: Workflow) -> list[Fault]:
     ]
 
 
+def doubts(workflow: Workflow) -> Iterator[Fault]:
+    """What is wrong, though it is not certain that GitHub refuses the file for it."""
+    yield from trigger_doubts(workflow)
+    for job in workflow.jobs.values():
+        yield from step_doubts(job.steps)
+
+
 def refuse_invalid(workflow: Workflow) -> None:
+    if is_action(workflow):
+        remedy = "Name a workflow that uses it. `wfgen lint` checks the action itself."
+        raise WfgenError("this is an action, not a workflow", workflow.location(()), remedy)
     for place, message, remedy, line in faults(workflow):
         location = workflow.location(place, line)
         raise WfgenError(f"GitHub would refuse this file: {message}", location, remedy)
@@ -41,3 +61,19 @@ def _size_faults(workflow: Workflow) -> Iterator[Fault]:
         yield Fault((), f"the workflow has more than GitHub's {MAX_NODES:,} YAML values", remedy)
     if workflow.data.get("jobs") == {}:
         yield Fault(("jobs",), "the workflow has no job", "Add one.")
+
+
+def _action_faults(action: Action) -> Iterator[Fault]:
+    if action.folder == WORKFLOWS:
+        message = "this is an action, but GitHub reads every file in this folder as a workflow"
+        yield Fault((), message, "Move it to .github/actions/NAME/action.yml.")
+    yield from action.yaml_faults
+    yield from shape_faults(action)
+    yield from step_faults(action.steps)
+    using = to_text(action.runs.get("using"))
+    key = _ENTRY_KEYS.get(re.sub(r"(?<=^node)[0-9]+$", "", using.lower()))
+    if using and not key:
+        remedy = "Write `composite`, `docker` or a version of Node, such as `node24`."
+        yield Fault(("runs", "using"), f"an action cannot use '{using}'", remedy)
+    elif key and key not in action.runs:
+        yield Fault(("runs",), f"a {using} action needs the key '{key}'", f"Add `{key}:`.")

@@ -3,7 +3,7 @@
 import pytest
 
 from generator.workflow.model import Workflow
-from generator.workflow.validity import faults
+from generator.workflow.validity import doubts, faults
 
 JOB = "{runs-on: x, steps: [run: make]}"
 SERVER = "{id: server, run: serve, background: true}"
@@ -101,4 +101,20 @@ def test_refused(text, message):
 
 @pytest.mark.parametrize("text", TAKEN)
 def test_taken(text):
-    assert faults(Workflow("w.yml", text)) == []
+    workflow = Workflow("w.yml", text)
+    assert [*faults(workflow), *doubts(workflow)] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (on("{workflow_dispatch: {inputs: {n: {type: choice}}}}"), "has no options"),
+        (on("{workflow_dispatch: {inputs: {n: {options: [a]}}}}"), "is no choice"),
+        (on("workflow_run"), "names no workflow"),
+        (steps("{id: a, run: make}", "wait: a"), "does not run in the background"),
+    ],
+)
+def test_what_is_not_certain_is_a_warning(repo, text, message):
+    repo.workflow("w.yml", text)
+    [finding] = repo.json("lint")["findings"]
+    assert finding["severity"] == "warning" and message in finding["message"]

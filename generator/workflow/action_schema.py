@@ -1,0 +1,41 @@
+"""The shape of an action's metadata, as the runner reads it."""
+
+from __future__ import annotations
+
+from generator.workflow.expressions import STATUS_FUNCTIONS
+from generator.workflow.schema import Shape
+
+# An action has no `secrets`, `vars` or `needs`: its user passes them as inputs.
+_DEFAULT = frozenset(["github", "strategy", "matrix", "job", "runner", "hashfiles"])
+_STEP = _DEFAULT | {"inputs", "steps", "env"}
+_ANY, _TEXT, _NAME = Shape("any"), Shape("text"), Shape("name")
+_TEXTS = Shape(keys={}, other_keys=_TEXT, reads=_STEP)
+_ANY_STEP = {
+    "name": _TEXT.reading(_STEP),
+    "id": _NAME,
+    "if": Shape("text", reads=_STEP | STATUS_FUNCTIONS, condition=True),
+    "env": _TEXTS,
+    "continue-on-error": Shape("boolean", reads=_STEP),
+}
+_SCRIPT = dict.fromkeys(["run", "shell", "working-directory"], _TEXT.reading(_STEP))
+_STEP_KINDS = {
+    "run": Shape(keys={**_ANY_STEP, **_SCRIPT}, required=("shell",)),
+    "uses": Shape(keys={**_ANY_STEP, "uses": _NAME, "with": _TEXTS}),
+}
+_INPUT = Shape(keys={"default": _TEXT.reading(_DEFAULT)}, other_keys=_ANY)
+_OUTPUT = Shape(keys={"description": _TEXT, "value": _TEXT.reading(_STEP - {"hashfiles"})})
+ACTION = Shape(
+    keys={
+        "name": _TEXT,
+        "description": _TEXT,
+        "inputs": Shape(keys={}, other_keys=_INPUT),
+        "outputs": Shape(keys={}, other_keys=_OUTPUT),
+        "runs": Shape(
+            keys={"using": _NAME, "steps": Shape(item=Shape(kinds=_STEP_KINDS))},
+            other_keys=_ANY,
+            required=("using",),
+        ),
+    },
+    other_keys=_ANY,
+    required=("runs",),
+)
