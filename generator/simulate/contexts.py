@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from generator.base.errors import WfgenError, suggest
+from generator.simulate.events import Ref, event_named
 from generator.simulate.triggers import action_of
 from generator.workflow.evaluator import Scope
 from generator.workflow.functions import EvaluationError, from_json
 from generator.workflow.model import Workflow, as_list, as_mapping, dig
-from generator.workflow.situation import Situation
+from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
 from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.workflow.values import lookup
 from generator.yamlfile.scalars import parse_number, to_text
@@ -23,13 +24,13 @@ _PAYLOAD_KEYS = {
     "commits": ("push",),
     "schedule": ("schedule",),
     "merge_group": ("merge_group",),
-    "workflow_run": ("workflow_run",),
+    "workflow_run": ("workflow_run", "deployment"),
     "release": ("release",),
     "issue": ("issue",),
     "comment": ("issue_comment", "pull_request_review_comment", "discussion_comment"),
     "client_payload": ("repository_dispatch",),
 }
-_WITHOUT_ACTION = ("push", "schedule", "workflow_dispatch", "create", "delete")
+_MERGED = "github.event.pull_request.merged"
 _TEXT_CONTEXTS = ("steps", "needs", "jobs", "vars", "secrets", "env")
 
 
@@ -68,14 +69,22 @@ def _inputs(workflow: Workflow, situation: Situation) -> dict[str, Any]:
         value: Any = text.lower() == "true" if kind == "boolean" else text
         if kind == "number" and situation.event == "workflow_call":
             value = parse_number(text) or 0
-        must_be_given = dig(spec, "required") is True and dig(spec, "default") is None
-        inputs[name] = Unknown.at(f"inputs.{name}") if given is None and must_be_given else value
+        if given is None and _is_open(as_mapping(spec)):
+            value = Unknown.at(f"inputs.{name}")
+        inputs[name] = value
     return inputs
 
 
+def _is_open(spec: dict[str, Any]) -> bool:
+    """Whether an input that is not given has no one value. A form picks a choice; the API not."""
+    if spec.get("default") is not None:
+        return "${{" in to_text(spec["default"])
+    return spec.get("required") is True or as_list(spec.get("options"))[:1] not in ([], [""])
+
+
 def _github(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) -> PartlyKnown:
-    event, name = situation.event, situation.tag or situation.branch
-    known: dict[str, Any] = {"workflow": to_text(workflow.data.get("name")) or workflow.path}
+    event, action = situation.event, action_of(workflow, situation)
+    known: dict[str, Any] = {"sha": _some_text("github.sha")}
     if situation.repository:
         known |= {
             "repository": situation.repository,
@@ -84,25 +93,59 @@ def _github(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) ->
     if event == "workflow_call":
         # All the rest is the caller's.
         return PartlyKnown("github", known)
-    known |= {"event_name": event, "event": _payload(workflow, situation, inputs)}
-    if event.startswith("pull_request"):
-        known["base_ref"] = name
+    known |= {"workflow": to_text(workflow.data.get("name")) or workflow.path, "event_name": event}
+    if event_named(event).ref is None:
+        return PartlyKnown("github", known)
+    known["event"] = _payload(workflow, situation, inputs, action)
+    if event in PULL_REQUEST_EVENTS:
+        known |= {"base_ref": situation.branch, "head_ref": _some_text("github.head_ref")}
     else:
         known |= {"base_ref": "", "head_ref": ""}
-    if event.startswith("pull_request") and event != "pull_request_target":
-        # Any number does: a condition can tell only that it is no branch.
-        known |= {"ref": "refs/pull/1/merge", "ref_name": "1/merge", "ref_type": "branch"}
-    elif event == "merge_group":
-        known |= {"ref": f"refs/heads/gh-readonly-queue/{name}/pr-1", "ref_type": "branch"}
-    elif situation.tag:
-        known |= {"ref": f"refs/tags/{name}", "ref_name": name, "ref_type": "tag"}
-    elif event != "release":
-        known |= {"ref": f"refs/heads/{name}", "ref_name": name, "ref_type": "branch"}
+    refs = _refs(situation, action == "closed")
+    known["ref_type"] = "tag" if not refs or refs[0].startswith("refs/tags/") else "branch"
+    for key, values in (("ref", refs), ("ref_name", [ref.split("/", 2)[-1] for ref in refs])):
+        if values[1:]:
+            known[key] = Unknown((_MERGED,), truth=True, among=tuple(values))
+        else:
+            known[key] = values[0] if values else _some_text(f"github.{key}")
     return PartlyKnown("github", known)
 
 
-def _payload(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) -> PartlyKnown:
-    event, action = situation.event, action_of(workflow, situation)
+def _some_text(path: str) -> Unknown:
+    return Unknown((path,), truth=True, is_reference=True)
+
+
+def _refs(situation: Situation, is_closed: bool) -> list[str]:
+    """What `github.ref` can be: two for a pull request that may be merged, none for any tag."""
+    if assumed := situation.assumption("github.ref"):
+        return [assumed]
+    branch, tag = f"refs/heads/{situation.branch}", f"refs/tags/{situation.tag}"
+    # Any number does: a condition can tell only that it is no branch.
+    number = situation.assumption("github.event.number", "github.event.pull_request.number")
+    number = number if number.isdigit() else "1"
+    merge = f"refs/pull/{number}/merge"
+    match event_named(situation.event).ref:
+        case Ref.DEFAULT_BRANCH:
+            return [f"refs/heads/{situation.default_branch or situation.branch}"]
+        case Ref.MERGE if is_closed:
+            by_merged = {"true": [branch], "false": [merge]}
+            return by_merged.get(situation.assumption(_MERGED), [merge, branch])
+        case Ref.MERGE:
+            return [merge]
+        case Ref.MERGE_QUEUE:
+            return [f"refs/heads/gh-readonly-queue/{situation.branch}/pr-{number}"]
+        case Ref.TAG:
+            return [tag] if situation.tag else []
+    return [tag if situation.tag else branch]
+
+
+def _payload(
+    workflow: Workflow,
+    situation: Situation,
+    inputs: dict[str, Any],
+    action: str | tuple[str, ...] | None,
+) -> PartlyKnown:
+    event = situation.event
     known: dict[str, Any] = {
         k: None for k, events in _PAYLOAD_KEYS.items() if not event.startswith(events)
     }
@@ -110,8 +153,10 @@ def _payload(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) -
         k: value if isinstance(value, Unknown) else to_text(value) for k, value in inputs.items()
     }
     known["inputs"] = texts if event == "workflow_dispatch" else None
-    if action or event in _WITHOUT_ACTION:
-        known["action"] = action or None
+    if isinstance(action, str):
+        known["action"] = action
+    elif action is not None:
+        known["action"] = Unknown(("github.event.action",), True, among=action) if action else None
     if situation.repository:
         known["repository"] = PartlyKnown(
             "github.event.repository", {"full_name": situation.repository}
@@ -120,11 +165,18 @@ def _payload(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) -
     if event == "schedule" and len(crons) == 1:
         known["schedule"] = crons[0]
     if event.startswith("pull_request"):
-        labels = [{"name": label} for label in situation.labels]
-        base = PartlyKnown("github.event.pull_request.base", {"ref": situation.branch})
-        known["pull_request"] = PartlyKnown(
-            "github.event.pull_request", {"labels": labels, "base": base}
-        )
-        if action not in ("labeled", "unlabeled") or labels:
-            known["label"] = labels[-1] if action in ("labeled", "unlabeled") else None
+        known |= _pull_request(situation, action)
     return PartlyKnown("github.event", known)
+
+
+def _pull_request(situation: Situation, action: object) -> dict[str, Any]:
+    """The last of the labels is the one that is put on or taken off."""
+    base = PartlyKnown("github.event.pull_request.base", {"ref": situation.branch})
+    request = PartlyKnown("github.event.pull_request", {"base": base})
+    labels = [{"name": label} for label in situation.labels]
+    if labels or action != "labeled":
+        request["labels"] = labels[:-1] if action == "unlabeled" else labels
+    if action not in ("labeled", "unlabeled"):
+        return {"pull_request": request, "label": None}
+    label = PartlyKnown("github.event.label", labels[-1] if labels else {})
+    return {"pull_request": request, "label": label}

@@ -6,9 +6,16 @@ import re
 from pathlib import Path
 
 from generator.base import git
+from generator.simulate.events import Ref, event_named
 from generator.workflow.model import strings_in
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import Situation
+
+_FILTERED_BRANCH = (
+    "github.base_ref",
+    "github.event.pull_request.base.ref",
+    "github.event.workflow_run.head_branch",
+)
 
 
 def defaults_of(workflows: Workflows) -> Situation:
@@ -17,7 +24,7 @@ def defaults_of(workflows: Workflows) -> Situation:
         url, head = _remote(workflows.snapshot.root)
     hosted = re.fullmatch(r"(?:(?!file)\w+://[^/]+/|[^/]+:)([^/]+/[^/]+?)(?:\.git)?/?", url or "")
     branch = head.partition("/")[2] if head else _main_branch(workflows)
-    return Situation("", branch=branch, repository=hosted[1] if hosted else "")
+    return Situation("", default_branch=branch, repository=hosted[1] if hosted else "")
 
 
 def _remote(root: Path) -> tuple[str | None, str | None]:
@@ -31,11 +38,19 @@ def _remote(root: Path) -> tuple[str | None, str | None]:
 
 
 def completed(situation: Situation, defaults: Situation) -> Situation:
-    branch, repository = (
-        situation.branch or defaults.branch,
-        situation.repository or defaults.repository,
+    """An assumption about the event counts as its option does, so that filters see it too."""
+    assumed = situation.assumption
+    default = assumed("github.event.repository.default_branch") or defaults.default_branch
+    ref = assumed("github.ref") if event_named(situation.event).ref in (Ref.GIVEN, Ref.TAG) else ""
+    branch = ref.partition("refs/heads/")[2] or assumed(*_FILTERED_BRANCH)
+    tag = ref.partition("refs/tags/")[2] or assumed("github.event.release.tag_name")
+    return situation._replace(
+        branch=situation.branch or branch or default,
+        tag=situation.tag or tag,
+        action=situation.action or assumed("github.event.action"),
+        repository=situation.repository or assumed("github.repository") or defaults.repository,
+        default_branch=default,
     )
-    return situation._replace(branch=branch, repository=repository)
 
 
 def changed_since(root: Path, commit: str) -> tuple[str, ...]:

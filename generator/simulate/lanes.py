@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -43,14 +45,18 @@ class Lane(NamedTuple):
 def lanes_of(workflows: Workflows, workflow: Workflow) -> Iterator[Lane]:
     scope = plain_scope(workflow)
     for job in workflow.jobs.values():
-        checks = list(checks_of(workflows, job, scope))
-        rows = matrix_rows(job, scope)
+        inner = replace(scope, assumed=_passed_values(workflows, workflow, job))
+        checks = list(checks_of(workflows, job, inner))
+        rows = matrix_rows(job, inner)
         values = [] if isinstance(rows, Unknown) else [row.values for row in rows]
         runners = [check.runner for check in checks]
         axis = shard_axis(values)
         shards = len({to_text(row.get(axis)) for row in values} if axis else values) or None
-        if passed := passed_matrix(workflow, job):
-            values, runners = passed, [to_text(row.get("runner")) for row in passed]
+        passed = passed_matrix(workflow, job)
+        values = passed or values
+        if passed and not any(runners) and not _hands_on(workflow, job):
+            # The called workflow is elsewhere, so the rows are all that names its runners.
+            runners = [to_text(row.get("runner")) for row in passed]
         by_config = _by_config(values)
         shards = sum(by_config.values()) or (len(passed) if passed else shards)
         name = _name(job, scope, [check.name for check in checks])
@@ -80,14 +86,42 @@ def _by_config(rows: list[dict[str, Any]]) -> dict[str, int]:
 
 def passed_matrix(workflow: Workflow, job: Job) -> list[dict[str, Any]]:
     """The rows of a matrix that is given to a called workflow as text, as PyTorch does."""
-    for value in as_mapping(job.data.get("with")).values():
+    return next(iter(_passed_matrices(workflow, job).values()), [])
+
+
+def _passed_matrices(workflow: Workflow, job: Job) -> dict[str, list[dict[str, Any]]]:
+    matrices = {}
+    for key, value in as_mapping(job.data.get("with")).items():
         text = to_text(value)
         # The test job gets it from the build job, which was given it under the same name.
         if (found := _FORWARDED.fullmatch(text.strip())) and (builder := workflow.job(found[1])):
             text = to_text(dig(builder.data, "with", found[2]))
         if rows := _matrix_in(text):
-            return rows
-    return []
+            matrices[key] = rows
+    return matrices
+
+
+def _passed_values(workflows: Workflows, workflow: Workflow, job: Job) -> dict[str, str]:
+    """Each such matrix as JSON, at the context paths by which the job or its callee reads it.
+
+    A job that puts it out under the same name is taken to leave it whole.
+    """
+    paths = {
+        f"needs.{need.id}.outputs.{key}": rows
+        for need in workflow.needed_by(job)
+        for key, rows in _passed_matrices(workflow, need).items()
+    }
+    for key, rows in _passed_matrices(workflow, job).items():
+        callee = workflows.get(job.callee)
+        outputs = (f"needs.{name}.outputs.{key}" for name in (callee.jobs if callee else ()))
+        paths |= dict.fromkeys([f"inputs.{key}", *outputs], rows)
+    return {path.lower(): json.dumps({"include": rows}) for path, rows in paths.items()}
+
+
+def _hands_on(workflow: Workflow, job: Job) -> bool:
+    """Whether it is a build job, whose matrix is for the job that takes it from its outputs."""
+    paths = [f"needs.{job.id}.outputs.{key}" for key in _passed_matrices(workflow, job)]
+    return any(path in workflow.text for path in paths)
 
 
 def _matrix_in(text: str) -> list[dict[str, Any]]:

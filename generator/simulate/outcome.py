@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -55,3 +55,11 @@ class Run(NamedTuple):
     workflow: Workflow
     trigger: Trigger
     outcomes: list[Outcome]
+
+
+def with_called(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """Each job, and those that it calls at any depth."""
+    for outcome in outcomes:
+        yield outcome
+        for _, called in outcome.copies:
+            yield from with_called(called.outcomes) if called else ()

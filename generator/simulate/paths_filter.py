@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from generator.base.errors import WfgenError
 from generator.base.snapshot import Snapshot
-from generator.workflow.model import Workflow, as_list
+from generator.workflow.model import Workflow
 from generator.workflow.picomatch import UnreadablePattern, is_match
 from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.scalars import to_text
@@ -17,6 +18,33 @@ from generator.yamlfile.scalars import to_text
 ACTION = "dorny/paths-filter"
 CHANGED_FILES = "the changed files"
 _EVERY_STATUS = {"added", "modified", "deleted"}
+_NEWEST = (4, 0, 3)
+# The release from which the action has each quantifier, as it is followed here.
+_QUANTIFIERS = {"some": (2, 9, 0), "every": (3, 0, 2), "some-with-excludes": (4, 0, 3)}
+_FLOATING_TAGS = {"v2": "v2.11.1", "v3": "v3.0.3", "v4": "v4.0.3"}
+# Any other, such as `base`, `ref` or `working-directory`, can change which files it sees.
+_INPUTS = {"filters", "predicate-quantifier", "list-files", "token", "initial-fetch-depth"}
+_LISTINGS = ("", "none", "csv", "json", "shell", "escape")
+# Patterns, and whether they hold however a file changed.
+_Rule = tuple[list[str], bool]
+
+
+def is_understood(uses: str, workflow_text: str, inputs: dict[str, Any]) -> bool:
+    """Whether this version of the action, with these inputs, does what `filter_outputs` does."""
+    tag = uses.partition("@")[2]
+    if len(tag) == 40:
+        # A pinned commit has its version in a comment.
+        comment = re.search(rf"@{re.escape(tag)}['\"]?[ \t]+#.*?\b(v[\d.]*\d)", workflow_text)
+        tag = comment[1] if comment else ""
+    version = re.fullmatch(r"v(\d{1,3})\.(\d{1,3})\.(\d{1,3})", _FLOATING_TAGS.get(tag, tag))
+    given = {key: value for key, value in inputs.items() if value not in (None, "")}
+    quantifier, listing = given.get("predicate-quantifier", "some"), given.get("list-files", "")
+    since = _QUANTIFIERS.get(quantifier) if isinstance(quantifier, str) else None
+    return (
+        bool(version and since and since <= tuple(map(int, version.groups())) <= _NEWEST)
+        and given.keys() <= _INPUTS
+        and (isinstance(listing, Unknown) or to_text(listing).lower() in _LISTINGS)
+    )
 
 
 def filter_outputs(
@@ -28,13 +56,16 @@ def filter_outputs(
 ) -> Any:
     """`path` is that of the step's outputs, for what stays unknown."""
     filters = filters_in(inputs.get("filters"), snapshot)
-    if filters is None:
+    if filters is None or "<<" in filters:
         return Unknown.at(path)
-    every = inputs.get("predicate-quantifier") == "every"
+    quantifier = inputs.get("predicate-quantifier")
     outputs: dict[str, Any] = {}
     for name, rules in filters.items():
-        flat_rules = list(_flat(rules)) if changed else []
-        verdicts = [_verdict(flat_rules, file, every) for file in changed or ()]
+        try:
+            flat_rules = list(_flat(rules)) if changed else []
+        except UnreadablePattern:
+            return Unknown.at(path)
+        verdicts = [_verdict(flat_rules, file, quantifier) for file in changed or ()]
         want = CHANGED_FILES if changed is None else f"{path}.{name}"
         if f"{path}.{name}".lower() in assumed:
             outputs[name] = assumed[f"{path}.{name}".lower()]
@@ -44,11 +75,12 @@ def filter_outputs(
             outputs[name] = to_text(any(verdicts))
         if changed is not None and None not in verdicts:
             outputs[f"{name}_count"] = str(verdicts.count(True))
+    # A filter that is called `changes` keeps that output for itself.
     if any(isinstance(value, Unknown) for value in outputs.values()):
-        outputs["changes"] = Unknown.because_of(outputs.values())
+        outputs.setdefault("changes", Unknown.because_of(outputs.values()))
     else:
         matched = [name for name in filters if outputs[name] == "true"]
-        outputs["changes"] = json.dumps(matched, separators=(",", ":"))
+        outputs.setdefault("changes", json.dumps(matched, separators=(",", ":")))
     complete = "list-files" not in inputs and all(f"{name}_count" in outputs for name in filters)
     return outputs if complete else PartlyKnown(path, outputs)
 
@@ -67,25 +99,43 @@ def _parsed(text: str) -> dict[str, Any] | None:
     return Workflow("", text).data or None
 
 
-def _flat(rules: Any) -> Iterator[tuple[list[str], bool]]:
-    """Each rule's patterns, and whether it holds however a file changed."""
-    for rule in as_list(rules):
-        if isinstance(rule, list):
-            yield from _flat(rule)
-        elif isinstance(rule, dict):
-            for statuses, patterns in rule.items():
-                listed = {status.strip().lower() for status in statuses.split("|")}
-                yield [p for each, _ in _flat(patterns) for p in each], listed >= _EVERY_STATUS
-        else:
-            yield [to_text(rule)], True
+def _flat(rule: Any) -> Iterator[_Rule]:
+    if isinstance(rule, list):
+        yield from (each for item in rule for each in _flat(item))
+    elif isinstance(rule, dict):
+        for statuses, patterns in rule.items():
+            listed = {status.strip().lower() for status in statuses.split("|")}
+            yield [p for each, _ in _flat(patterns) for p in each], listed >= _EVERY_STATUS
+    elif rule and isinstance(rule, str):
+        yield [rule], True
+    else:
+        raise UnreadablePattern
 
 
-def _verdict(rules: list[tuple[list[str], bool]], file: str, every: bool) -> bool | None:
-    verdicts: list[bool | None] = []
+def _verdict(rules: list[_Rule], file: str, quantifier: Any) -> bool | None:
+    if quantifier != "some-with-excludes":
+        return _joined((_hit(*rule, file) for rule in rules), decisive=quantifier != "every")
+    verdicts: dict[bool, list[bool | None]] = {True: [], False: []}
     for patterns, any_status in rules:
-        try:
-            hit = any(is_match(pattern, file) for pattern in patterns)
-            verdicts.append(None if hit and not any_status else hit)
-        except UnreadablePattern:
-            verdicts.append(None)
-    return not every if (not every) in verdicts else None if None in verdicts else every
+        for pattern in patterns:
+            # `!(a|b)` is a pattern like any other.
+            excludes = pattern.startswith("!") and not pattern.startswith("!(")
+            if pattern.startswith("!!"):
+                return None
+            verdicts[excludes].append(_hit([pattern[excludes:]], any_status, file))
+    included, excluded = _joined(verdicts[False]), _joined(verdicts[True])
+    return _joined([included, None if excluded is None else not excluded], decisive=False)
+
+
+def _hit(patterns: list[str], any_status: bool, file: str) -> bool | None:
+    try:
+        hit = any(is_match(pattern, file) for pattern in patterns)
+    except UnreadablePattern:
+        return None
+    return None if hit and not any_status else hit
+
+
+def _joined(verdicts: Iterable[bool | None], decisive: bool = True) -> bool | None:
+    """`or` in three-valued logic, or `and` if False is decisive."""
+    found = set(verdicts)
+    return decisive if decisive in found else None if None in found else not decisive

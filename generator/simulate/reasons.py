@@ -36,6 +36,8 @@ def what_settles(wants: Sequence[str]) -> str:
         if want == paths_filter.CHANGED_FILES
         else "--repository OWNER/NAME"
         if want.startswith("github.repository")
+        else "--action TYPE"
+        if want == "github.event.action"
         else f"--assume {want}=VALUE"
         for want in wants
     ]

@@ -10,14 +10,13 @@ from typing import Any
 
 from generator.simulate import reasons
 from generator.simulate.contexts import scope_of
-from generator.simulate.outcome import JobCopy, Outcome, Run
-from generator.simulate.outputs import as_output, job_outputs, or_empty
-from generator.simulate.paths_filter import CHANGED_FILES
+from generator.simulate.outcome import JobCopy, Outcome, Run, with_called
+from generator.simulate.outputs import as_output, job_outputs, of_any_row, or_empty
 from generator.simulate.triggers import Trigger, trigger
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
 from generator.workflow.functions import EvaluationError
-from generator.workflow.instances import CallBudget, call_scope, instances, matrix_rows
+from generator.workflow.instances import CallBudget, Instance, call_scope, instances, matrix_rows
 from generator.workflow.model import Job, Workflow, as_mapping, dig
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import Situation
@@ -35,10 +34,16 @@ def simulate(workflows: Workflows, workflow: Workflow, situation: Situation) -> 
             workflow, started, [Outcome(job, "no", started.why) for job in workflow.jobs.values()]
         )
     outcomes = _Simulator(workflows, situation).jobs(workflow, scope_of(workflow, situation), ())
-    for outcome in outcomes:
-        if started.starts is None and outcome.runs == "yes":
-            outcome.runs, outcome.reason, outcome.wants = "maybe", started.why, (CHANGED_FILES,)
+    if started.starts is None:
+        _doubt(outcomes, started.why, started.wants)
     return Run(workflow, started, outcomes)
+
+
+def _doubt(outcomes: list[Outcome], reason: str, wants: tuple[str, ...]) -> None:
+    """No job is more certain than its workflow's start, or than the job that calls it."""
+    for outcome in with_called(outcomes):
+        if outcome.runs == "yes":
+            outcome.runs, outcome.reason, outcome.wants = "maybe", reason, wants
 
 
 class _Simulator:
@@ -77,16 +82,13 @@ class _Simulator:
         outcome = self._running(workflow, job, scope, callers)
         rows = matrix_rows(job, scope)
         if truth_of(verdict) is None:
-            results = (
-                outcome.result.among if isinstance(outcome.result, Unknown) else (outcome.result,)
-            )
-            outcome.result = _one_of({*results, "skipped"}, verdict.wants)
-            outcome.outputs = or_empty(outcome.outputs, verdict)
-            outcome.runs, outcome.wants = "maybe", verdict.wants
-            outcome.reason = reasons.what_settles(verdict.wants)
+            _allow_for(outcome, "skipped", verdict)
+            _doubt([outcome], reasons.what_settles(verdict.wants), verdict.wants)
         elif isinstance(rows, Unknown) and rows.wants:
-            outcome.runs, outcome.wants = "maybe", rows.wants
-            outcome.reason = f"its matrix is not known; {reasons.what_settles(rows.wants)}"
+            # An empty matrix fails its job.
+            _allow_for(outcome, "failure", rows)
+            reason = f"its matrix is not known; {reasons.what_settles(rows.wants)}"
+            _doubt([outcome], reason, rows.wants)
         elif isinstance(rows, Unknown):
             return Outcome(job, "no", "its matrix is empty or cannot be evaluated", "failure")
         return outcome
@@ -100,6 +102,8 @@ class _Simulator:
             outcome.max_parallel = int(to_number(limit))
         rows = instances(job, scope)
         callee = self.budget.callee(self.workflows, job, callers, len(rows))
+        fails = job.id.lower() in map(str.lower, self.situation.failing)
+        outputs = []
         for row in rows:
             called = None
             if callee:
@@ -107,9 +111,10 @@ class _Simulator:
                 called = Run(
                     callee, Trigger(True), self.jobs(callee, called_scope, (*callers, job))
                 )
-                outcome.outputs = _call_outputs(called, called_scope)
+                outputs.append(_call_outputs(called, called_scope))
             outcome.copies.append(JobCopy(row, called))
         if callee:
+            outcome.outputs = of_any_row(outputs, f"needs.{job.id}.outputs")
             outcome.result = _call_result(
                 [o for _, run in outcome.copies if run for o in run.outcomes]
             )
@@ -118,15 +123,28 @@ class _Simulator:
         else:
             inner = scope if rows[1:] else rows[0].scope
             outcome.outputs = job_outputs(
-                workflow, job, inner, self.situation.changed, self.workflows.snapshot
+                workflow, job, inner, self.situation.changed, self.workflows.snapshot, fails
             )
-        if job.id.lower() in map(str.lower, self.situation.failing):
-            forgiven = truth_of(rows[0].scope.resolve(job.data.get("continue-on-error")))
-            outcome.result, outcome.reason = (
-                "success" if forgiven else "failure",
-                "it fails, as asked",
-            )
+        if fails:
+            outcome.result, outcome.reason = _failed_result(job, rows), "it fails, as asked"
         return outcome
+
+
+def _allow_for(outcome: Outcome, result: str, doubt: Unknown) -> None:
+    """The job may end with this result, and with no outputs."""
+    results = outcome.result.among if isinstance(outcome.result, Unknown) else (outcome.result,)
+    outcome.result = _one_of({*results, result}, doubt.wants)
+    outcome.outputs = or_empty(outcome.outputs, doubt)
+
+
+def _failed_result(job: Job, rows: list[Instance]) -> str | Unknown:
+    """Other jobs see a success only if `continue-on-error` holds in every row."""
+    forgiven = [row.scope.resolve(job.data.get("continue-on-error")) for row in rows]
+    truths = set(map(truth_of, forgiven))
+    if False in truths:
+        return "failure"
+    results = {"success", "failure"} if None in truths else {"success"}
+    return _one_of(results, Unknown.because_of(forgiven).wants)
 
 
 def _after(job: Job, scope: Scope, ancestors: list[Outcome]) -> Scope:

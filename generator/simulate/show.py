@@ -22,8 +22,9 @@ from generator.output.blocks import (
     Spans,
     Table,
 )
+from generator.simulate.events import Ref, event_named
 from generator.simulate.lanes import Lane
-from generator.simulate.outcome import Outcome, Run
+from generator.simulate.outcome import Outcome, Run, with_called
 from generator.simulate.pools import pools
 from generator.simulate.together import Load
 from generator.workflow.job_graph import simplified
@@ -40,9 +41,10 @@ def simulation_blocks(runs: list[Run], loads: list[Load], situation: Situation) 
     changed = (
         "" if situation.changed is None else f", {counted(len(situation.changed), 'file')} changed"
     )
-    yield Paragraph(
-        [f"On {situation.event} at {situation.tag or situation.branch}{where}{changed}:"]
-    )
+    name = situation.tag or situation.branch
+    if event_named(situation.event).ref is Ref.DEFAULT_BRANCH and name != situation.default_branch:
+        changed += f" (it runs on the default branch, {situation.default_branch})"
+    yield Paragraph([f"On {situation.event} at {name}{where}{changed}:"])
     for run in runs:
         if run.trigger.starts is not False:
             yield from _run_blocks(run)
@@ -142,8 +144,20 @@ def _lines(outcomes: list[Outcome], depth: int) -> Iterator[DiffLine]:
             yield DiffLine(
                 sign, _job_text(outcome) + (f"  ({why})" if why and runs == "yes" else ""), depth
             )
-            for _, called in outcome.copies[:1]:
-                yield from _lines(called.outcomes, depth + 1) if called else ()
+            yield from _called_lines(outcome, depth + 1)
+
+
+def _called_lines(outcome: Outcome, depth: int) -> Iterator[DiffLine]:
+    """Once for all the rows of a matrix in which the same jobs run."""
+    alike: dict[tuple[str, ...], tuple[Run, list[str]]] = {}
+    for row, called in outcome.copies:
+        if called:
+            verdicts = tuple(each.runs for each in with_called(called.outcomes))
+            alike.setdefault(verdicts, (called, []))[1].append(row.name)
+    for called, names in alike.values():
+        if len(alike) > 1:
+            yield DiffLine(" ", f"In {listing(names, 3)}:", depth)
+        yield from _lines(called.outcomes, depth)
 
 
 def _job_text(outcome: Outcome) -> str:

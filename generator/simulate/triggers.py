@@ -1,61 +1,108 @@
-"""Whether an event starts a workflow: its activity types, and its branch, tag and path filters."""
+"""Whether an event starts a workflow: its activity types, and each of its filters."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from generator.base.errors import listing
+from generator.simulate.events import event_named
+from generator.simulate.paths_filter import CHANGED_FILES
 from generator.workflow.filters import is_selected
-from generator.workflow.model import Workflow, as_list, as_mapping
+from generator.workflow.model import Workflow, as_list, as_mapping, dig
 from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
 from generator.yamlfile.scalars import to_text
 
 _USUAL_ACTIONS = ("opened", "synchronize", "reopened")
 _MOST_FILES = 3_000
+_FILTERS = [kind + end for kind in ("branches", "tags", "paths") for end in ("", "-ignore")]
+_KNOWN_KEYS = {*_FILTERS, "types", "workflows", "inputs", "outputs", "secrets"}
+_RUN_NAME = "github.event.workflow_run.name"
 
 
 class Trigger(NamedTuple):
-    # None if it depends on which files changed.
+    # None if it may.
     starts: bool | None
     why: str = ""
+    # What would settle that.
+    wants: tuple[str, ...] = ()
 
 
 def trigger(workflow: Workflow, situation: Situation) -> Trigger:
+    if situation.event not in workflow.events:
+        return Trigger(False, f"it has no `{situation.event}` trigger")
+    doubts = []
+    for obstacle in _obstacles(workflow, situation):
+        if obstacle.starts is False:
+            return obstacle
+        doubts.append(obstacle)
+    return doubts[0] if doubts else Trigger(True)
+
+
+def _obstacles(workflow: Workflow, situation: Situation) -> Iterator[Trigger]:
     event = situation.event
-    if event not in workflow.events:
-        return Trigger(False, f"it has no `{event}` trigger")
     settings = as_mapping(workflow.events[event])
     types, action = _types(workflow, event), action_of(workflow, situation)
-    if action and types and action not in types:
-        return Trigger(False, f"it starts on {listing(types)}, not on {action}; see --action")
-    if event not in (*PULL_REQUEST_EVENTS, "push", "merge_group", "workflow_run"):
-        return Trigger(True)
-    kind, other = ("tags", "branches") if situation.tag else ("branches", "tags")
-    name = situation.tag or situation.branch
+    if isinstance(action, str) and types and action not in types:
+        yield Trigger(False, f"it starts on {listing(types)}, not on {action}; see --action")
+    if isinstance(action, str) and action not in (types or event_named(event).actions or [action]):
+        yield Trigger(None, f"wfgen does not know the activity type {action} of {event}")
+    for key in (key for key in settings if key not in _KNOWN_KEYS):
+        yield Trigger(None, f"wfgen does not follow `{key}` of {event}")
+    if event == "workflow_run":
+        yield from _by_workflow(settings, situation.assumption(_RUN_NAME))
+    is_tag = event == "push" and bool(situation.tag)
+    kind, other = ("tags", "branches") if is_tag else ("branches", "tags")
     if event == "push" and _filter(settings, other) and not _filter(settings, kind):
-        return Trigger(False, f"it starts only for {other}")
-    if (key := _filter(settings, kind)) and not _passes(settings, key, [name]):
-        return Trigger(False, f"`{key}` leaves out {name}")
-    if not (key := _filter(settings, "paths")) or situation.tag or event == "merge_group":
-        return Trigger(True)
-    if situation.changed is None:
-        return Trigger(None, f"`{key}` decides; settle it with --changed or --base")
-    passes = _passes(settings, key, situation.changed[:_MOST_FILES])
-    return Trigger(True) if passes else Trigger(False, f"`{key}` leaves out every changed file")
+        yield Trigger(False, f"it starts only for {other}")
+    if event in (*PULL_REQUEST_EVENTS, "push", "merge_group", "workflow_run"):
+        # A run on a tag has that tag as its head branch.
+        name = (event in ("push", "workflow_run") and situation.tag) or situation.branch
+        if (key := _filter(settings, kind)) and not _passes(settings, key, [name]):
+            yield Trigger(False, f"`{key}` leaves out {name}")
+    if event in (*PULL_REQUEST_EVENTS, "push") and not is_tag:
+        yield from _by_paths(settings, situation.changed)
 
 
-def action_of(workflow: Workflow, situation: Situation) -> str:
-    """If none is given, the plainest one that this workflow could mean."""
-    types = _types(workflow, situation.event)
-    if situation.action or situation.event not in PULL_REQUEST_EVENTS:
-        return situation.action or (types[0] if len(types) == 1 else "")
-    likely = [*_USUAL_ACTIONS, *(["labeled"] if situation.labels else [])]
-    return next((action for action in likely if action in types), likely[0])
+def _by_workflow(settings: dict[str, Any], name: str) -> Iterator[Trigger]:
+    listed = [to_text(each) for each in as_list(settings.get("workflows"))]
+    if not listed:
+        yield Trigger(None, "it names no `workflows` to follow")
+    elif not name:
+        why = f"`workflows` decides; settle it with --assume {_RUN_NAME}=NAME"
+        yield Trigger(None, why, (_RUN_NAME,))
+    elif not is_selected(listed, name):
+        # GitHub does not say how it compares a name such as `C++`, or one in another case.
+        if name.lower() in map(str.lower, listed) and not any(n[:1] == "!" for n in listed):
+            yield Trigger(None, f"`workflows` has {name} only if it is not read as a pattern")
+        else:
+            yield Trigger(False, f"`workflows` leaves out {name}")
+
+
+def _by_paths(settings: dict[str, Any], changed: Sequence[str] | None) -> Iterator[Trigger]:
+    if (key := _filter(settings, "paths")) and changed is None:
+        why = f"`{key}` decides; settle it with --changed or --base"
+        yield Trigger(None, why, (CHANGED_FILES,))
+    elif key and not _passes(settings, key, (changed or ())[:_MOST_FILES]):
+        yield Trigger(False, f"`{key}` leaves out every changed file")
+
+
+def action_of(workflow: Workflow, situation: Situation) -> str | tuple[str, ...] | None:
+    """If none is given, the plainest one that this workflow could mean, else as `Event.actions`."""
+    possible, types = event_named(situation.event).actions, _types(workflow, situation.event)
+    if possible == ():
+        return ()
+    if situation.action:
+        return situation.action
+    if situation.event in PULL_REQUEST_EVENTS:
+        likely = [*_USUAL_ACTIONS, *(["labeled"] if situation.labels else [])]
+        return next((action for action in likely if action in types), likely[0])
+    possible = tuple(types) or possible
+    return possible[0] if possible and len(possible) == 1 else possible
 
 
 def _types(workflow: Workflow, event: str) -> list[str]:
-    listed = [to_text(t) for t in as_list(as_mapping(workflow.events.get(event)).get("types"))]
+    listed = [to_text(each) for each in as_list(dig(workflow.events, event, "types"))]
     return listed or (list(_USUAL_ACTIONS) if event in PULL_REQUEST_EVENTS else [])
 
 

@@ -148,12 +148,15 @@ class Scope:
     def _call(self, node: Expression) -> Any:
         name = node.value
         if name in STATUS_FUNCTIONS:
-            return name == "always" or self.status.get(name, _EITHER)
+            overall = name == "always" or self.status.get(name, _EITHER)
+            return self._status_of_jobs(node, overall) if node.operands else overall
         if name == "case":
             return self._case(node.operands)
         values = [self.evaluate(operand) for operand in node.operands]
         if name in FUNCTIONS and not unknowns_in(values):
             return FUNCTIONS[name](*values)
+        if name in ("startswith", "endswith"):
+            return decided(FUNCTIONS[name], *values)
         searches_list = name == "contains" and isinstance(values[0], list)
         if searches_list and not unknowns_in(values[1]):
             found = [decided(loosely_equal, item, values[1]) for item in values[0]]
@@ -162,6 +165,18 @@ class Scope:
         if searches_list and not values[0]:
             return False
         return Unknown.because_of(values, is_boolean=name in expressions.PREDICATES)
+
+    def _status_of_jobs(self, node: Expression, overall: Any) -> Any:
+        """GitHub takes `success('job')` without saying what it means.
+
+        So it is known only where the named jobs and all the job's needs give one answer.
+        """
+        needs = self.contexts.get("needs")
+        results = [_index(_index(needs, self.evaluate(job)), "result") for job in node.operands]
+        if not all(isinstance(result, str) for result in results):
+            return Unknown.because_of([overall, results], is_boolean=True)
+        named = (all if node.value == "success" else any)(r == node.value for r in results)
+        return named if named is overall else Unknown.because_of([overall], is_boolean=True)
 
     def _case(self, operands: tuple[Expression, ...]) -> Any:
         for predicate, result in zip(operands[::2], operands[1::2], strict=False):

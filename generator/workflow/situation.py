@@ -27,6 +27,11 @@ class Situation(NamedTuple):
     repository: str = ""
     failing: tuple[str, ...] = ()
     assumed: Mapping[str, str] = MappingProxyType({})
+    default_branch: str = ""
+
+    def assumption(self, *paths: str) -> str:
+        """What is assumed for one of these lower-case context paths."""
+        return next((text for path, text in self.assumed.items() if path.lower() in paths), "")
 
 
 def runs_on_pull_requests(workflow: Workflow | None) -> bool:

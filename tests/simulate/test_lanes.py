@@ -47,4 +47,39 @@ def test_braces_in_a_string_do_not_end_an_expression_in_a_passed_matrix(repo):
     runner = """${{ format('{{0}}-"{0}"', vars.pool) }}"""
     repo.workflow("trunk.yml", PYTORCH.replace("gfx950.4", runner))
     lanes = repo.json("lanes", "--match", "*mi350")["lanes"]
-    assert lanes[0]["runners"] == ["${{ vars.prefix }}gfx950.1", runner]
+    assert lanes[1]["runners"] == ["${{ vars.prefix }}gfx950.1", runner]
+
+
+BUILD = """
+    on:
+      workflow_call:
+        inputs: {test-matrix: {type: string}, pool: {type: string, default: cpu}}
+        outputs: {test-matrix: {value: "${{ jobs.make.outputs.test-matrix }}"}}
+    jobs:
+      make:
+        runs-on: ${{ inputs.pool }}.large
+        outputs: {test-matrix: "${{ steps.trim.outputs.rows }}"}
+        steps: [{id: trim, run: x}]
+"""
+TEST = """
+    on: {workflow_call: {inputs: {test-matrix: {type: string}}}}
+    jobs:
+      run:
+        strategy: {matrix: "${{ fromJSON(inputs.test-matrix) }}"}
+        runs-on: ${{ matrix.runner }}
+        steps: [run: x]
+"""
+
+
+def test_a_build_job_has_its_own_runner_and_the_test_job_a_check_for_each_shard(repo):
+    repo.workflow("trunk.yml", PYTORCH.replace("${{ vars.prefix }}", ""))
+    assert repo.json("lanes", "--match", "build")["lanes"][0]["runners"] == []
+    repo.workflow("_build.yml", BUILD)
+    repo.workflow("_test.yml", TEST)
+    build, test = repo.json("lanes", "--match", "*mi350")["lanes"]
+    assert (build["runners"], test["runners"]) == (["cpu.large"], ["gfx950.1", "gfx950.4"])
+    assert [check.partition(" / ")[2] for check in test["checks"]] == [
+        "run (default, 1, 2, gfx950.1)",
+        "run (default, 2, 2, gfx950.1)",
+        "run (distributed, 1, 1, gfx950.4)",
+    ]

@@ -203,3 +203,115 @@ def test_other_workflows_are_reported_on_their_plain_events(repo):
         {"b": "yes"},
         {"x": [2, 1]},
     )
+
+
+NAME = "--assume=github.event.workflow_run.name="
+AFTER = "{workflows: [Build, 'Test *', C++], types: [completed], branches: [main]}"
+
+
+@pytest.mark.parametrize(
+    ("event", "settings", "options", "verdict"),
+    [
+        ("workflow_run", AFTER, [], "maybe"),
+        ("workflow_run", AFTER, [NAME + "Build"], "yes"),
+        ("workflow_run", AFTER, [NAME + "Test arm"], "yes"),
+        ("workflow_run", AFTER, [NAME + "C++"], "maybe"),
+        ("workflow_run", AFTER, [NAME + "Other"], "no"),
+        ("workflow_run", AFTER, ["--action", "requested"], "no"),
+        ("workflow_run", AFTER, ["--assume", "github.event.action=requested"], "no"),
+        ("workflow_run", AFTER, ["--assume", "github.event.workflow_run.head_branch=x"], "no"),
+        ("workflow_run", AFTER, ["--tag", "v1"], "no"),
+        ("image_version", "{names: [base]}", [], "maybe"),
+        ("issues", "", ["--action", "teleported"], "maybe"),
+        ("pull_request", "{branches: [next]}", ["--tag", "v1"], "no"),
+        ("push", "{branches: [main], tags: [v*]}", ["--tag", "v1"], "yes"),
+        ("push", "{branches: [main], tags-ignore: [v*]}", ["--tag", "v1"], "no"),
+        ("push", "{branches: [main]}", ["--assume", "github.ref=refs/tags/v1"], "no"),
+    ],
+)
+def test_what_starts_a_workflow(repo, event, settings, options, verdict):
+    workflow(repo, {"a": ""}, f"{{{event}: {settings}}}")
+    assert runs(repo, *options, event=event) == {"a": verdict}
+
+
+def test_a_status_function_with_arguments_is_certain_only_if_both_readings_agree(repo):
+    asks = ["success('b')", "success('a')", "failure('b')", "success('nobody')"]
+    jobs = {f"j{i}": f'needs: [a, b], if: "{ask}"' for i, ask in enumerate(asks)}
+    workflow(repo, {"a": "if: false", "b": "", **jobs})
+    assert list(runs(repo).values())[2:] == ["maybe", "no", "no", "maybe"]
+    assert list(runs(repo, "--fail", "b").values())[2:] == ["no", "no", "yes", "maybe"]
+
+
+@pytest.mark.parametrize(
+    ("on", "doubt"),
+    [
+        ("push", "if: vars.GO, "),
+        ("push", "strategy: {matrix: '${{ fromJSON(vars.ROWS) }}'}, "),
+        ("{push: {paths: [a]}}", ""),
+    ],
+)
+def test_a_called_job_is_no_more_certain_than_its_caller(repo, on, doubt):
+    workflow(repo, {"deep": "", "never": "if: false"}, "workflow_call", "d.yml")
+    workflow(repo, {"middle": "uses: ./.github/workflows/d.yml"}, "workflow_call", "c.yml")
+    workflow(repo, {"a": doubt + "uses: ./.github/workflows/c.yml", "b": "needs: a"}, on)
+    top, after = simulate(repo)["jobs"]
+    (middle,) = top["called"]
+    verdicts = [job["runs"] for job in (top, after, middle, *middle["called"])]
+    assert verdicts == ["maybe"] * 4 + ["no"]
+    assert "~ deep" in repo.out("simulate", "w.yml", "--event", "push")
+
+
+def test_rows_that_call_a_workflow_can_differ(repo):
+    on = "{workflow_call: {inputs: {n: {type: string}}, outputs: {o: {value: '${{ inputs.n }}'}}}}"
+    workflow(repo, {"x": "if: inputs.n == 'p'", "y": ""}, on, "c.yml")
+    call = "uses: ./.github/workflows/c.yml, with: {n: '${{ matrix.n }}'}"
+    jobs = {each: f"needs: a, if: needs.a.outputs.o == '{each}'" for each in "qr"}
+    workflow(repo, {"a": f"strategy: {{matrix: {{n: [p, q]}}}}, {call}", **jobs})
+    assert runs(repo) == {"a": "yes", "q": "maybe", "r": "no"}
+    said = repo.out("simulate", "w.yml", "--event", "push")
+    assert said.index("In a (p):") < said.index("+ x") < said.index("In a (q):") < said.index("- x")
+
+
+@pytest.mark.parametrize(
+    ("forgiven", "verdict"), [("true", "yes"), ("matrix.n == 1", "no"), ("vars.SOFT", "maybe")]
+)
+def test_a_failure_is_forgiven_only_if_it_is_in_every_row(repo, forgiven, verdict):
+    job = f"strategy: {{matrix: {{n: [1, 2]}}}}, continue-on-error: '${{{{ {forgiven} }}}}'"
+    workflow(repo, {"a": job, "b": "needs: a"})
+    assert runs(repo, "--fail", "a")["b"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("output", "step", "options", "verdict"),
+    [
+        ("steps.s.outcome", "run: x", [], "yes"),
+        ("steps.s.outcome", "run: x", ["--fail", "a"], "maybe"),
+        ("steps.s.outcome", "run: x, continue-on-error: true", [], "maybe"),
+        ("steps.s.conclusion", "run: x, continue-on-error: true", [], "yes"),
+        ("steps.s.outcome", "run: x, if: env.E == 'own', env: {E: own}", [], "yes"),
+        ("env.E", "run: x", [], "yes"),
+        ("env.E", "run: echo E=1 >> $GITHUB_ENV", [], "maybe"),
+    ],
+)
+def test_outputs_that_a_step_could_change(repo, output, step, options, verdict):
+    job = f"runs-on: x, env: {{E: success}}, steps: [{{id: s, {step}}}]"
+    workflow(
+        repo,
+        {
+            "a": f"{job}, outputs: {{o: '${{{{ {output} }}}}'}}",
+            "b": "needs: a, if: always() && needs.a.outputs.o == 'success'",
+        },
+    )
+    assert runs(repo, *options)["b"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("event", "spec"),
+    [
+        ("workflow_dispatch", "type: choice, options: [p, q]"),
+        ("workflow_call", "type: string, default: '${{ vars.N }}'"),
+    ],
+)
+def test_an_input_without_one_default_is_unknown(repo, event, spec):
+    workflow(repo, {"a": "if: inputs.n == 'p'"}, f"{{{event}: {{inputs: {{n: {{{spec}}}}}}}}}")
+    assert runs(repo, event=event) == {"a": "maybe"}

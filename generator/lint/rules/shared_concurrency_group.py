@@ -84,6 +84,8 @@ def _situation(workflow: Workflow, event: str) -> Situation:
     known = same if event.startswith("pull_request") else same[:1]
     assumed = {f"github.{path}": f"<{path.rpartition('.')[2]}>" for path in known}
     assumed |= {f"github.{key}": f"<{workflow.file_name}>" for key in ("run_id", "workflow_ref")}
+    if followed := as_list(dig(workflow.events, event, "workflows")):
+        assumed["github.event.workflow_run.name"] = to_text(followed[0])
     patterns = [to_text(each) for each in as_list(dig(workflow.events, event, "branches"))]
     branch = patterns[0] if patterns and not is_selected(patterns, "main") else "main"
     only_tags = dig(workflow.events, event, "tags") and not patterns
