@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 from generator.base.errors import WfgenError, suggest
@@ -111,6 +112,7 @@ def _github(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) ->
     return PartlyKnown("github", known)
 
 
+@cache
 def _some_text(path: str) -> Unknown:
     return Unknown((path,), truth=True, is_reference=True)
 

@@ -62,4 +62,5 @@ def with_called(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     for outcome in outcomes:
         yield outcome
         for _, called in outcome.copies:
-            yield from with_called(called.outcomes) if called else ()
+            if called:
+                yield from with_called(called.outcomes)

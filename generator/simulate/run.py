@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -39,7 +40,9 @@ def simulate(workflows: Workflows, workflow: Workflow, situation: Situation) -> 
     return Run(workflow, started, outcomes)
 
 
-def _doubt(outcomes: list[Outcome], reason: str, wants: tuple[str, ...]) -> None:
+def _doubt(
+    outcomes: list[Outcome], reason: str | Callable[[], str], wants: tuple[str, ...]
+) -> None:
     """No job is more certain than its workflow's start, or than the job that calls it."""
     for outcome in with_called(outcomes):
         if outcome.runs == "yes":
@@ -83,7 +86,7 @@ class _Simulator:
         rows = matrix_rows(job, scope)
         if truth_of(verdict) is None:
             _allow_for(outcome, "skipped", verdict)
-            _doubt([outcome], reasons.what_settles(verdict.wants), verdict.wants)
+            _doubt([outcome], partial(reasons.what_settles, verdict.wants), verdict.wants)
         elif isinstance(rows, Unknown) and rows.wants:
             # An empty matrix fails its job.
             _allow_for(outcome, "failure", rows)

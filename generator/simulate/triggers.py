@@ -16,7 +16,7 @@ from generator.yamlfile.scalars import to_text
 _USUAL_ACTIONS = ("opened", "synchronize", "reopened")
 _MOST_FILES = 3_000
 _FILTERS = [kind + end for kind in ("branches", "tags", "paths") for end in ("", "-ignore")]
-_KNOWN_KEYS = {*_FILTERS, "types", "workflows", "inputs", "outputs", "secrets"}
+_KNOWN_KEYS = {*_FILTERS, "types", "workflows"}
 _RUN_NAME = "github.event.workflow_run.name"
 
 
@@ -40,7 +40,8 @@ def trigger(workflow: Workflow, situation: Situation) -> Trigger:
 
 
 def _obstacles(workflow: Workflow, situation: Situation) -> Iterator[Trigger]:
-    event = situation.event
+    if (event := situation.event) in ("workflow_dispatch", "workflow_call"):
+        return
     settings = as_mapping(workflow.events[event])
     types, action = _types(workflow, event), action_of(workflow, situation)
     if isinstance(action, str) and types and action not in types:
