@@ -13,6 +13,7 @@ from generator.family.settings import Settings, load_settings
 from generator.scripts.steps import StepRun, Steps, is_always_off
 from generator.suites.catalog import Catalog
 from generator.suites.registrations import Reader, Registry
+from generator.workflow.artifacts import Artifacts
 from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
 
@@ -61,11 +62,9 @@ class Repository:
         """For the rules that judge one workflow at a time."""
         return [each for each in map(self.workflows.get, self.linted_paths) if each]
 
-    @property
-    def in_linted_runs(self) -> list[Workflow]:
-        """The linted workflows, and all that run with them as callers or callees."""
-        paths = self.workflows.with_callees(self.workflows.with_callers(self.linted_paths))
-        return [each for each in map(self.workflows.get, paths) if each]
+    @cached_property
+    def artifacts(self) -> Artifacts:
+        return Artifacts(self.workflows)
 
     def step_runs(self) -> Iterator[StepRun]:
         return (run for workflow in self.linted for run in self.steps.in_workflow(workflow))

@@ -12,7 +12,10 @@ from generator.lint.exceptions import MALFORMED, UNUSED, without_excepted
 from generator.lint.finding import Finding, Repository
 from generator.lint.rules import (
     actionlint,
+    alarm_misses_job,
+    artifact_name_clash,
     artifact_never_uploaded,
+    artifact_not_awaited,
     call_value,
     caller_permissions,
     caller_skips_gate,
@@ -37,6 +40,7 @@ from generator.lint.rules import (
 RULES = (
     invalid_workflow,
     gate_misses_job,
+    alarm_misses_job,
     stage_selector,
     shard_count,
     swallowed_failure,
@@ -51,6 +55,8 @@ RULES = (
     unknown_workflow,
     unread_input,
     artifact_never_uploaded,
+    artifact_not_awaited,
+    artifact_name_clash,
     caller_skips_gate,
     suite_never_run,
     suite_without_tests,

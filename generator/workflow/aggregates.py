@@ -1,59 +1,102 @@
-"""Finds finish jobs: those that sum up others, so that one check can be required."""
+"""Finds the jobs that sum up others: finish jobs, so that one check can be required, and alarms."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
-from generator.workflow.expressions import WRAPPED, Expression, expressions_in
-from generator.workflow.model import Job, Step, Workflow, strings_in
+from generator.workflow.expressions import WRAPPED
+from generator.workflow.model import Job, Step, Workflow
+from generator.workflow.need_results import ALL_NEEDS, code_of, only_prints, results_read
+from generator.yamlfile.scalars import to_text
 
-_IDLE_COMMAND = re.compile(r"""(echo\b[^|>;&`]*|true|:|exit 0|/bin/true|#.*)?""")
-_FAILING = ("exit 1", "false")
+FINISH_NAME = re.compile(
+    r"finish|(?<![a-z])gate|required|conclu|succe|complete|passe[ds]"
+    r"|(?<![a-z])(all|done|ok|green|pass|final|status|results?|ci)(?![a-z])"
+)
+_MESSENGER_NAME = re.compile("notif|slack|discord|report|summary|comment|print|show")
+# What a failure is told through, as an action, a called workflow or a command names it.
+_CHANNEL = re.compile(
+    r"(?i)slack|discord|teams|telegram|mattermost|zulip|feishu|lark|dingtalk|pagerduty|opsgenie"
+    r"|webhook|notif|alert|mail|jira|issue(?!_number|\.number|s\.\w+Comment)"
+)
+_FAILS = re.compile(
+    r"""(?m)\bexit[ (]+["']?[1-9$]|setFailed|\bthrow\b|SystemExit|jq .*(-e|--exit-status)\b"""
+    r"|^\s*(false$|test |!? ?\[\[? .*\]$)"
+)
+_PREPARES = ("actions/checkout", "step-security/harden-runner")
+_CHECKED_EVENTS = {"pull_request", "pull_request_target", "merge_group", "push", "workflow_call"}
 
 
 @lru_cache(maxsize=4096)
 def aggregate_jobs(workflow: Workflow) -> list[Job]:
     needed = {need for job in workflow.jobs.values() for need in workflow.needed_by(job)}
+    is_checked = not _CHECKED_EVENTS.isdisjoint(workflow.events)
     return [
         job
         for job in workflow.jobs.values()
         if job.needs
-        and (
-            _judges_needs(job) or (job not in needed and job.steps and all(map(is_idle, job.steps)))
-        )
+        and (_judges_needs(job) or (is_checked and job not in needed and _is_placeholder(job)))
     ]
 
 
-def _judges_needs(job: Job) -> bool:
-    """A job whose `if` alone reads them, and that then does real work, only guards that work."""
-    places = [
-        path
-        for path, text in strings_in(job.data)
-        if "needs" in text.lower()
-        and any(any(_whole_needs(tree)) for tree in expressions_in(text, path[-1] == "if"))
-    ]
-    only_fails = job.steps and all(is_idle(step, _FAILING) for step in job.steps)
-    return bool(places) and (places != [("if",)] or bool(only_fails))
+def title(job: Job) -> str:
+    return f"{job.id} {to_text(job.data.get('name'))}".lower()
 
 
-def is_idle(step: Step, also: tuple[str, ...] = ()) -> bool:
-    """Whether the step only prints something, and that is not a result of the work."""
-    script = WRAPPED.sub(lambda found: "" if found[2] else found[0], step.run)
-    return (
-        "run" in step.data
-        and ".outputs." not in step.run
-        and all(
-            _IDLE_COMMAND.fullmatch(line.strip()) or line.strip() in also
-            for line in script.split("\n")
-        )
+def can_fail(job: Job) -> bool:
+    """Whether it has a step that is meant to fail."""
+    return any(
+        step.action == "re-actors/alls-green"
+        or _FAILS.search(code_of(WRAPPED.sub("_", step.run or to_text(step.inputs.get("script")))))
+        for step in job.steps
+        if step.data.get("continue-on-error") is not True
     )
 
 
-def _whole_needs(node: Expression) -> Iterator[bool]:
-    if node.kind == "context":
-        yield node.value == "needs"
-    elif not (node.kind == "index" and node.operands[0].kind == "context"):
-        for operand in node.operands:
-            yield from _whole_needs(operand)
+def sends_message(step: Step) -> bool:
+    return bool(_CHANNEL.search(repr({**step.data, "if": None})))
+
+
+def is_messenger(job: Job) -> bool:
+    return bool(_CHANNEL.search(f"{title(job)} {job.uses}")) or any(map(sends_message, job.steps))
+
+
+def only_informs(job: Job) -> bool:
+    return not can_fail(job) and bool(_MESSENGER_NAME.search(title(job)) or is_messenger(job))
+
+
+def _judges_needs(job: Job) -> bool:
+    """A job that reads results and then does real work only guards that work."""
+    text = repr(job.data).lower()
+    if not re.search(r"needs(?!'|\.[\w-]+\.outputs)", text) or not (read := results_read(job.data)):
+        return False
+    if ALL_NEEDS in results_read({**job.data, "if": None}):
+        return True
+    by_name = ALL_NEEDS not in read
+    return (
+        can_fail(job)
+        and not (by_name and "success" in job.condition and "failure" not in job.condition)
+        and all(_is_verdict(job, step) for step in job.steps)
+    )
+
+
+def _is_verdict(job: Job, step: Step) -> bool:
+    return bool(
+        only_prints(step)
+        or step.action in _PREPARES
+        or re.fullmatch(r"[\s;&]*(exit 1|false)\s*", code_of(WRAPPED.sub("", step.run)))
+        or results_read([step.data, job.data.get("env") if step.run else None])
+    )
+
+
+def _is_placeholder(job: Job) -> bool:
+    """It does nothing, and is named as a verdict, or as `test` is after `test-matrix`."""
+    name = title(job)
+    return (
+        bool(FINISH_NAME.search(name) or any(job.id in need for need in job.needs))
+        and not _MESSENGER_NAME.search(name)
+        and bool(job.steps)
+        and all(map(only_prints, job.steps))
+        and ".outputs." not in repr({**job.data, "if": None})
+    )

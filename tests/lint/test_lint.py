@@ -238,7 +238,7 @@ def test_an_upload_in_a_matrix_or_a_callee_counts(repo):
         "c.yml",
     )
     jobs = {
-        name: f"runs-on: x, steps: [{{uses: actions/download-artifact@v4, with: {{pattern: '{glob}'}}}}]"
+        name: f"needs: a, runs-on: x, steps: [{{uses: actions/download-artifact@v4, with: {{pattern: '{glob}'}}}}]"
         for name, glob in (("ok", "w-*"), ("bad", "w-2"))
     }
     with_jobs(repo, {"a": "uses: ./.github/workflows/c.yml", **jobs})

@@ -5,37 +5,93 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from generator.base.errors import listing
 from generator.lint.finding import Finding, Repository, live_jobs
 from generator.scripts.programs import test_program
-from generator.workflow.aggregates import aggregate_jobs, is_idle
+from generator.workflow.aggregates import (
+    FINISH_NAME,
+    aggregate_jobs,
+    can_fail,
+    only_informs,
+    title,
+)
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
-from generator.workflow.model import Job, Workflow
+from generator.workflow.model import Job, Workflow, strings_in
+from generator.workflow.need_results import (
+    ALL_NEEDS,
+    Ending,
+    only_prints,
+    reads_outputs,
+    results_read,
+)
 
 NAME = "gate-misses-job"
-_GATE_NAME = re.compile("(?i)finish|gate|required|all.?(green|checks|passed)")
-_MESSENGER = re.compile("(?i)notif|slack|discord|report|summary|comment")
+_ADVISORY = re.compile("(?i)advisory|non-?blocking|informational|optional|not required")
 
 
 def check(repository: Repository) -> Iterator[Finding]:
     for workflow in repository.linted:
         jobs = live_jobs(workflow)
-        gates = [job for job in aggregate_jobs(workflow) if job in jobs]
-        gates = [job for job in gates if _can_fail(job) or not _MESSENGER.search(job.id)]
+        gates = [job for job in aggregate_jobs(workflow) if job in jobs and not only_informs(job)]
         for gate in gates:
-            yield from _passes_anyway(workflow, gate)
+            yield from _passes_anyway(workflow, gate, gates)
         yield from _missed_jobs(repository, workflow, jobs, gates)
 
 
-def _passes_anyway(workflow: Workflow, gate: Job) -> Iterator[Finding]:
+def _passes_anyway(workflow: Workflow, gate: Job, gates: list[Job]) -> Iterator[Finding]:
     if _is_skipped(gate, failure=True):
         message = f"'{gate.id}' is skipped, and so passes, when a job that it needs fails"
         remedy = "Give it `if: always()`, and a step that fails unless every need passed."
         yield Finding(workflow.location((*gate.path, "if")), gate.id, message, remedy)
-    elif all(map(is_idle, gate.steps)) and gate.steps and _GATE_NAME.search(gate.id):
+    elif gate.steps and all(map(only_prints, gate.steps)) and FINISH_NAME.search(title(gate)):
         message = f"'{gate.id}' has no step that can fail, so it passes whatever fails"
         remedy = "Add a step that fails unless every need passed."
         yield Finding(workflow.location(gate.path), gate.id, message, remedy)
+    elif can_fail(gate) and not gate.data.get("continue-on-error"):
+        yield from _overlooked_results(workflow, gate, gates)
+
+
+def _overlooked_results(workflow: Workflow, gate: Job, gates: list[Job]) -> Iterator[Finding]:
+    live = live_jobs(workflow)
+    needs = [job for job in workflow.needed_by(gate) if job in live and not _is_advisory(gate, job)]
+    judged = [need for need in needs if Ending(workflow, gate, need).is_noticed()]
+    for need in needs if judged else ():
+        if (
+            need not in judged
+            and not reads_outputs(gate, need)
+            and not any(Ending(workflow, other, need).is_noticed() for other in gates)
+        ):
+            message = (
+                f"'{gate.id}' does not test the result of '{need.id}', so it passes when that fails"
+            )
+            remedy = f"Test `needs.{need.id}.result` too, or all of `needs.*.result`."
+            location = workflow.location((*gate.path, "needs"))
+            yield Finding(location, gate.id, message, remedy, need.id)
+    passed = [job for job in judged if not Ending(workflow, gate, job, "cancelled").is_noticed()]
+    if passed:
+        which = "a job that it needs" if passed == judged else listing(f"'{j.id}'" for j in passed)
+        message = f"'{gate.id}' tests only for `failure`, so it passes when {which} is cancelled"
+        remedy = "Fail on `cancelled` too, or on all but `success` and `skipped`."
+        yield Finding(workflow.location(gate.path), gate.id, message, remedy, "cancelled")
+
+
+def _is_advisory(gate: Job, need: Job) -> bool:
+    """The need may fail, or the finish job says so where it prints the result."""
+    lines = (line for _, text in strings_in(gate.data) for line in text.split("\n"))
+    return need.data.get("continue-on-error") is True or any(
+        f"needs.{need.id}.result" in line and _ADVISORY.search(line) for line in lines
+    )
+
+
+def _speaks_for_all(gate: Job, jobs: list[Job]) -> bool:
+    """One that names a few results may stand for just those, as `test-ok` does for `test`."""
+    read = results_read(gate.data)
+    if not read or ALL_NEEDS in read:
+        return True
+    if any(need in gate.id or gate.id in need for need in gate.needs):
+        return False
+    return bool(FINISH_NAME.search(title(gate))) or 2 * len(gate.needs) >= len(jobs)
 
 
 def _missed_jobs(
@@ -43,7 +99,8 @@ def _missed_jobs(
 ) -> Iterator[Finding]:
     """The jobs that no finish job needs, reported at the one that needs the most."""
     # One that only raises an alarm is nobody's required check.
-    verdicts = [gate for gate in gates if not _is_skipped(gate, failure=False) or _can_fail(gate)]
+    verdicts = [gate for gate in gates if not _is_skipped(gate, failure=False) or can_fail(gate)]
+    verdicts = [gate for gate in verdicts if _speaks_for_all(gate, jobs)]
     if not verdicts:
         return
     covered = {job for gate in gates for job in (gate, *workflow.needed_by(gate))}
@@ -61,10 +118,6 @@ def _is_skipped(job: Job, failure: bool) -> bool:
         return scope.truth(condition_tree(job.condition)) is False
     except ExpressionError:
         return False
-
-
-def _can_fail(job: Job) -> bool:
-    return any(re.search(r"\bexit [1-9]", step.run) for step in job.steps)
 
 
 def _can_matter(repository: Repository, workflow: Workflow, job: Job, gate: Job) -> bool:

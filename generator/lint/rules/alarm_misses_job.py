@@ -1,0 +1,83 @@
+"""A job that reports failures, and stays silent about one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from generator.lint.finding import Finding, Repository, live_jobs
+from generator.scripts.steps import is_off
+from generator.workflow.aggregates import is_messenger, sends_message
+from generator.workflow.evaluator import Scope
+from generator.workflow.model import Job, Workflow
+from generator.workflow.need_results import Ending, all_well, reads_outputs
+from generator.workflow.unknown import PartlyKnown
+
+NAME = "alarm-misses-job"
+_TESTS_RESULT = re.compile(r"(?i)failure|\.result\b|!\s*success\(")
+_HOUSEKEEPING = re.compile("(?i)clean|tear.?down|stop|summary|report|notif")
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for workflow in repository.linted:
+        if "failure" in workflow.text or ".result" in workflow.text:
+            jobs = live_jobs(workflow)
+            if alarms := [job for job in jobs if _is_alarm(workflow, job)]:
+                yield from _missed_jobs(workflow, jobs, alarms)
+
+
+def _is_alarm(workflow: Workflow, job: Job) -> bool:
+    """It, or its step that sends a message, runs only when something has failed."""
+    steps = [s for s in job.steps if _TESTS_RESULT.search(str(s.data.get("if")))]
+    if not (job.needs and (steps or _TESTS_RESULT.search(job.condition)) and is_messenger(job)):
+        return False
+    usual = all_well(workflow, job)
+    silent = [step for step in steps if sends_message(step) and usual.step_runs(step) is False]
+    return any(
+        ending.job_runs is not False
+        and (usual.job_runs is False or any(ending.step_runs(step) is not False for step in silent))
+        for ending in (Ending(workflow, job, need) for need in workflow.needed_by(job))
+    )
+
+
+def _missed_jobs(workflow: Workflow, jobs: list[Job], alarms: list[Job]) -> Iterator[Finding]:
+    """Each is reported at the alarm that waits for the most."""
+    alarm = max(alarms, key=lambda each: len(workflow.ancestors(each)))
+    awaited = workflow.ancestors(alarm)
+    others = [job for job in jobs if job not in alarms and _is_worth_an_alarm(workflow, job, alarm)]
+    # An alarm for a small part of the workflow, or named after its one job, is meant that way.
+    is_general = 2 * len(awaited) >= len(others) or "schedule" in workflow.events
+    is_general &= not any(need in alarm.id for need in alarm.needs)
+    for job in others:
+        if any(Ending(workflow, each, job).is_noticed() for each in alarms):
+            continue
+        if job.id in alarm.needs:
+            if reads_outputs(alarm, job):
+                continue
+            fault, remedy = "does not test the result of", f"Test `needs.{job.id}.result` too."
+        elif not is_general:
+            continue
+        elif job in awaited:
+            fault = "does not see the result of"
+            remedy = "Use `failure()`. The jobs in between end as `skipped`."
+        else:
+            fault, remedy = "does not need", "Add it to `needs`."
+        message = f"'{alarm.id}' {fault} '{job.id}', so it does not report when that fails"
+        yield Finding(workflow.location((*alarm.path, "needs")), alarm.id, message, remedy, job.id)
+
+
+def _is_worth_an_alarm(workflow: Workflow, job: Job, alarm: Job) -> bool:
+    events = (
+        Scope({"github": PartlyKnown("github", {"event_name": event})})
+        if event != "workflow_call"
+        else Scope()
+        for event in workflow.events
+    )
+    return (
+        not job.data.get("continue-on-error")
+        and not (job.needs and _HOUSEKEEPING.search(job.id))
+        and alarm not in workflow.ancestors(job)
+        and all_well(workflow, job).job_runs is not False
+        and not any(sends_message(s) and "failure" in str(s.data.get("if")) for s in job.steps)
+        and any(not is_off(job.data, scope) and not is_off(alarm.data, scope) for scope in events)
+    )

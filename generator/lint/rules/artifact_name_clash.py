@@ -1,0 +1,62 @@
+"""One artifact name uploaded twice in a run, which fails from version 4 of the action on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from generator.lint.finding import Finding, Repository
+from generator.workflow.artifacts import UPLOAD, Transfer
+
+NAME = "artifact-name-clash"
+_FIRST_IMMUTABLE_VERSION = 4
+
+
+def check(repository: Repository) -> Iterator[Finding]:
+    for run in repository.artifacts.runs(repository.linted_paths, "upload-artifact"):
+        if any("delete" in step.action for each in run for step in each.steps):
+            continue
+        by_name: dict[str, dict[object, Transfer]] = {}
+        for upload in run:
+            if upload.kind != UPLOAD or not upload.identity or _may_repeat(upload):
+                continue
+            earlier = by_name.setdefault(upload.identity, {})
+            first = next(filter(upload.runs_with, earlier.values()), None)
+            if first and _is_immutable(first) and _is_immutable(upload):
+                yield _finding(first, upload)
+            earlier.setdefault(upload.conditions, upload)
+
+
+def _may_repeat(upload: Transfer) -> bool:
+    return upload.may_fail or upload.steps[-1].inputs.get("overwrite") not in (None, False, "false")
+
+
+def _is_immutable(upload: Transfer) -> bool:
+    """A commit's version is known only from the comment beside it."""
+    assert upload.owner
+    uses = str(upload.steps[-1].data["uses"])
+    action, _, ref = uses.partition("@")
+    if re.fullmatch("[0-9a-f]{40}", ref):
+        comment = re.search(rf"{re.escape(uses)}.*#.*?\b(v\d+|\d+\.\d)", upload.owner.text)
+        ref = comment[1] if comment else ""
+    version = re.match(r"v?(\d{1,3})\b", ref)
+    is_new = int(version[1]) >= _FIRST_IMMUTABLE_VERSION if version else ref in ("main", "master")
+    return is_new and "pages" not in action
+
+
+def _finding(first: Transfer, second: Transfer) -> Finding:
+    job, remedy = second.job.id, "Give each upload its own name."
+    if parting := first.parting(second):
+        who = f"'{parting[0].job.id}' and '{parting[1].job.id}' both upload"
+    elif rows := [a.job for a, b in zip(first.places, second.places, strict=True) if a != b]:
+        who = f"several rows of the matrix of '{rows[0].id}' upload"
+        remedy = "Put what tells the rows apart in the name, or `${{ strategy.job-index }}`."
+    else:
+        who = f"two steps of '{job}' upload"
+    message = f"{who} '{second.name}', and the second upload of a name fails"
+    return Finding(second.location, job, message, remedy, _written_name(second))
+
+
+def _written_name(upload: Transfer) -> str:
+    """The same for all rows, so that they make one finding."""
+    return str(upload.steps[-1].inputs.get("name") or upload.name)
