@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from generator.base.errors import Location, WfgenError, suggest
+from generator.base.errors import Location, WfgenError, nearest
 from generator.cli import console
 from generator.cli.common import format_option, in_repository, project_if_sound, work_tree
 from generator.lint.finding import ERROR, Repository
@@ -45,7 +45,10 @@ def command(
     `# wfgen: ignore[RULE] REASON` in or above its step or job.
     """
     for rule in (rule for rule in rules if rule not in DESCRIPTIONS):
-        raise WfgenError(f"there is no rule '{rule}'", remedy=suggest(rule, DESCRIPTIONS))
+        meant = nearest(rule, DESCRIPTIONS)
+        remedy = f"Did you mean '{meant}'?" if meant else "Use one of these."
+        notes = [] if meant else sorted(DESCRIPTIONS)
+        raise WfgenError(f"there is no rule '{rule}'", remedy=remedy, notes=notes)
     tree = work_tree()
     paths = [in_repository(tree, file) for file in files]
     for path in (path for path in paths if not tree.exists(path)):

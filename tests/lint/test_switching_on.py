@@ -108,6 +108,7 @@ def test_rules_are_picked_by_name(old):
     assert len(found(old, "--rule", "missing-file", "--rule", "swallowed-failure")) == 2
     assert old.json("lint", "--rule", "missing-file", "--base", "HEAD", "w.yml")["left_out"] == 1
     assert "Did you mean 'missing-file'?" in old.error("lint", "--rule", "missing-files")
+    assert "\n  timeout-order\n" in old.error("lint", "--rule", "zzz")
     offered = ShellComplete(wfgen, {}, "wfgen", "").get_completions(["lint", "--rule"], "swal")
     assert [each.value for each in offered] == ["swallowed-failure"]
 

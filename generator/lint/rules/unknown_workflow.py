@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from functools import cache
 
 from generator.base.errors import nearest
 from generator.lint.finding import Finding, Repository
@@ -26,15 +27,18 @@ def check(repository: Repository) -> Iterator[Finding]:
     if not listeners or workflows.errors(workflows.paths):
         return
     titles = dict.fromkeys([*map(title_of, workflows), *_BUILT_IN])
+    # Many listeners may wait for one name.
+    is_known = cache(lambda name: name in titles or any(awaits([name], each) for each in titles))
+    remedy_for = cache(lambda name: _remedy(name, workflows))
     for listener in listeners:
         for index, name in enumerate(awaited_by(listener)):
-            if name in titles or name[:1] == "!" or any(awaits([name], each) for each in titles):
+            if name[:1] == "!" or is_known(name):
                 continue
             yield Finding(
                 listener.location(("on", "workflow_run", "workflows", index)),
                 None,
                 f"`workflow_run` waits for '{name}', but no workflow has that name",
-                _remedy(name, workflows),
+                remedy_for(name),
                 name,
             )
 
