@@ -41,7 +41,11 @@ def completed(situation: Situation, defaults: Situation) -> Situation:
     """An assumption about the event counts as its option does, so that filters see it too."""
     assumed = situation.assumption
     default = assumed("github.event.repository.default_branch") or defaults.default_branch
-    ref = assumed("github.ref") if event_named(situation.event).ref in (Ref.GIVEN, Ref.TAG) else ""
+    ref, kind = "", event_named(situation.event).ref
+    if kind in (Ref.GIVEN, Ref.TAG):
+        is_tag = kind is Ref.TAG or assumed("github.ref_type") == "tag"
+        folder = "refs/tags/" if is_tag else "refs/heads/"
+        ref = assumed("github.ref") or folder + assumed("github.ref_name")
     branch = ref.partition("refs/heads/")[2] or assumed(*_FILTERED_BRANCH)
     tag = ref.partition("refs/tags/")[2] or assumed("github.event.release.tag_name")
     return situation._replace(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from typing import Any
@@ -49,22 +49,31 @@ def _doubt(
             outcome.runs, outcome.reason, outcome.wants = "maybe", reason, wants
 
 
+@lru_cache(maxsize=1024)
+def _in_order(workflow: Workflow) -> dict[Job, list[Job]] | None:
+    """Each job with its ancestors, and after them. A workflow is simulated many times."""
+    graph = {job: workflow.needed_by(job) for job in workflow.jobs.values()}
+    try:
+        order = list(TopologicalSorter(graph).static_order())
+    except CycleError:
+        return None
+    return {job: list(workflow.ancestors(job)) for job in order}
+
+
 class _Simulator:
     def __init__(self, workflows: Workflows, situation: Situation) -> None:
         self.workflows, self.situation = workflows, situation
         self.budget = CallBudget()
 
     def jobs(self, workflow: Workflow, scope: Scope, callers: tuple[Job, ...]) -> list[Outcome]:
-        graph = {job: workflow.needed_by(job) for job in workflow.jobs.values()}
-        try:
-            order = list(TopologicalSorter(graph).static_order())
-        except CycleError:
-            return [Outcome(job, "no", "`needs` runs in a circle") for job in graph]
+        if (order := _in_order(workflow)) is None:
+            return [
+                Outcome(job, "no", "`needs` runs in a circle") for job in workflow.jobs.values()
+            ]
         done: dict[Job, Outcome] = {}
-        for job in order:
-            ancestors = [done[ancestor] for ancestor in workflow.ancestors(job)]
-            done[job] = self._job(workflow, job, scope, ancestors, callers)
-        return [done[job] for job in graph]
+        for job, ancestors in order.items():
+            done[job] = self._job(workflow, job, scope, [done[each] for each in ancestors], callers)
+        return [done[job] for job in workflow.jobs.values()]
 
     def _job(
         self,

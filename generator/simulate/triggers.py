@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ _USUAL_ACTIONS = ("opened", "synchronize", "reopened")
 _MOST_FILES = 3_000
 _FILTERS = [kind + end for kind in ("branches", "tags", "paths") for end in ("", "-ignore")]
 _KNOWN_KEYS = {*_FILTERS, "types", "workflows"}
+_SKIP = re.compile(r"\[(skip ci|ci skip|no ci|skip actions|actions skip)\]")
 _RUN_NAME = "github.event.workflow_run.name"
 
 
@@ -52,6 +54,13 @@ def _obstacles(workflow: Workflow, situation: Situation) -> Iterator[Trigger]:
         yield Trigger(None, f"wfgen does not follow `{key}` of {event}")
     if event == "workflow_run":
         yield from _by_workflow(settings, situation.assumption(_RUN_NAME))
+    if event == "push" and _SKIP.search(situation.assumption("github.event.head_commit.message")):
+        yield Trigger(False, "the commit's message asks to skip it")
+    yield from _by_filters(settings, situation)
+
+
+def _by_filters(settings: dict[str, Any], situation: Situation) -> Iterator[Trigger]:
+    event = situation.event
     is_tag = event == "push" and bool(situation.tag)
     kind, other = ("tags", "branches") if is_tag else ("branches", "tags")
     if event == "push" and _filter(settings, other) and not _filter(settings, kind):
