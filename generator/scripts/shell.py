@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 # Stands in a word for a part that only a run could tell.
 UNKNOWN = "⁇"
+# Stands for the checkout's folder.
+WORKSPACE = "/github/workspace"
+_UNKNOWN_FOLDER = re.compile(f"^(?!{WORKSPACE})[/~-]|{UNKNOWN}")
 _BRANCHING = (
     "if_statement",
     "case_statement",
@@ -119,9 +122,7 @@ class _Reader:
         if words[0] == "set":
             self.set_options(words[1:])
         elif words[0] in ("cd", "pushd", "popd"):
-            plain = (
-                len(words) == 2 and not branching and not re.search(f"^[/~-]|{UNKNOWN}", words[1])
-            )
+            plain = len(words) == 2 and not branching and not _UNKNOWN_FOLDER.search(words[1])
             self.folder = (
                 posixpath.join(self.folder, words[1]) if plain and self.folder is not None else None
             )

@@ -15,7 +15,7 @@ from generator.base.errors import Location, WfgenError
 from generator.scripts.cases import Cases, inputs_in, read_by_job
 from generator.scripts.cases import is_always_off as is_always_off
 from generator.scripts.cases import is_off as is_off
-from generator.scripts.shell import UNKNOWN, Command, commands_in
+from generator.scripts.shell import UNKNOWN, WORKSPACE, Command, commands_in
 from generator.workflow.actions import Action, Actions
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, expressions_in
@@ -26,8 +26,6 @@ from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.reader import Scalar, locate
 from generator.yamlfile.scalars import to_text
 
-# Stands for the checkout's folder.
-WORKSPACE = "/github/workspace"
 _VARYING = re.compile(r"(?i)\b(inputs|matrix|strategy)\b")
 _SYSTEMS = {"Windows": r"windows|\bwin(\d+|\b)", "macOS": "macos", "Linux": "ubuntu|linux"}
 

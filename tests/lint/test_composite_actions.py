@@ -43,7 +43,7 @@ def test_inputs_pass_through_actions_that_even_use_each_other(repo):
 
 
 def test_the_actions_own_folder_is_understood(repo):
-    scripts = ("${{ github.action_path }}/a.sh", "bash $GITHUB_ACTION_PATH/b.sh")
+    scripts = ("${{ github.action_path }}/a.sh", "cd $GITHUB_ACTION_PATH && ./b.sh")
     action(repo, *(f"{{shell: bash, run: '{script}'}}" for script in scripts))
     use(repo)
     assert found(repo) == [("missing-file", ACTION, 6), ("missing-file", ACTION, 7)]

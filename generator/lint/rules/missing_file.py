@@ -11,8 +11,8 @@ from generator.base.file_index import FileIndex
 from generator.base.snapshot import YAML_SUFFIXES
 from generator.lint.finding import Finding, Repository
 from generator.scripts.programs import files_run, without_template_suffix
-from generator.scripts.shell import UNKNOWN
-from generator.scripts.steps import WORKSPACE, StepRun
+from generator.scripts.shell import UNKNOWN, WORKSPACE
+from generator.scripts.steps import StepRun
 from generator.workflow.actions import METADATA_NAMES
 from generator.workflow.model import Step, strings_in
 from generator.yamlfile.scalars import to_text
