@@ -42,6 +42,14 @@ class FileIndex:
                 path = folder
         return found
 
+    @cached_property
+    def _names(self) -> str:
+        return "/".join(set("/".join(self.paths).split("/")))
+
+    def has_word(self, word: str) -> bool:
+        """Whether it is part of the name of any file or folder."""
+        return word in self._names
+
     def starting_with(self, prefix: str) -> list[str]:
         paths = self.paths
         return paths[bisect_left(paths, prefix) : bisect_left(paths, f"{prefix}\U0010ffff")]

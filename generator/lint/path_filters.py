@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from generator.base.errors import Location
@@ -19,6 +19,8 @@ from generator.yamlfile.reader import KeyPath
 _EVENTS = ("push", "pull_request", "pull_request_target")
 # Whatever may be more than its own text in either dialect. `?` and `+` bind the letter before.
 _SPECIAL = re.compile(r"[!@*?+]?[(\[{].*|.?[?+]|\\.?|\*", re.DOTALL)
+# `{js,ts}` or `@(js|ts)`, unless what follows makes it optional.
+_CHOICE = re.compile(r"\{([\w.-]+(?:,[\w.-]+)+)\}(?![?+])|(?<![!*?+])@?\(([\w.|-]+)\)(?![?+])")
 
 
 class Glob(NamedTuple):
@@ -35,14 +37,15 @@ class Glob(NamedTuple):
     def is_literal(self) -> bool:
         return self.prefix == self.text
 
-    def among(self, paths: Iterable[str]) -> Iterator[str]:
+    def among(self, paths: Sequence[str]) -> Iterator[str]:
         """Matching is slow, so only paths that have all of its plain words get that far."""
-        for word in re.split("/+", _SPECIAL.sub("/", self.text)) if "|" not in self.text else ():
-            paths = [path for path in paths if word in path] if word else paths
+        for words in self._required_words():
+            paths = [path for word in words for path in paths if word in path]
         return filter(self._matches, paths)
 
     def files(self, index: FileIndex) -> Iterator[str]:
-        return self.among(index.starting_with(self.prefix.rstrip("/")))
+        may_match = all(any(map(index.has_word, words)) for words in self._required_words())
+        return self.among(index.starting_with(self.prefix.rstrip("/")) if may_match else [])
 
     def is_dead(self, index: FileIndex) -> bool:
         return not self.enters_submodule(index) and not any(self.files(index))
@@ -54,6 +57,16 @@ class Glob(NamedTuple):
             prefix and "**" in self.text and any(s.startswith(prefix) for s in index.submodules)
         )
         return bool(is_above) or prefix.startswith(index.submodules)
+
+    def _required_words(self) -> Iterator[list[str]]:
+        """A path that matches has a word of each list."""
+        text = _CHOICE.sub("*", self.text) if self.is_picomatch else self.text
+        if "|" in text:
+            return
+        yield from ([word] for word in _SPECIAL.sub("/", text).split("/") if word)
+        # Inside other brackets, a choice may be optional or negated.
+        if text != self.text and not re.search(r"[(\[{\\]", text):
+            yield from (re.split("[,|]", "".join(each)) for each in _CHOICE.findall(self.text))
 
     def _matches(self, path: str) -> bool:
         try:

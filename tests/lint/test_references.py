@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from generator.lint.path_filters import Glob
+
 JOB = "jobs:\n  a: {runs-on: x, steps: [run: make]}\n"
 CHECKOUT = {"uses": "actions/checkout@v4"}
 
@@ -46,6 +48,21 @@ def code(repo):
 def test_path_filters(code, filters, remedies):
     code.workflow("w.yml", f"on:\n  push: {{{filters}}}\n  pull_request: {{{filters}}}\n{JOB}")
     assert [f["remedy"] for f in findings(code, "dead-path-filter")] == remedies
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "src/*.{js,py}",
+        "@(lib|src)/a.py",
+        "src/?(x|y)a.py",
+        "src/!(b|c).py",
+        "src/(x)?a.py",
+        "x|src/*",
+    ],
+)
+def test_the_search_for_plain_words_loses_no_match(pattern):
+    assert list(Glob(pattern, is_picomatch=True).among(["src/a.py", "b"])) == ["src/a.py"]
 
 
 def test_a_pattern_of_paths_filter_is_found_on_its_line(code):
@@ -168,8 +185,8 @@ def test_only_a_composite_action_shows_what_it_reads(repo, using, count):
     ("file", "count"), [("action.yaml", 0), ("Dockerfile", 0), ("actions.yml", 1)]
 )
 def test_a_local_action_needs_its_metadata(repo, file, count):
-    repo.write(f"act/{file}", "runs: {using: node24, main: a.js}\n")
-    with_steps(repo, CHECKOUT, {"uses": "./act/"})
+    repo.write(f".github/actions/build/{file}", "runs: {using: node24, main: a.js}\n")
+    with_steps(repo, CHECKOUT, {"uses": "./.github/actions/build/"})
     assert len(findings(repo, "missing-file")) == count
 
 

@@ -15,6 +15,8 @@ NAME = "dead-path-filter"
 # How alike two names in one folder are if one is a slip for the other.
 _SLIP = 0.85
 _MOST_TRIED = 20
+# Comparing names is slow, and among very many some are always alike.
+_MOST_COMPARED = 500
 
 
 def check(repository: Repository) -> Iterator[Finding]:
@@ -87,8 +89,8 @@ def _respelt(place: str, files: FileIndex) -> Iterator[str]:
     for at, part in enumerate(parts):
         folder = "".join(f"{each}/" for each in parts[:at])
         if not files.starting_with(f"{folder}{part}/"):
-            below = {path[len(folder) :].partition("/")[0] for path in files.starting_with(folder)}
-            names = {name.lower(): name for name in sorted(below)}
+            below = files.snapshot.names(folder.rstrip("/"))
+            names = {name.lower(): name for name in below if len(below) <= _MOST_COMPARED}
             for name in get_close_matches(part.lower(), names, cutoff=_SLIP):
                 yield "/".join([*parts[:at], names[name], *parts[at + 1 :]])
             return

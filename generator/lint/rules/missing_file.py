@@ -85,6 +85,8 @@ def _is_missing(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
     """The cheap questions come first. The last two list the repository and search the job."""
     # An action may well be called `build`.
     below = path.removeprefix(f"{run.action.folder}/") if run.action else path
+    if run.step.local_path is not None and path.startswith(".github/"):
+        below = posixpath.basename(path)
     if path == "." or _NOT_OURS.search(below) or files.has(path):
         return False
     # `$/` is read from this commit, whatever the job checks out.
