@@ -92,8 +92,11 @@ def _is_missing(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
     # `$/` is read from this commit, whatever the job checks out.
     if to_text(run.step.data.get("uses")).startswith("$/"):
         return True
+    # In a container it may be another project's, unless its folders are ours.
+    top = "/".join(posixpath.dirname(path).split("/")[:2])
     return (
         _checks_out_only_this(run.steps_so_far)
+        and (exact or (top != "" and files.has(top, anywhere=True)))
         and not files.has(path, anywhere=not exact)
         and not _may_arrive(run, path, exact, files)
     )
@@ -102,9 +105,6 @@ def _is_missing(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
 def _may_arrive(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
     """Whether a step may write or fetch the file."""
     folder, name = posixpath.split(path)
-    # In a container it may be another project's, unless its folders are ours.
-    if not (exact or (folder and files.has("/".join(folder.split("/")[:2]), anywhere=True))):
-        return True
     if name in map(without_template_suffix, files.snapshot.names(folder)):
         return True
     earlier = run.steps_so_far
