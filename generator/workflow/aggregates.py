@@ -45,13 +45,29 @@ def title(job: Job) -> str:
 
 
 def can_fail(job: Job) -> bool:
-    """Whether it has a step that is meant to fail."""
-    return any(
-        step.action == "re-actors/alls-green"
-        or _FAILS.search(code_of(WRAPPED.sub("_", step.run or to_text(step.inputs.get("script")))))
+    return any(map(_is_meant_to_fail, job.steps))
+
+
+def deciding_steps(job: Job) -> list[Step]:
+    """All but those that only write a summary or a message."""
+    return [
+        step
         for step in job.steps
-        if step.data.get("continue-on-error") is not True
-    )
+        if _is_meant_to_fail(step)
+        or "id" in step.data
+        or "GITHUB_ENV" in step.run
+        or not (sends_message(step) or re.search("STEP_SUMMARY|createComment", repr(step.data)))
+    ]
+
+
+def _is_meant_to_fail(step: Step) -> bool:
+    if step.data.get("continue-on-error") is True:
+        return False
+    if script := step.run or to_text(step.inputs.get("script")):
+        return bool(_FAILS.search(code_of(WRAPPED.sub("_", script))))
+    # As re-actors/alls-green does.
+    judges = FINISH_NAME.search(step.action) and results_read(step.inputs)
+    return bool(judges) and not sends_message(step)
 
 
 def sends_message(step: Step) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location
@@ -28,7 +28,10 @@ _DEFAULT_NAMES = {
 _SYSTEMS = {"ubuntu": "Linux", "windows": "Windows", "macos": "macOS"}
 # Unknown, but the same wherever the run reads it.
 _RUN_WIDE = re.compile(r"(github\.(?!job|action|workspace)|vars\.|inputs\.|needs |runs-on )")
-_ALWAYS = ("always()", "success()", "!cancelled()")
+_PER_ROW = re.compile(r"(?i)\b(matrix|strategy|runner|env)[.\[)]|'[.$]/")
+_PER_CASE = re.compile(r"(?i)\b(matrix|strategy|runner|env|inputs)\b")
+# `success()` and `!cancelled()`, as `_identity` spells them.
+_USUAL = ("success()", "!(cancelled())")
 
 
 class Place(NamedTuple):
@@ -67,6 +70,8 @@ class Transfer(NamedTuple):
     def matches(self, other: Transfer) -> bool:
         """Whether their names can be the same."""
         one, two = self.name, other.name
+        if "*" not in one + two:
+            return one == two
         if "*" not in one or "*" not in two:
             return fnmatchcase(one, two) or fnmatchcase(two, one)
         starts, ends = (sorted((g.split("*")[i] for g in (one, two)), key=len) for i in (0, -1))
@@ -89,6 +94,8 @@ class Artifacts:
     def __init__(self, workflows: Workflows) -> None:
         self._workflows, self._actions = workflows, Actions(workflows)
         self._run = cache(self._transfers)
+        self._mentions = cache(self._has_word)
+        self._steps = cache(lambda owner: list(filter(self._may_transfer, owner.steps)))
 
     def runs(self, paths: Iterable[str], word: str) -> Iterator[list[Transfer]]:
         """Each run that one of these workflows is part of, and whose text has the word."""
@@ -101,7 +108,7 @@ class Artifacts:
             if any(self._mentions(member, word) for member in members):
                 yield self._run(root)
 
-    def _mentions(self, workflow: Workflow, word: str) -> bool:
+    def _has_word(self, workflow: Workflow, word: str) -> bool:
         text = workflow.text
         return word in text or (
             ("./" in text or "$/" in text)
@@ -117,14 +124,16 @@ class Artifacts:
         call = [(place.job.id, place.row) for place in way.places]
         scope = scope.having(needs=Unknown.at(f"needs {call}"))
         for job in workflow.jobs.values():
-            steps = [step for step in job.steps if self._may_transfer(step)]
-            if not (steps or job.uses) or not (entered := _entered(way, job.data, scope)):
+            steps, called = self._steps(job), self._workflows.get(job.callee)
+            matters = self._may_lead_to_one(called) if called else steps or job.uses
+            if not matters or not (entered := _entered(way, job.data, scope)):
                 continue
             rows = instances(job, scope)
             callers = tuple(place.job for place in way.places)
             callee = budget.callee(self._workflows, job, callers, len(rows))
-            if callee and not self._may_lead_to_one(callee):
-                continue
+            # Two rows show all that more could, if the steps do not tell them apart.
+            if steps and not _PER_ROW.search(repr([step.data for step in steps])):
+                rows = rows[:2]
             for number, row in enumerate(rows):
                 here = entered._replace(places=(*way.places, Place(workflow, job, number)))
                 if callee:
@@ -160,7 +169,7 @@ class Artifacts:
                 inputs = {name: dig(spec, "default") for name, spec in declared} | given
                 texts = {name: to_text(value) for name, value in inputs.items()}
                 inner = scope.having(inputs=_as_texts(scope.resolve(texts)))
-                inside = list(filter(self._may_transfer, action.steps))
+                inside = self._steps(action)
                 yield from self._in_steps(action, inside, inner, here)
             elif step.action == "actions/download-artifact":
                 if "run-id" not in given and "artifact-ids" not in given:
@@ -191,27 +200,47 @@ def _on_runner(workflow: Workflow, row: Instance) -> Scope:
 
 
 def _with_env(scope: Scope, owner: Workflow, part: dict[str, Any]) -> Scope:
-    """A variable that some script assigns stays unknown."""
-    declared = {
-        name: Unknown() if f"{name}=" in owner.text else scope.resolve(value)
-        for name, value in as_mapping(part.get("env")).items()
-        if f"env.{name}" in owner.text
-    }
+    env = as_mapping(part.get("env"))
+    declared = {name: scope.resolve(env[name]) for name in env.keys() & _fixed_variables(owner)}
+    if not declared:
+        return scope
     return scope.having(env=PartlyKnown("env", scope.contexts["env"] | declared))
+
+
+@lru_cache(maxsize=1024)
+def _fixed_variables(owner: Workflow) -> set[str]:
+    """Those that an expression reads, and that no script assigns."""
+    return {
+        name for name in set(re.findall(r"env\.(\w+)", owner.text)) if f"{name}=" not in owner.text
+    }
 
 
 def _entered(way: Transfer, part: dict[str, Any], scope: Scope) -> Transfer | None:
     """With the conditions of a job or a step added, or None if one of them is false."""
-    pending = expressions_in(to_text(part["if"]), condition=True)[:] if "if" in part else []
-    conditions = set(way.conditions)
+    if "if" not in part:
+        return way
+    text = to_text(part["if"])
+    call = scope.contexts["needs"]
+    own = _undecided(text, scope) if _PER_CASE.search(text) else _undecided_in_call(text, call)
+    return None if own is None else way._replace(conditions=way.conditions | own)
+
+
+@lru_cache(maxsize=4096)
+def _undecided_in_call(condition: str, needs: Unknown) -> set[str | None] | None:
+    """Most conditions are the same for every row, and many jobs have the same one."""
+    return _undecided(condition, Scope({"needs": needs}))
+
+
+def _undecided(condition: str, scope: Scope) -> set[str | None] | None:
+    pending, conditions = list(expressions_in(condition, condition=True)), set[str | None]()
     for tree in pending:
         if tree.kind == "&&":
             pending += tree.operands
         elif (truth := scope.truth(tree)) is False:
             return None
-        elif truth is None and str(tree) not in _ALWAYS:
-            conditions.add(_identity(tree, scope))
-    return way._replace(conditions=frozenset(conditions))
+        elif truth is None and (identity := _identity(tree, scope)) not in _USUAL:
+            conditions.add(identity)
+    return conditions
 
 
 def _named(way: Transfer, kind: str, name: Any, scope: Scope) -> Transfer:
@@ -224,7 +253,7 @@ def _named(way: Transfer, kind: str, name: Any, scope: Scope) -> Transfer:
 
 def _identity(tree: Expression, scope: Scope) -> str | None:
     """Equal for expressions that have one value in a run. None if it may differ from job to job."""
-    if tree.dotted or tree.kind == "context":
+    if tree.dotted or tree.kind in ("context", "literal"):
         value = scope.evaluate(tree)
         if not isinstance(value, Unknown):
             return repr(value)
@@ -234,4 +263,4 @@ def _identity(tree: Expression, scope: Scope) -> str | None:
     operands = [_identity(operand, scope) for operand in tree.operands]
     if None in operands or tree.value == "hashfiles":
         return None
-    return f"{tree.kind} {tree.value}({', '.join(map(str, operands))})"
+    return f"{tree.value or tree.kind}({', '.join(map(str, operands))})"

@@ -33,6 +33,7 @@ _COMMENTARY = re.compile(
     rf"""(?:^|\s)(?:\#|//\s).*
        | \b(?:echo|printf|Write-Host)\b{_TEXT}
          (?:>&2|>>\s*"?\$\{{?GITHUB_STEP_SUMMARY\}}?"?|(?=;|&&|$))
+       | ^\s*cat\b(?=.*GITHUB_STEP_SUMMARY).*<<-?\ ?["']?(\w+).*\n(?:.*\n)*?\s*\1$
        | ^\s*(?:print|console\.log|core\.(?:info|notice|warning))\([^;\n]*\);?$
        | ^\s*(?:\w+\ )?(?:icon|emoji)\ ?=.*""",
     re.VERBOSE | re.MULTILINE,
@@ -70,6 +71,7 @@ def reads_outputs(job: Job, need: Job) -> bool:
     return f"needs.{need.id}.outputs".lower() in repr(job.data).lower()
 
 
+@lru_cache(maxsize=1024)
 def code_of(script: str) -> str:
     """The script without what only speaks to people."""
     return _COMMENTARY.sub("", script)
@@ -112,14 +114,14 @@ class Ending:
     def step_runs(self, step: Step) -> bool | None:
         return _truth(to_text(step.data.get("if")), self._scope)
 
-    def is_noticed(self) -> bool:
-        """Whether the job may do something that it does not when all goes well."""
+    def is_noticed(self, by: list[Step] | None = None) -> bool:
+        """Whether the job, or these steps of it, may do what they do not when all goes well."""
         usual = all_well(self._workflow, self._job)
         if self.job_runs is False:
             return False
         if usual.job_runs is False or self._job.uses:
             return usual.job_runs is False or self._reaches(self._job.data.get("with"), usual)
-        return any(self._step_notices(step, usual) for step in self._job.steps)
+        return any(self._step_notices(step, usual) for step in by or self._job.steps)
 
     def _step_notices(self, step: Step, usual: Ending) -> bool:
         if only_prints(step):

@@ -55,6 +55,7 @@ def test_the_rows_of_a_matrix(repo, step, expected):
 
 def test_two_uploads_clash_unless_their_conditions_may_exclude_each_other(repo):
     assert rules(repo, a=job(up(), up())) == CLASH
+    assert rules(repo, a=job(up(when="success()"), up(when="!cancelled()"))) == CLASH
     assert rules(repo, a=job(up()), b=job(up(when="vars.X"))) == CLASH
     assert rules(repo, a=job(up(when="vars.X")), b=job(up(when="vars.Y"))) == []
     assert rules(repo, a=job(up(), up(when="failure()"))) == []

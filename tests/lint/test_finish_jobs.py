@@ -43,6 +43,7 @@ def script(code):
         finish({"run": "exit 1"}) | {"if": f"always() && {ANY_FAILED}"},
         finish({"run": f'if [ "${{{{ {ANY_FAILED} }}}}" = true ]; then exit 1; fi'}),
         finish(loop("[ $r = failure ]")),
+        finish({"run": f"summarise {UNIT} success >> $GITHUB_STEP_SUMMARY"}, fails_if(ANY_FAILED)),
         finish(
             {"run": f"[ {UNIT} = success ] || exit 1\nif [ '{GPU}' = failure ]; then exit 1; fi"}
         ),
@@ -85,9 +86,16 @@ def test_a_result_that_is_only_printed_is_left_out(repo):
     assert about(repo, job, gpu={"continue-on-error": True}) == []
 
 
+def test_a_result_is_left_out_of_an_action_or_stands_only_in_a_summary(repo):
+    assert about(repo, finish({"uses": "acme/all-passed@v1", "with": {"of": UNIT}})) == ["gpu"]
+    summary = f"cat >> $GITHUB_STEP_SUMMARY <<EOF\n{GPU}\nEOF\ntest {UNIT} = success"
+    assert about(repo, finish({"run": summary})) == ["gpu"]
+
+
 def test_a_failure_shows_through_the_job_that_it_skips_unless_that_may_be_skipped(repo):
     chain = {"unit": {"needs": "gpu"}}
     assert about(repo, finish({"run": f"test {UNIT} = success"}), **chain) == []
+    assert about(repo, finish({"run": f"test {UNIT} = success"}, needs="unit"), **chain) == []
     lenient = f"case {UNIT} in success|skipped) ;; *) exit 1;; esac"
     assert about(repo, finish({"run": lenient}), **chain) == ["gpu"]
 

@@ -11,14 +11,13 @@ NAME = "artifact-never-uploaded"
 
 
 def check(repository: Repository) -> Iterator[Finding]:
-    runs = repository.artifacts.runs
-    for run in runs(repository.linted_paths, "download-artifact"):
-        for download in run:
-            if download.kind != DOWNLOAD or download.name == "*" or download.may_fail:
-                continue
+    callers_of = repository.workflows.callers_of
+    for run in repository.artifacts.runs(repository.linted_paths, "download-artifact"):
+        for download in {(t.job, t.name): t for t in run if t.kind == DOWNLOAD}.values():
             # A called workflow may have the step for the sake of another caller.
-            others = runs([p.workflow.path for p in download.places[1:]], "download-artifact")
-            if not _may_upload(run, download) and not any(_may_upload(r, download) for r in others):
+            is_shared = any(callers_of(place.workflow.path)[1:] for place in download.places[1:])
+            is_optional = download.may_fail or (is_shared and download.conditions)
+            if download.name != "*" and not is_optional and not _may_upload(run, download):
                 job, name = download.job.id, download.name
                 message = f"'{job}' downloads '{name}', which nothing in its run uploads"
                 remedy = "Mend the name, or remove the step."
@@ -26,8 +25,7 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 
 def _may_upload(run: list[Transfer], download: Transfer) -> bool:
-    return any(
-        set(each.places[0].workflow.events) == {"workflow_call"}  # Its caller is elsewhere.
-        or (each.kind != DOWNLOAD and each.matches(download))
-        for each in run
+    is_called_from_elsewhere = set(download.places[0].workflow.events) == {"workflow_call"}
+    return is_called_from_elsewhere or any(
+        each.kind != DOWNLOAD and each.matches(download) for each in run
     )

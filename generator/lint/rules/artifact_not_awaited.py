@@ -16,10 +16,10 @@ _WAITS = re.compile(r"(?i)\b(a?wait|poll).*(job|artifact|build|check|workflow|up
 
 def check(repository: Repository) -> Iterator[Finding]:
     for run in repository.artifacts.runs(repository.linted_paths, "download-artifact"):
-        # The rows of a matrix mostly ask for the same.
-        downloads = {(tuple(p.job for p in t.places), t.name): t for t in run if t.kind == DOWNLOAD}
-        for download in downloads.values():
-            for upload in [] if download.may_fail else _unawaited(download, run):
+        # The rows of a matrix mostly do the same.
+        distinct = list({(t.kind, t.name, *(p.job for p in t.places)): t for t in run}.values())
+        for download in (each for each in distinct if each.kind == DOWNLOAD):
+            for upload in [] if download.may_fail else _unawaited(download, distinct):
                 parting = download.parting(upload)
                 assert parting
                 (workflow, job, _), uploader = parting[0], parting[1].job.id
@@ -34,7 +34,9 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 
 def _unawaited(download: Transfer, run: list[Transfer]) -> list[Transfer]:
-    matching = [each for each in run if each.kind != DOWNLOAD and download.matches(each)]
+    names = {each.name: each for each in run if each.kind != DOWNLOAD}
+    wanted = {name for name, each in names.items() if download.matches(each)}
+    matching = [each for each in run if each.name in wanted and each.kind != DOWNLOAD]
     # A called workflow that also runs on its own is not meant to take its caller's artifacts.
     for depth, place in enumerate(download.places):
         if depth and set(place.workflow.events) - {"workflow_call", "workflow_dispatch"}:
@@ -42,11 +44,11 @@ def _unawaited(download: Transfer, run: list[Transfer]) -> list[Transfer]:
     apart = [each for each in matching if download.parting(each)]
     open_ = [each for each in apart if not _needs(download, each)]
     uploads = [each for each in open_ if each.kind == UPLOAD and each.name != "*"]
-    if len(open_) == len(matching):
+    if not uploads or len(open_) == len(matching):
         # Nothing that it waits for has any.
         return [each for each in uploads if download.name != "*" or not _needs(each, download)]
     # A pattern is for all that match it, unless they come later or another job collects them.
-    collectors = [each for each in run if each.kind == DOWNLOAD and each.name == download.name]
+    collectors = [each for each in run if each.kind == DOWNLOAD and "*" in each.name[1:]]
     inputs = download.steps[-1].inputs
     is_pattern = "name" not in inputs and download.identity == f"{download.name}[]"
     return [
@@ -54,7 +56,7 @@ def _unawaited(download: Transfer, run: list[Transfer]) -> list[Transfer]:
         for each in (uploads if is_pattern and download.name != "*" else ())
         if download.matches(each._replace(name=each.name.replace("*", "\0")))
         and not _needs(each, download)
-        and not any(_needs(collector, each) for collector in collectors)
+        and not any(other.matches(each) and _needs(other, each) for other in collectors)
         and each.runs_with(download)
         and not any(other.name == each.name for other in apart if _needs(download, other))
     ]

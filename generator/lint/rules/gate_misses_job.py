@@ -12,12 +12,13 @@ from generator.workflow.aggregates import (
     FINISH_NAME,
     aggregate_jobs,
     can_fail,
+    deciding_steps,
     only_informs,
     title,
 )
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
-from generator.workflow.model import Job, Workflow, strings_in
+from generator.workflow.model import Job, Workflow
 from generator.workflow.need_results import (
     ALL_NEEDS,
     Ending,
@@ -53,14 +54,16 @@ def _passes_anyway(workflow: Workflow, gate: Job, gates: list[Job]) -> Iterator[
 
 
 def _overlooked_results(workflow: Workflow, gate: Job, gates: list[Job]) -> Iterator[Finding]:
-    live = live_jobs(workflow)
+    live, steps = live_jobs(workflow), deciding_steps(gate)
     needs = [job for job in workflow.needed_by(gate) if job in live and not _is_advisory(gate, job)]
-    judged = [need for need in needs if Ending(workflow, gate, need).is_noticed()]
+    judged = [need for need in needs if Ending(workflow, gate, need).is_noticed(steps)]
     for need in needs if judged else ():
         if (
             need not in judged
             and not reads_outputs(gate, need)
-            and not any(Ending(workflow, other, need).is_noticed() for other in gates)
+            and not any(
+                Ending(workflow, other, need).is_noticed() for other in gates if other is not gate
+            )
         ):
             message = (
                 f"'{gate.id}' does not test the result of '{need.id}', so it passes when that fails"
@@ -68,7 +71,9 @@ def _overlooked_results(workflow: Workflow, gate: Job, gates: list[Job]) -> Iter
             remedy = f"Test `needs.{need.id}.result` too, or all of `needs.*.result`."
             location = workflow.location((*gate.path, "needs"))
             yield Finding(location, gate.id, message, remedy, need.id)
-    passed = [job for job in judged if not Ending(workflow, gate, job, "cancelled").is_noticed()]
+    passed = [
+        job for job in judged if not Ending(workflow, gate, job, "cancelled").is_noticed(steps)
+    ]
     if passed:
         which = "a job that it needs" if passed == judged else listing(f"'{j.id}'" for j in passed)
         message = f"'{gate.id}' tests only for `failure`, so it passes when {which} is cancelled"
@@ -78,9 +83,10 @@ def _overlooked_results(workflow: Workflow, gate: Job, gates: list[Job]) -> Iter
 
 def _is_advisory(gate: Job, need: Job) -> bool:
     """The need may fail, or the finish job says so where it prints the result."""
-    lines = (line for _, text in strings_in(gate.data) for line in text.split("\n"))
+    said = (line for step in gate.steps for line in step.run.split("\n"))
     return need.data.get("continue-on-error") is True or any(
-        f"needs.{need.id}.result" in line and _ADVISORY.search(line) for line in lines
+        f"needs.{need.id}.result" in line and _ADVISORY.search(line.replace(need.id, ""))
+        for line in said
     )
 
 
@@ -105,8 +111,14 @@ def _missed_jobs(
         return
     covered = {job for gate in gates for job in (gate, *workflow.needed_by(gate))}
     widest = max(verdicts, key=lambda gate: len(gate.needs))
+    # One that refuses a skipped job also sees the failure that skipped it.
+    is_strict = can_fail(widest) and "skip" not in repr(widest.data)
     for job in jobs:
-        if job not in covered and _can_matter(repository, workflow, job, widest):
+        if job in covered or (
+            is_strict and Ending(workflow, widest, job).is_noticed(deciding_steps(widest))
+        ):
+            continue
+        if _can_matter(repository, workflow, job, widest):
             message = f"'{widest.id}' does not need '{job.id}', so it can pass when that fails"
             location = workflow.location((*widest.path, "needs"))
             yield Finding(location, widest.id, message, "Add it to `needs`.", job.id)
