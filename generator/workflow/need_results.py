@@ -24,6 +24,7 @@ from generator.workflow.unknown import PartlyKnown, Unknown
 from generator.yamlfile.scalars import to_text
 
 ALL_NEEDS = "*"
+_AFTER_FAILURE = Scope(status={"success": False, "failure": True, "cancelled": False})
 # These stand in a script for two results, and for a failure or a test that has come out otherwise.
 _CANCELLED, _SKIPPED, _VERDICT = "\0", "\1", "\2"
 _MARK = re.compile(f"[{_CANCELLED}{_SKIPPED}{_VERDICT}]")
@@ -89,13 +90,12 @@ class Ending:
     ) -> None:
         self._workflow, self._job = workflow, job
         ancestry = _ancestry(workflow)
-        self._changed: dict[str, Any] = {}
+        self._changed: dict[str, str] = {}
         for need in workflow.needed_by(job):
             if need is culprit:
                 self._changed[need.id.lower()] = result
-            elif culprit in ancestry[need]:
-                skipped = _truth(need.condition, Scope(status={"success": False})) is False
-                self._changed[need.id.lower()] = "skipped" if skipped else Unknown()
+            elif culprit in ancestry[need] and not _truth(need.condition, _AFTER_FAILURE):
+                self._changed[need.id.lower()] = "skipped"
         needs = {
             need: PartlyKnown("need", {"result": self._changed.get(need.lower(), "success")})
             for need in job.needs
@@ -148,7 +148,7 @@ class Ending:
     def _reaches(self, value: Any, usual: Ending) -> bool:
         return any(_MARK.search(self._marked(text, usual)) for _, text in strings_in(value))
 
-    def _changes_in(self, value: Any) -> set[Any]:
+    def _changes_in(self, value: Any) -> set[str]:
         """The results other than success that a part of the job reads."""
         read = results_read(value)
         return {result for need, result in self._changed.items() if read & {need, ALL_NEEDS}}

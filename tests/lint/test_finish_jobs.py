@@ -139,3 +139,9 @@ def test_an_alarm_need_not_cover_another_event_or_another_alarms_job(repo):
     gpu = {"if": "github.event_name == 'pull_request'"}
     assert about(repo, alarm, ["push", "pull_request"], "tell", gpu=gpu) == []
     assert about(repo, alarm, "push", "tell", page=alarm | {"needs": "gpu"}) == []
+
+
+def test_a_job_that_may_be_skipped_does_not_pass_a_failure_on(repo):
+    unit = {"needs": "gpu", "if": "always() && (vars.FORCE || !failure())"}
+    job = finish({"run": f"if [[ {UNIT} =~ failure|cancelled ]]; then exit 1; fi"}, needs="unit")
+    assert about(repo, job, unit=unit) == ["gpu"]
