@@ -2,10 +2,9 @@
 
 import gc
 import io
-import os
 import sys
 
-from generator.cli.exit_codes import BUG, INTERRUPTED, PIPE_CLOSED
+from generator.cli.exit_codes import BUG, INTERRUPTED
 
 
 def main() -> None:
@@ -19,11 +18,6 @@ def main() -> None:
         from generator.cli.main import wfgen
 
         wfgen(prog_name="wfgen")
-    except SystemExit as stop:
-        if stop.code == PIPE_CLOSED:
-            # Else Python's last flush fails too, and complains.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        raise
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:

@@ -2,6 +2,8 @@ from __future__ import annotations
 
 import click
 
+from generator.cli import console
+
 
 @click.command("completion")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
@@ -16,7 +18,7 @@ def command(shell: str) -> None:
 
     script = get_completion_class(shell)
     assert script
-    click.echo(
+    console.show(
         script(
             click.get_current_context().find_root().command, {}, "wfgen", "_WFGEN_COMPLETE"
         ).source()

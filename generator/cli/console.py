@@ -18,7 +18,11 @@ JSON_VERSION = 1
 def show(text: str, aside: bool = False) -> None:
     """Print text that a renderer has made safe. Colour reaches only a terminal."""
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    click.echo(text, err=aside, color=False if plain else None)
+    try:
+        click.echo(text, err=aside, color=False if plain else None)
+    except BrokenPipeError:
+        # A reader that has seen enough, as `head` has, changes neither the work nor the verdict.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if aside else sys.stdout).fileno())
 
 
 def say(*lines: str, aside: bool = False) -> None:
@@ -47,4 +51,4 @@ def show_data(data: Any) -> None:
 
     text = json.dumps(data, indent=2)
     # The same string to a JSON reader, and no command to the Actions runner.
-    click.echo(text.replace("##[", "#\\u0023["))
+    show(text.replace("##[", "#\\u0023["))

@@ -2,6 +2,5 @@
 
 BAD_INPUT = 2
 BUG = 3
-# As a shell reports SIGINT and SIGPIPE.
+# As a shell reports SIGINT.
 INTERRUPTED = 130
-PIPE_CLOSED = 141

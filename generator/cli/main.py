@@ -14,7 +14,7 @@ import click
 
 from generator.base.errors import Location, Problem, WfgenError, WfgenWarning, counted, suggest
 from generator.cli import console
-from generator.cli.exit_codes import BAD_INPUT, INTERRUPTED, PIPE_CLOSED
+from generator.cli.exit_codes import BAD_INPUT, INTERRUPTED
 from generator.output.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
@@ -55,8 +55,6 @@ def _exiting_when_stopped() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise click.exceptions.Exit(INTERRUPTED) from None
-    except BrokenPipeError:
-        raise click.exceptions.Exit(PIPE_CLOSED) from None
 
 
 class _Commands(click.Group):
@@ -97,8 +95,6 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except WfgenError as error:
             problems = error.problems
-        except BrokenPipeError:
-            raise
         except OSError as error:
             place = Location(str(error.filename)) if error.filename else None
             problems = [Problem(error.strerror or str(error), place, "Mend that and try again.")]

@@ -1,9 +1,8 @@
 from __future__ import annotations
 
-import json
-
 import click
 
+from generator.cli import console
 from generator.cli.common import in_repository, load_project, work_tree
 from generator.family.schemas import fixed_schema, own_schema
 
@@ -18,4 +17,4 @@ def command(file: str) -> None:
     """
     path = in_repository(work_tree(), file)
     schema = fixed_schema(path) or own_schema(load_project().families, path)
-    click.echo(json.dumps(schema, indent=2))
+    console.show_data(schema)

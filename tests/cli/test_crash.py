@@ -1,5 +1,6 @@
-import errno
 import gc
+import os
+import subprocess
 import sys
 import tempfile
 
@@ -45,7 +46,16 @@ def test_without_a_log_the_traceback_is_printed(exit_code, repo, capsys, monkeyp
     assert "Traceback" in capsys.readouterr().err
 
 
-def test_being_stopped_is_neither_a_bug_nor_drift(exit_code, monkeypatch):
-    monkeypatch.setattr("os.dup2", lambda *_: None)
+def test_being_stopped_is_neither_a_bug_nor_drift(exit_code):
     assert exit_code(KeyboardInterrupt()) == 130
-    assert exit_code(BrokenPipeError(errno.EPIPE, "Broken pipe")) == 141
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe in another way")
+def test_a_closed_pipe_changes_neither_the_work_nor_the_exit_code(repo):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "generator", "-C", str(repo.root), "init"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+    repo.run("check")

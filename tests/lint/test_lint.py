@@ -304,3 +304,11 @@ def test_the_report_shows_findings_that_are_added_or_mended(repo):
         ["ci/other.sh"],
         ["pytest"],
     ]
+
+
+@pytest.mark.parametrize(("comment", "findings"), [("# - perf", 0), ("# - perf-large", 1)])
+def test_a_job_that_is_commented_out_of_the_needs_was_left_out_on_purpose(repo, comment, findings):
+    work = "{runs-on: x, steps: [run: make]}"
+    finish = f"    needs:\n      - unit\n      {comment}\n    if: always()\n    runs-on: x\n    steps: [run: 'echo ${{{{ toJSON(needs) }}}} | check']\n"
+    repo.workflow("ci.yml", f"on: push\njobs:\n  unit: {work}\n  perf: {work}\n  finish:\n{finish}")
+    assert found(repo) == [("gate-misses-job", "finish")] * findings

@@ -26,6 +26,7 @@ from generator.workflow.need_results import (
     reads_outputs,
     results_read,
 )
+from generator.yamlfile.reader import locate
 
 NAME = "gate-misses-job"
 _ADVISORY = re.compile("(?i)advisory|non-?blocking|informational|optional|not required")
@@ -118,10 +119,19 @@ def _missed_jobs(
             is_strict and Ending(workflow, widest, job).is_noticed(deciding_steps(widest))
         ):
             continue
-        if _can_matter(repository, workflow, job, widest):
+        if not _is_commented_out(workflow, widest, job) and _can_matter(
+            repository, workflow, job, widest
+        ):
             message = f"'{widest.id}' does not need '{job.id}', so it can pass when that fails"
             location = workflow.location((*widest.path, "needs"))
             yield Finding(location, widest.id, message, "Add it to `needs`.", job.id)
+
+
+def _is_commented_out(workflow: Workflow, gate: Job, job: Job) -> bool:
+    """`# - perf` among the needs says that the job was left out on purpose."""
+    node = locate(workflow.root, gate.path)[1]
+    text = workflow.text[node.start : node.end] if node else ""
+    return bool(re.search(rf"(?m)^\s*#\s*-\s*{re.escape(job.id)}(?![\w-])", text))
 
 
 def _is_skipped(job: Job, failure: bool) -> bool:
