@@ -25,7 +25,7 @@ from generator.rewrite.show import convergence_blocks
 @dry_run_option
 @resumable
 def command(knobs: tuple[str, ...], variant: str, family_name: str | None, dry_run: bool) -> None:
-    """End a difference: all variants take one's value of each KNOB.
+    """End a difference: give all variants the same value of a knob.
 
     Removes the knob from the templates, the overlays and family.yml, and renders.
     Name several knobs to end a difference that they make together.

@@ -25,6 +25,7 @@ def command(old: str, new: str, output_format: str) -> None:
     """Show how any two workflow files differ in meaning.
 
     Finds renamed jobs and repeated substitutions. Comments and layout are not differences.
+    Exits 1 if they differ.
     """
     workflows = _read(old), _read(new)
     Allowed(work_tree()).warn(each for each in workflows if each.jobs)

@@ -26,7 +26,7 @@ from generator.workflow.repository import Workflows
     metavar="NAME",
     multiple=True,
     shell_complete=lambda _, __, start: sorted(n for n in DESCRIPTIONS if n.startswith(start)),
-    help="Only this rule. May be repeated.",
+    help="Only this rule. Repeatable.",
 )
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
 @click.option("--actionlint", is_flag=True, help="Also run actionlint, and trace its findings.")

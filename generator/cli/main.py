@@ -19,11 +19,12 @@ from generator.output.problems import annotation, problem_text
 
 # Each is a module of this package with a `command`, imported only when it runs.
 _GROUPS = {
-    "Start": ("survey", "init", "adopt"),
-    "Keep in step": ("port", "render", "check", "absorb", "converge", "rename", "promote"),
-    "Understand": ("delta", "diff", "simulate", "lanes", "suites"),
-    "Review": ("lint", "report", "comment"),
-    "Set up": ("completion", "schema"),
+    "Start here, with no template": ("survey", "report", "port"),
+    "Move to one template": ("adopt", "init"),
+    "Keep its workflows in step": ("render", "check", "absorb", "delta"),
+    "Reshape its sources": ("converge", "rename", "promote"),
+    "Inspect any workflows": ("lint", "diff", "simulate", "lanes", "suites"),
+    "Set up": ("comment", "completion", "schema"),
 }
 COMMANDS = [name for names in _GROUPS.values() for name in names]
 _MOST_PROBLEMS = 5

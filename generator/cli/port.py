@@ -24,7 +24,9 @@ from generator.workflow.merge_base import merge_base
 
 @click.command("port")
 @click.argument("files", metavar="[FILE]...", nargs=-1)
-@click.option("--to", metavar="COPY", multiple=True, help="Only to this file, twin or not.")
+@click.option(
+    "--to", metavar="COPY", multiple=True, help="Only to this file, alike or not. Repeatable."
+)
 @click.option(
     "--base",
     metavar="REV",

@@ -17,7 +17,7 @@ from generator.rewrite.rename import rename
 @dry_run_option
 @resumable
 def command(old: str, new: str, family_name: str | None, dry_run: bool) -> None:
-    """Give the knob OLD the name NEW.
+    """Rename a knob in all the sources.
 
     Changes the templates, family.yml, the overlays and the rows of tables. The workflows that they
     render stay the same, byte for byte.

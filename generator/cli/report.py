@@ -27,7 +27,7 @@ from generator.workflow.merge_base import merge_base
     help="Also save the report for `wfgen comment`.",
 )
 def command(base: str | None, is_whole: bool, output_format: str, save: Path | None) -> None:
-    """Tell a reviewer what a pull request does to CI.
+    """Tell what a change does to CI, and which copies it forgot.
 
     Compares the working tree with its merge base with REV, for generated and hand-written
     workflows alike.

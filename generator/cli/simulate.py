@@ -52,24 +52,35 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 
 @click.command("simulate")
 @click.argument("files", metavar="[FILE...]", type=click.Path(), nargs=-1)
-@click.option("--event", metavar="E", help="Such as pull_request, push or schedule.")
+@click.option("--event", metavar="EVENT", help="Such as pull_request, push or schedule.")
 @click.option("--scenario", metavar="NAME", help="Start from a scenario of family.yml.")
 @click.option("--changed", metavar="PATH", multiple=True, help="A changed file. Repeatable.")
-@click.option("--base", metavar="REV", help="Take the files that changed since the merge base.")
-@click.option("--input", "inputs", metavar="K=V", multiple=True, callback=_pairs, help="An input.")
-@click.option("--label", "labels", metavar="NAME", multiple=True, help="A pull request's label.")
+@click.option("--base", metavar="REV", help="Take the files changed since the merge base with REV.")
+@click.option(
+    "--input",
+    "inputs",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="An input of a manual run or a call. Repeatable.",
+)
+@click.option(
+    "--label", "labels", metavar="NAME", multiple=True, help="A pull request's label. Repeatable."
+)
 @click.option("--branch", metavar="NAME", help="What is pushed, or a pull request's base.")
 @click.option("--tag", metavar="NAME", help="The tag that is pushed.")
 @click.option("--action", metavar="TYPE", help="The activity type, such as labeled.")
 @click.option("--repository", metavar="OWNER/NAME", help="Default: from the git remote.")
-@click.option("--fail", "failing", metavar="JOB", multiple=True, help="A job that fails.")
+@click.option(
+    "--fail", "failing", metavar="JOB", multiple=True, help="A job that fails. Repeatable."
+)
 @click.option(
     "--assume",
     "assumed",
     metavar="CONTEXT.PATH=VALUE",
     multiple=True,
     callback=_pairs,
-    help="A value that only a run could tell, such as steps.plan.outputs.gpu=true.",
+    help="A value that only a run could tell, such as steps.plan.outputs.gpu=true. Repeatable.",
 )
 @format_option("json", "markdown", "mermaid")
 def command(

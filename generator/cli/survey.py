@@ -27,7 +27,7 @@ _MOST_WARNINGS = 5
 @click.argument("file", required=False)
 @format_option("json", "markdown")
 def command(file: str | None, output_format: str) -> None:
-    """Find the near-copies among your workflows, and their slips.
+    """Find near-copies among your workflows, and likely mistakes.
 
     Shows the groups that repeat the most lines, what one or two copies have unlike the rest, and
     what would suit each group. With FILE, shows that file's group in full. Writes nothing.
