@@ -10,7 +10,7 @@ from generator.cli import console
 from generator.output import upload
 from generator.output.fitting import fitted_markdown
 from generator.output.problems import annotation
-from generator.review.comment import Api, NotPosted
+from generator.review.comment import Api, NotPosted, with_retries
 from generator.workflow.merge_base import actions_event
 
 
@@ -27,15 +27,20 @@ def command(file: str, author: str) -> None:
     If the comment cannot be posted, it says why and still exits 0.
     """
     try:
-        blocks, has_news = upload.loads(read_file(file, file), file)
+        saved = upload.loads(read_file(file, file), file)
         api = Api(
             os.environ.get("GITHUB_API_URL", "https://api.github.com"),
             _required("GITHUB_REPOSITORY"),
             _required("GITHUB_TOKEN"),
         )
-        number = api.pull_request_of(actions_event())
-        state = api.keep_comment(number, fitted_markdown(blocks), author, has_news)
-        console.say(f"The comment on pull request {number} is {state}.")
+        event, text = actions_event(), fitted_markdown(saved.blocks)
+
+        def post() -> str:
+            number = api.pull_request_of(event, saved.pull_request)
+            state = api.keep_comment(number, text, author, saved.has_news)
+            return f"The comment on pull request {number} is {state}."
+
+        console.say(with_retries(post))
     except (NotPosted, WfgenError, OSError) as reason:
         console.show(
             annotation(Problem(f"The report was not posted: {reason}."), "wfgen", "warning")

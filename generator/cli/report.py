@@ -11,7 +11,8 @@ from generator.output.fitting import fitted_markdown, fitted_text
 from generator.review.report import Report
 from generator.review.sides import Review
 from generator.suites.registrations import Reader
-from generator.workflow.merge_base import merge_base
+from generator.workflow.merge_base import actions_event, merge_base
+from generator.workflow.model import dig
 
 
 @click.command("report")
@@ -36,7 +37,9 @@ def command(base: str | None, is_whole: bool, output_format: str, save: Path | N
     reader = Reader(console.with_progress)
     report = Report(Review(merge_base(tree.root, base), tree, reader, is_whole))
     if save:
-        save.write_text(upload.dumps(report.folded_blocks, report.has_news), encoding="utf-8")
+        number = dig(actions_event(), "pull_request", "number")
+        saved = upload.Upload(report.folded_blocks, report.has_news, number)
+        save.write_text(upload.dumps(saved), encoding="utf-8")
     if output_format == "json":
         console.show_json(**report.data)
     elif output_format == "markdown":

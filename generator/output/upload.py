@@ -22,10 +22,12 @@ class Upload(NamedTuple):
     blocks: Sequence[Block]
     # Whether it is worth a new comment.
     has_news: bool
+    # Which one the report is of, since a branch can have several. Only a claim.
+    pull_request: int | None
 
 
-def dumps(blocks: Sequence[Block], has_news: bool) -> str:
-    return json.dumps({"version": 1, "blocks": _plain(blocks), "has_news": has_news})
+def dumps(upload: Upload) -> str:
+    return json.dumps({"version": 1, **upload._asdict(), "blocks": _plain(upload.blocks)})
 
 
 def loads(data: bytes, file: str) -> Upload:
@@ -34,12 +36,13 @@ def loads(data: bytes, file: str) -> Upload:
         blocks: list[Block] = _list_of(_block)(saved["blocks"])
         # The job that comments may run a later release than the job that saved.
         has_news = _flag(saved.get("has_news", True))
+        pull_request = _only(lambda n: n is None or type(n) is int)(saved.get("pull_request"))
     except (ValueError, LookupError, TypeError, RecursionError):
         blocks = []
     if not blocks:
         remedy = "Make it with `wfgen report --save FILE`."
         raise WfgenError("this is not a saved report", Location(file), remedy)
-    return Upload(blocks, has_news)
+    return Upload(blocks, has_news, pull_request)
 
 
 def _plain(value: Any) -> Any:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from email.message import Message
 from http.client import HTTPException
-from typing import Any
+from typing import Any, TypeVar
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
@@ -16,13 +16,37 @@ from urllib.request import Request, urlopen
 from generator.workflow.model import as_list, dig
 
 MARKER = "<!-- wfgen report -->"
-_ATTEMPTS = 3
-_LONGEST_WAIT_SECONDS = 130
+_ATTEMPTS = 4
+_MOST_SECONDS_WAITED = 180
 _MOST_PAGES = 100
+
+T = TypeVar("T")
 
 
 class NotPosted(Exception):
     """Says why. It is never a reason to fail the job."""
+
+
+class _TryAgain(NotPosted):
+    def __init__(self, reason: str, seconds: float | None = None, backoff: float = 2) -> None:
+        """After the `seconds` that GitHub names, or else a `backoff` that doubles each time."""
+        super().__init__(reason)
+        self.seconds, self.backoff = seconds, backoff
+
+
+def with_retries(action: Callable[[], T]) -> T:
+    """Repeats the whole action and not its last request: a POST that failed may have arrived."""
+    waited = 0.0
+    for attempt in range(_ATTEMPTS - 1):
+        try:
+            return action()
+        except _TryAgain as failure:
+            wait = failure.backoff * 2**attempt if failure.seconds is None else failure.seconds
+            waited += wait
+            if waited > _MOST_SECONDS_WAITED:
+                raise
+            time.sleep(wait)
+    return action()
 
 
 class Api:
@@ -31,18 +55,26 @@ class Api:
         self._url = f"{self._base_url}/repos/{repository}"
         self._token = token
 
-    def pull_request_of(self, event: Any) -> int:
-        """Asked of GitHub, because a number in the upload could name any pull request."""
+    def pull_request_of(self, event: Any, claimed: int | None) -> int:
+        """The upload could claim any number, so it only chooses among those that GitHub gives."""
         if isinstance(number := dig(event, "pull_request", "number"), int):
             return number
         run = dig(event, "workflow_run")
         if not run:
             raise NotPosted("this run belongs to no pull request")
         head = f"{dig(run, 'head_repository', 'owner', 'login')}:{dig(run, 'head_branch')}"
-        for pull in self._pages("pulls", state="open", head=head):
-            if dig(pull, "head", "sha") == dig(run, "head_sha"):
-                return int(pull["number"])
-        raise NotPosted("no open pull request has the reported commit as its head any more")
+        numbers = [
+            int(pull["number"])
+            for pull in self._pages("pulls", state="open", head=head)
+            if dig(pull, "head", "sha") == dig(run, "head_sha")
+            and claimed in (None, pull["number"])
+        ]
+        if not numbers:
+            which = "no open pull request" if claimed is None else f"no open pull request {claimed}"
+            raise NotPosted(f"there is {which} with the reported commit as its head")
+        if len(numbers) > 1:
+            raise NotPosted("the branch has several pull requests, and the saved report names none")
+        return numbers[0]
 
     def keep_comment(self, number: int, text: str, author: str, has_news: bool) -> str:
         """Returns "created", "updated", "unchanged" or "not needed"."""
@@ -76,9 +108,7 @@ class Api:
                 raise NotPosted("the next page is on another host, which must not see the token")
         raise NotPosted(f"there are more than {_MOST_PAGES} pages of comments")
 
-    def _request(
-        self, method: str, url: str, payload: Any = None, attempt: int = 1
-    ) -> tuple[Any, Message]:
+    def _request(self, method: str, url: str, payload: Any = None) -> tuple[Any, Message]:
         headers = {
             "Accept": "application/vnd.github+json",
             "Content-Type": "application/json",
@@ -90,30 +120,28 @@ class Api:
             with urlopen(request, timeout=30) as response:
                 return json.load(response), response.headers
         except HTTPError as error:
-            wait = _seconds_to_wait(error, attempt)
-            if wait is None or wait > _LONGEST_WAIT_SECONDS or attempt == _ATTEMPTS:
-                raise NotPosted(_refusal(error.code, limited=wait is not None)) from None
-            time.sleep(wait)
-            return self._request(method, url, payload, attempt + 1)
-        except (OSError, HTTPException, ValueError) as error:
+            with error:
+                raise _refusal(error) from None
+        except (OSError, HTTPException) as error:
+            raise _TryAgain(f"GitHub gave no answer ({error})") from None
+        except ValueError as error:
             raise NotPosted(f"GitHub gave no usable answer ({error})") from None
 
 
-def _seconds_to_wait(error: HTTPError, attempt: int) -> float | None:
-    """None if the refusal is not a rate limit."""
-    if error.code not in (403, 429):
-        return None
-    if (after := error.headers.get("retry-after", "")).isdigit():
-        return int(after)
-    reset = error.headers.get("x-ratelimit-reset", "")
-    if error.headers.get("x-ratelimit-remaining") == "0" and reset.isdigit():
-        return max(int(reset) - time.time(), 0)
-    return 60 * attempt if error.code == 429 or b"rate limit" in error.read() else None
-
-
-def _refusal(status: int, limited: bool) -> str:
-    if limited:
-        return "GitHub's rate limit is used up"
-    if status in (401, 403, 404):
-        return f"GitHub answered {status}; the job needs `pull-requests: write`"
-    return f"GitHub answered {status}"
+def _refusal(error: HTTPError) -> NotPosted:
+    answered, limited = f"GitHub answered {error.code}", "GitHub's rate limit is used up"
+    after, reset = (error.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
+    seconds = int(after) if after.isdecimal() else None
+    if error.code >= 500:
+        return _TryAgain(answered, seconds)
+    if error.code in (403, 429):
+        if seconds is not None:
+            return _TryAgain(limited, seconds)
+        if error.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+            # One second more, since the two clocks need not agree.
+            return _TryAgain(limited, max(int(reset) - time.time(), 0) + 1)
+        if error.code == 429 or b"rate limit" in error.read():
+            return _TryAgain(limited, backoff=60)
+    if error.code in (401, 403, 404):
+        return NotPosted(f"{answered}; the job needs `pull-requests: write`")
+    return NotPosted(answered)

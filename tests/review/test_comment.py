@@ -3,7 +3,8 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs, urlsplit
+from types import SimpleNamespace
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 from conftest import FLOWS
@@ -11,12 +12,25 @@ from conftest import FLOWS
 from generator.review.comment import MARKER
 
 BOT = "github-actions[bot]"
+NOW = 1_000_000
 MORE = "on: push\njobs: {a: {runs-on: x, steps: [{run: x}]}}\n"
 NO_CHANGE = f"{MARKER}\n**In sync:** no workflow changes."
 
 
 def save(repo):
     repo.run("report", "--base", "HEAD", "--save", "saved.json")
+
+
+def save_for(repo, number):
+    """As the job of that pull request would."""
+    event = repo.read("event.json")
+    repo.write("event.json", json.dumps({"pull_request": {"number": number}}))
+    save(repo)
+    repo.write("event.json", event)
+
+
+def pull(number, sha="abc"):
+    return {"number": number, "head": {"sha": sha}}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -32,31 +46,30 @@ class Handler(BaseHTTPRequestHandler):
         query = {key: values[0] for key, values in parse_qs(url.query).items()}
         if self.headers["Authorization"] != "Bearer token":
             return self.answer(401, {})
+        if server.read_refusals:
+            return self.answer(*server.read_refusals.pop(0))
         if url.path == "/repos/o/r/pulls":
-            return self.answer(
-                200,
-                [{"number": 7, "head": {"sha": "abc"}}] if query["head"] == "fork:topic" else [],
-            )
-        assert url.path == "/repos/o/r/issues/7/comments"
+            items = server.pulls if query["head"] == "fork:topic" else []
+        else:
+            items = [each for each in server.comments if each["at"] == url.path]
         page, size = int(query.get("page", 1)), int(query["per_page"])
-        link = {"Link": f'<{server.url}{url.path}?per_page={size}&page={page + 1}>; rel="next"'}
-        return self.answer(
-            200,
-            server.comments[(page - 1) * size : page * size],
-            link if server.comments[page * size :] else {},
-        )
+        following = f"{server.links_to}{url.path}?{urlencode({**query, 'page': page + 1})}"
+        link = {"Link": f'<{following}>; rel="next"'} if items[page * size :] else {}
+        return self.answer(200, items[(page - 1) * size : page * size], link)
 
     def do_POST(self):
+        server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["body"]
-        if self.server.refusals:
-            return self.answer(*self.server.refusals.pop())
+        if server.refusals:
+            return self.answer(*server.refusals.pop(0))
         if self.command == "POST":
-            self.server.add(BOT, body)
+            server.add(BOT, body, self.path)
         else:
-            self.server.comments[int(self.path.removeprefix("/repos/o/r/issues/comments/"))][
-                "body"
-            ] = body
-        return self.answer(200, {})
+            server.comments[int(self.path.removeprefix("/repos/o/r/issues/comments/"))]["body"] = (
+                body
+            )
+        # No status stands for a connection that drops.
+        return server.status_once_stored and self.answer(server.status_once_stored, {})
 
     def do_PATCH(self):
         self.do_POST()
@@ -68,11 +81,15 @@ class Handler(BaseHTTPRequestHandler):
 class GitHub(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.comments, self.refusals = [], []
+        self.url = self.links_to = f"http://127.0.0.1:{self.server_port}"
+        self.pulls, self.comments = [pull(7)], []
+        self.refusals, self.read_refusals, self.status_once_stored = [], [], 200
+        self.waits = []
 
-    def add(self, login, body):
-        self.comments.append({"id": len(self.comments), "user": {"login": login}, "body": body})
+    def add(self, login, body, at="/repos/o/r/issues/7/comments"):
+        self.comments.append(
+            {"id": len(self.comments), "user": {"login": login}, "body": body, "at": at}
+        )
 
 
 @pytest.fixture
@@ -96,6 +113,8 @@ def github(small, monkeypatch):
     }.items():
         monkeypatch.setenv(f"GITHUB_{name}", value)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    clock = SimpleNamespace(time=lambda: NOW, sleep=server.waits.append)
+    monkeypatch.setattr("generator.review.comment.time", clock)
     yield server
     server.shutdown()
     server.server_close()
@@ -154,12 +173,78 @@ def test_a_read_only_token_is_said_and_fails_nothing(small, github):
     )
 
 
-def test_a_rate_limit_is_waited_out(small, github):
-    github.refusals = [
-        (429, {}, {"retry-after": "0"}),
-        (403, {}, {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1"}),
-    ]
+def used_up(seconds):
+    return {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(NOW + seconds)}
+
+
+@pytest.mark.parametrize("kind", ["refusals", "read_refusals"])
+@pytest.mark.parametrize(
+    "refusals, waits",
+    [
+        ([(429, {}, {"retry-after": "5"})], [5]),
+        ([(403, {}, {"retry-after": "5", **used_up(3000)})], [5]),
+        ([(403, {}, used_up(20)), (429, {}, used_up(-20))], [21, 1]),
+        ([(403, {"message": "a secondary rate limit"}), (429, {})], [60, 120]),
+        ([(500, {}), (502, {}), (504, {})], [2, 4, 8]),
+        ([(503, {}, {"retry-after": "30"})], [30]),
+    ],
+)
+def test_a_passing_failure_is_waited_out(small, github, kind, refusals, waits):
+    getattr(github, kind).extend(refusals)
     assert "created" in small.out("comment", "saved.json")
+    assert (github.waits, len(github.comments)) == (waits, 1)
+
+
+@pytest.mark.parametrize(
+    "refusal, waits, reason",
+    [
+        ((403, {}, used_up(3000)), [], "rate limit is used up"),
+        ((429, {}, {"retry-after": "100"}), [100], "rate limit is used up"),
+        ((429, {}), [60, 120], "rate limit is used up"),
+        ((502, {}), [2, 4, 8], "answered 502"),
+        ((403, {}, {**used_up(20), "x-ratelimit-remaining": "9"}), [], "pull-requests: write"),
+        ((422, {}), [], "answered 422"),
+    ],
+)
+def test_waiting_has_a_bound(small, github, refusal, waits, reason):
+    github.refusals = [refusal] * 10
+    assert reason in small.out("comment", "saved.json")
+    assert (github.waits, github.comments) == (waits, [])
+
+
+@pytest.mark.parametrize("status", [502, None])
+def test_a_comment_that_arrived_despite_a_failure_is_not_posted_again(small, github, status):
+    github.status_once_stored = status
+    assert "The comment on pull request 7 is" in small.out("comment", "saved.json")
+    assert (github.waits, len(github.comments)) == ([2], 1)
+
+
+def test_a_next_page_outside_the_api_is_not_asked_for(small, github, monkeypatch):
+    github.pulls = [pull(number) for number in range(101)]
+    github.links_to = github.url.replace("127.0.0.1", "localhost")
+    monkeypatch.setenv("no_proxy", "*")
+    assert "must not see the token" in small.out("comment", "saved.json")
+
+
+def test_each_pull_request_of_a_branch_gets_its_own_report(small, github):
+    github.pulls = [pull(8), *(pull(number, "older") for number in range(100, 250)), pull(7)]
+    for number in (7, 8):
+        save_for(small, number)
+        assert f"{number} is created" in small.out("comment", "saved.json")
+    assert [each["at"].split("/")[-2] for each in github.comments] == ["7", "8"]
+
+
+@pytest.mark.parametrize(
+    "claimed, reason",
+    [(1, "no open pull request 1 with"), (9, "no open pull request 9 with"), (None, "names none")],
+)
+def test_an_upload_chooses_only_among_the_pull_requests_of_its_commit(
+    small, github, claimed, reason
+):
+    github.pulls += [pull(8), pull(9, "other")]
+    save_for(small, claimed)
+    assert reason in small.out("comment", "saved.json")
+    assert github.comments == []
 
 
 def test_a_report_of_an_outdated_commit_is_not_posted(small, github):
@@ -177,6 +262,7 @@ def test_a_report_of_an_outdated_commit_is_not_posted(small, github):
         '{"blocks": [{"Heading": [["x"], 99999999]}]}',
         '{"blocks": [{"codes": [[]]}]}',
         '{"blocks": [{"Paragraph": [["x"], true]}], "has_news": "no"}',
+        '{"blocks": [{"Paragraph": [["x"], true]}], "pull_request": "7/../8"}',
     ],
 )
 def test_a_malformed_upload_is_not_posted(small, github, upload):
