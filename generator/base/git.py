@@ -22,15 +22,13 @@ class GitError(WfgenError):
 
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """Git's output. None if it answers no (exit 1, with no complaint), or outside a repository."""
-    # A check that passes never asks git, and so need not import this.
-    import subprocess
+    # A check that passes never asks git, and so need not import subprocess.
+    from generator.base import programs
 
     # A read such as `git diff` may not rewrite the index, and messages must be recognisable.
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    variables = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=root, env=environment, input=stdin, capture_output=True
-        )
+        done = programs.run(root, "git", *arguments, stdin=stdin, **variables)
     except OSError as error:
         if not any((folder / ".git").exists() for folder in (root, *root.parents)):
             return None

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from generator.base import git, limits
 from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
+from generator.base.file_names import is_in_git_folder
 from generator.base.text import decode, decode_loosely
 
 WORKFLOWS = ".github/workflows"
@@ -87,8 +88,8 @@ class WorkTree(Snapshot):
         folder, name = os.path.split(path)
         real = self._real_folder(folder) + os.sep + name
         real = os.path.realpath(real) if name == ".." or os.path.islink(real) else real
-        allowed, forbidden = self._prefix(within), self._prefix(".git")
-        if not real.startswith(allowed) or real.startswith(forbidden):
+        is_within = os.path.normcase(real).startswith(os.path.normcase(self._prefix(within)))
+        if not is_within or is_in_git_folder(real[len(self._prefix("")) :]):
             raise _escapes(path, within)
         return read_file(real, path) if os.path.isfile(real) else self.off_disk.read(path, within)
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from generator.base.writing.journal import recover
+from generator.base.writing.transaction import on_disk
 from generator.cli import console
 from generator.cli.common import show_document, work_tree
 from generator.family.publish import Plan, publish
@@ -42,11 +43,11 @@ def write(planned: Plan, dry_run: bool = False, brief: bool = False) -> None:
 
         show_document(plan_blocks(planned), "text")
         return
-    existed = {path: (planned.project.snapshot.root / path).exists() for path in planned.edits}
+    existed = on_disk(planned.project.snapshot.root, planned.edits)
     rescued = publish(planned, this_command())
     done: dict[tuple[str, str], list[str]] = {}
     for path, data in planned.edits.items():
-        verb = "removed" if data is None else "updated" if existed[path] else "created"
+        verb = "removed" if data is None else "updated" if path in existed else "created"
         done.setdefault((verb, posixpath.dirname(path) if brief else path), []).append(path)
     for (verb, folder), paths in done.items():
         many = len(paths) > _MOST_LISTED

@@ -45,10 +45,12 @@ class Drift(NamedTuple):
 
 def find_drift(project: Project) -> list[Drift]:
     drifts = []
-    for path in sorted({*project.outputs, *project.snapshot.yaml_files(WORKFLOWS)}):
+    listed = set(project.snapshot.yaml_files(WORKFLOWS))
+    for path in sorted({*project.outputs, *listed}):
         output = project.outputs.get(path)
         try:
-            data = project.snapshot.read(path)
+            # Where letter case is ignored, reading ci.yml would give CI.yml.
+            data = project.snapshot.read(path) if path in listed else None
         except WfgenError:
             if output:
                 raise

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from generator.base.writing.state import State
-from generator.base.writing.transaction import Edits, write_all
+from generator.base.writing.transaction import Edits, on_disk, write_all
 
 _JOURNAL = "journal"
 
@@ -16,7 +16,8 @@ def write_journaled(root: Path, edits: Edits, command: str) -> None:
     if not edits:
         return
     state = State(root)
-    files = {path: [_text(_on_disk(root / path)), _text(data)] for path, data in edits.items()}
+    now = _contents(root, edits)
+    files = {path: [now[path], _text(data)] for path, data in edits.items()}
     state.remember(_JOURNAL, json.dumps({"command": command, "files": files}))
     write_all(root, edits)
     state.forget(_JOURNAL)
@@ -33,7 +34,7 @@ def recover(root: Path, command: str) -> bool:
         return False
     journal = json.loads(stored)
     files: Mapping[str, list[str | None]] = journal["files"]
-    now = {path: _text(_on_disk(root / path)) for path in files}
+    now = _contents(root, files)
     is_same = journal["command"] == command
     is_intact = all(now[path] in sides for path, sides in files.items())
     has_begun = any(now[path] != before for path, (before, _) in files.items())
@@ -44,7 +45,12 @@ def recover(root: Path, command: str) -> bool:
     return bool(edits) and not is_same
 
 
-def _on_disk(file: Path) -> bytes | None:
+def _contents(root: Path, paths: Collection[str]) -> dict[str, str | None]:
+    present = on_disk(root, paths)
+    return {path: _text(_read(root / path)) if path in present else None for path in paths}
+
+
+def _read(file: Path) -> bytes | None:
     return file.read_bytes() if file.is_file() and not file.is_symlink() else None
 
 

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import shlex
 import shutil
-from collections.abc import Mapping
+import warnings
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from generator.base.errors import Location, WfgenError
+from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
+from generator.base.file_names import folded, is_windows_device
 from generator.base.snapshot import WorkTree
 from generator.base.writing.state import write_durably
 
@@ -17,6 +21,49 @@ Edits = Mapping[str, bytes | None]
 
 def write_all(root: Path, edits: Edits) -> None:
     """Give each path its bytes, or remove it for None."""
+    _refuse_unwritable(root, edits)
+    present = on_disk(root, edits)
+    renamed = _renamed_by_case(root, edits, present)
+    before: dict[str, bytes | None] = {}
+    done: list[str] = []
+    path = ""
+    try:
+        for path, data in edits.items():
+            before[path] = (root / path).read_bytes() if path in present else None
+            _stage(root / path, data)
+        # Removing the old spelling last would remove the new file.
+        for path in sorted(edits, key=lambda path: path not in renamed):
+            if path in present or edits[path] is not None:
+                done.append(path)
+                _put_in_place(root / path, edits[path])
+    except BaseException as error:
+        _roll_back(root, edits, {changed: before[changed] for changed in reversed(done)})
+        if not isinstance(error, OSError):
+            raise
+        raise WfgenError(
+            f"cannot write the file: {error.strerror}",
+            Location(path),
+            "Mend that and run the command again.",
+        ) from None
+    for old, new in renamed.items():
+        remedy = f"Run `git rm --cached {shlex.quote(old)}`, and add the file again."
+        _warn(new, "only the letter case of its name changed, which git overlooks here", remedy)
+    for path in filter(is_windows_device, edits):
+        if path not in present and edits[path] is not None:
+            _warn(
+                path, "Windows reserves this name, so git cannot check it out there", "Rename it."
+            )
+
+
+def on_disk(root: Path, paths: Collection[str]) -> set[str]:
+    """Those that exist in just this spelling. Where case is ignored, `exists` cannot tell."""
+    tree = WorkTree(root)
+    folders = {posixpath.dirname(path) for path in paths}
+    listed = {posixpath.join(folder, name) for folder in folders for name in tree.names(folder)}
+    return listed.intersection(paths)
+
+
+def _refuse_unwritable(root: Path, edits: Edits) -> None:
     for path in edits:
         if Path(os.path.realpath(root / path)) != root / path:
             message = "the path is, or lies behind, a symbolic link, so nothing was written"
@@ -28,25 +75,23 @@ def write_all(root: Path, edits: Edits) -> None:
         message = "the sparse checkout leaves this file out, so nothing was written"
         remedy = "Add its folder with `git sparse-checkout add`, and run the command again."
         raise WfgenError(message, Location(path), remedy)
-    before: dict[str, bytes | None] = {}
-    done: list[str] = []
-    path = ""
-    try:
-        for path, data in edits.items():
-            before[path] = (root / path).read_bytes() if (root / path).exists() else None
-            _stage(root / path, data)
-        for path, data in edits.items():
-            done.append(path)
-            _put_in_place(root / path, data)
-    except BaseException as error:
-        _roll_back(root, edits, {changed: before[changed] for changed in done})
-        if not isinstance(error, OSError):
-            raise
-        raise WfgenError(
-            f"cannot write the file: {error.strerror}",
-            Location(path),
-            "Mend that and run the command again.",
-        ) from None
+
+
+def _renamed_by_case(root: Path, edits: Edits, present: set[str]) -> dict[str, str]:
+    """The new path of each removed file that this file system takes for the same one."""
+    removed = {folded(path): path for path in present if edits[path] is None}
+    renamed = {}
+    for path, data in edits.items():
+        if data is not None and path not in present and (root / path).exists():
+            if folded(path) not in removed:
+                message = "this would overwrite a file whose name differs only by letter case"
+                raise WfgenError(message, Location(path), "Rename either. Nothing was written.")
+            renamed[removed[folded(path)]] = path
+    return renamed
+
+
+def _warn(path: str, message: str, remedy: str) -> None:
+    warnings.warn(WfgenWarning(Problem(message, Location(path), remedy)), stacklevel=1)
 
 
 def _roll_back(root: Path, edits: Edits, originals: Edits) -> None:

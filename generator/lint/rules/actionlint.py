@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from generator.base import programs
 from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import Revision
 from generator.lint.finding import Finding, Repository
@@ -28,7 +28,7 @@ def check(repository: Repository) -> Iterator[Finding]:
 def _run(root: Path, arguments: list[str], stdin: bytes | None = None) -> Iterator[Finding]:
     command = [NAME, "-no-color", "-format", "{{json .}}", *arguments]
     try:
-        done = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
+        done = programs.run(root, *command, stdin=stdin)
         found = json.loads(done.stdout) or []
     except FileNotFoundError:
         raise WfgenError(
