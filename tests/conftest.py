@@ -18,6 +18,8 @@ PROJECT = Path(__file__).parent.parent
 FLOWS = ".github/workflows"
 # As the command does: looking for cycles this often would take a good part of the time.
 gc.set_threshold(100_000)
+# Windows has no terminal device or processor timer, links take a privilege, and `bash` may be WSL.
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
 
 TEMPLATE = """\
 on: push
@@ -122,6 +124,8 @@ def repo(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    # Git for Windows sets core.autocrlf there.
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "tests")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "tests@example.invalid")

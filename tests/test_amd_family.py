@@ -28,6 +28,8 @@ def job_of(amd, path, job_id):
 
 def run_step(amd, step, **env):
     """The exit code, and the arguments that the step's script gave to the container."""
+    if os.name != "posix":
+        pytest.skip("needs a POSIX shell")
     script = f'{RECORDER}; bash() {{ record "$@"; }}; docker() {{ record "$@"; }}\n{step.run}'
     env = {"STATUS": "0", "GITHUB_STEP_SUMMARY": "published", **env}
     done = subprocess.run(

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import PROJECT
+from conftest import PROJECT, posix_only
 
 from generator.lint.runner import RULES
 from generator.workflow.model import Workflow
@@ -62,12 +62,14 @@ def run_blocks(repo, text):
                 assert repo.git("status", "--porcelain") == "", f"$ {command} leaves files out"
 
 
+@posix_only
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_says(repo, page):
     # Each rule's example has a repository to itself, below.
     run_blocks(repo, page.read_text(encoding="utf-8").partition("\n### ")[0])
 
 
+@posix_only
 @pytest.mark.parametrize("rule", [rule.NAME for rule in RULES])
 def test_each_rules_example_gives_that_finding_and_no_other(repo, rule):
     page = (PROJECT / "docs/lint.md").read_text(encoding="utf-8")

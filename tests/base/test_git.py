@@ -13,7 +13,6 @@ def failure(request, small, monkeypatch):
     if request.param == "not installed":
         monkeypatch.setenv("PATH", "")
     elif request.param == "safe.directory":
-        monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     else:
         small.write(".git/config", "[core\n")

@@ -37,7 +37,7 @@ def test_a_bug_exits_3_and_leaves_a_log(exit_code, repo, capsys):
     assert str(log) in said
     assert "Traceback" not in said
     for part in ("Command: wfgen check", "Python 3.", "click ", "KeyError: 'oops'"):
-        assert part in log.read_text()
+        assert part in log.read_text(encoding="utf-8")
 
 
 def test_without_a_log_the_traceback_is_printed(exit_code, repo, capsys, monkeypatch):

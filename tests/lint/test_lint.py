@@ -1,7 +1,6 @@
 """Each rule's main case is its example in docs/lint.md. These are the edges, and the false alarms."""
 
 import json
-import os
 import shutil
 import textwrap
 
@@ -291,7 +290,7 @@ def test_actionlints_findings_are_traced_to_the_template(small):
 
 
 def test_a_missing_actionlint_is_said(small, monkeypatch):
-    monkeypatch.setenv("PATH", os.devnull.rpartition("/")[0])
+    monkeypatch.setenv("PATH", "")
     assert "not on the PATH" in small.error("lint", "--actionlint")
 
 

@@ -1,12 +1,11 @@
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
 
 import pytest
-from conftest import FLOWS, Repo
+from conftest import FLOWS, Repo, posix_only
 from markdown_it import MarkdownIt
 
 HAND = "on: pull_request\njobs:\n  test:\n    runs-on: x\n    steps:\n      - run: make\n"
@@ -146,11 +145,12 @@ def test_the_graph_of_fifty_jobs_has_few_nodes_and_marks_the_new_one(repo):
     assert "job49" in nodes[2][0]
 
 
+@posix_only
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
 def test_colour_reaches_only_a_terminal_that_wants_it(small, no_color, coloured):
     small.commit()
     assert "\x1b" not in report(small)
-    reader, writer = pty.openpty()
+    reader, writer = os.openpty()
     environment = {**os.environ, "NO_COLOR": no_color, "TERM": "xterm"}
     subprocess.run(
         [sys.executable, "-m", "generator", "report", "--base", "HEAD"],

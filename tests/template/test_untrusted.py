@@ -1,7 +1,9 @@
 """CI renders a stranger's sources. None of these may work, or take the machine down."""
 
+import sys
+
 import pytest
-from conftest import FLOWS
+from conftest import FLOWS, posix_only
 
 from generator.base import limits
 
@@ -14,7 +16,6 @@ BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]\n" 
     [
         ('{% include "../secret.txt" %}', "outside templates/"),
         ('{% include "/etc/passwd" %}', "outside templates/"),
-        ('{% include "link.j2" %}', "symbolic link"),
         ("!{{ python.__class__.__mro__ }}", "not allowed"),
         ("!{{ python.site }}", "not allowed"),
         ("!{{ range.__globals__ }}", "not allowed"),
@@ -24,10 +25,15 @@ BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]\n" 
         ("!{{ data.clear() }}", "not allowed"),
         ("!{{ 'x' * 10**9 }}", "limit"),
         ("!{{ 9**(9**9) }}", "limit"),
-        ("!{{ 'x'.ljust(10**10) }}", "limit"),
-        (
+        pytest.param(
+            "!{{ 'x'.ljust(10**10) }}",
+            "limit",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="only Linux bounds memory"),
+        ),
+        pytest.param(
             "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
             "seconds",
+            marks=posix_only,
         ),
         (
             "{% for a in range(99999) %}{% for b in range(99999) %}xxxxxxxx{% endfor %}{% endfor %}",
@@ -39,7 +45,6 @@ BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]\n" 
 def test_a_template_stays_in_its_sandbox(small, monkeypatch, source, message):
     monkeypatch.setattr(limits, "RENDER_SECONDS", 1)
     small.write("secret.txt", "secret")
-    (small.root / "templates/link.j2").symlink_to("../secret.txt")
     small.append(TEMPLATE, f"# {source}\n")
     assert message in small.error("render")
 
@@ -56,6 +61,17 @@ def test_an_output_stays_in_its_folder_and_has_one_owner(small, output, message)
     assert message in small.error("render")
 
 
+@posix_only
+@pytest.mark.parametrize("target", ["secret.txt", ".git/config"])
+def test_no_template_is_read_through_a_link_that_leads_out(small, target):
+    small.write("secret.txt", "secret")
+    small.commit()
+    (small.root / "templates/link.j2").symlink_to(f"../{target}")
+    small.append(TEMPLATE, '# {% include "link.j2" %}\n')
+    assert "symbolic link" in small.error("render")
+
+
+@posix_only
 def test_nothing_is_written_through_a_link(small):
     small.write("victim.yml", small.read(f"{FLOWS}/ci.yml").encode() + b"# mine\n")
     small.remove(f"{FLOWS}/ci.yml")

@@ -8,7 +8,7 @@ from generator.workflow.picomatch import UnreadablePattern, is_match
 
 
 def test_paths_filter_globs_match_as_the_real_picomatch_did():
-    recorded = json.loads((PROJECT / "tests/data/picomatch.json").read_text())
+    recorded = json.loads((PROJECT / "tests/data/picomatch.json").read_bytes())
     ours = {
         pattern: "".join(str(int(is_match(pattern, path))) for path in recorded["paths"])
         for pattern in recorded["patterns"]
