@@ -120,7 +120,7 @@ def _from_root(tree: WorkTree, path: str) -> str:
     return (
         in_repository(tree, path)
         if Path(path).is_absolute() or Path(path).is_file()
-        else posixpath.normpath(path)
+        else posixpath.normpath(Path(path).as_posix())
     )
 
 

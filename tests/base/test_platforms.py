@@ -93,6 +93,11 @@ def test_a_hand_written_file_in_other_case_is_not_overwritten(caseless):
     assert "only by letter case" in caseless.error("render")
 
 
+def test_a_file_may_be_named_in_other_case(caseless):
+    named = ("simulate", "--event", "push")
+    assert caseless.json(*named, "CI.yml") == caseless.json(*named, "ci.yml")
+
+
 @pytest.mark.parametrize(("one", "other"), [("-a", "-A"), ("-\u00e9", "-e\u0301")])
 def test_two_outputs_cannot_be_one_file_on_any_system(small, one, other):
     small.write("matrices/f/overlays/old.yml", f"suffix: {one}\npython: 3.9\n")

@@ -154,7 +154,9 @@ def test_a_mangled_repository_gets_answers_or_messages(amd, seed):
     rng = random.Random(seed)
     amd.write("test/registered/test_a.py", "register_amd_ci(1, 'extra-a-test-1-gpu-small-amd')\n")
     amd.commit()
-    sources = [path.relative_to(PROJECT).as_posix() for path in sorted(PROJECT.glob("matrices/**/*.yml"))]
+    sources = [
+        path.relative_to(PROJECT).as_posix() for path in sorted(PROJECT.glob("matrices/**/*.yml"))
+    ]
     workflows = [
         f"{FLOWS}/{name}.yml"
         for name in ("pr-test-amd-extra", "pr-test-amd-extra", "pr-gate", "pr-test-amd-rocm720")

@@ -25,7 +25,9 @@ def test_the_schemas_are_up_to_date(tmp_path):
     "path", ["matrices/amd/family.yml", "generator/starters/example/matrices/example/family.yml"]
 )
 def test_shipped_families_fit_the_schema(path):
-    jsonschema.validate(SourceFile(path, (PROJECT / path).read_text(encoding="utf-8")).data, FAMILY.schema())
+    jsonschema.validate(
+        SourceFile(path, (PROJECT / path).read_text(encoding="utf-8")).data, FAMILY.schema()
+    )
 
 
 def test_defaults_are_filled_in_and_other_absent_keys_left_out():

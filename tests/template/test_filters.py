@@ -17,7 +17,9 @@ def show(tmp_path):
     (tmp_path / "templates").mkdir()
 
     def render(expression, value):
-        (tmp_path / "templates/t.j2").write_text(f"!{{{{ value | {expression} }}}}", encoding="utf-8")
+        (tmp_path / "templates/t.j2").write_text(
+            f"!{{{{ value | {expression} }}}}", encoding="utf-8"
+        )
         return engine.render("t.j2", {"value": value}, Location("family.yml"))
 
     return render
