@@ -76,7 +76,7 @@ def test_two_switches_share_the_credit(small, operator, negation):
     condition = f"{negation} (a {operator} b)"
     small.append(
         TEMPLATE,
-        f"{{% if {condition} %}}\n  more!{{{{ suffix }}}}:\n    runs-on: x\n{{% endif %}}\n",
+        f"{{% if {condition} %}}\n  more!{{{{ suffix }}}}:\n    runs-on: x\n    steps: [run: x]\n{{% endif %}}\n",
     )
     found, unexplained = groups(small)
     assert [change["kind"] for change in found["a b"]] == ["removed" if negation else "added"]

@@ -186,7 +186,7 @@ def test_rows_cells_and_columns_hang_on_switches(tabled):
 def test_a_once_template_sees_each_variants_rows_and_cannot_change_them(tabled):
     with_rows(tabled, "{id: new, requires: fast}")
     tabled.edit(FAMILY, "knobs:", "  - {template: all.j2, output: all.yml, once: true}\nknobs:")
-    jobs = "{% for v in variants %}{% for job in v.data.jobs.main %}\n  !{{ job.id }}-!{{ v.name }}: {uses: a/b/c.yml@v1}\n{% endfor %}{% endfor %}\n"
+    jobs = "{% for v in variants %}{% for job in v.data.jobs.main %}\n  !{{ job.id }}-!{{ v.name }}: {uses: a/b/.github/workflows/c.yml@v1}\n{% endfor %}{% endfor %}\n"
     tabled.write("templates/all.j2", f"on: push\njobs:\n{jobs}")
     tabled.run("render")
     assert "new-new:" in tabled.read(f"{FLOWS}/all.yml")
