@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from generator.base.errors import Problem, counted
-from generator.cli import console
+from generator.cli import console, hooks
 from generator.cli.common import format_option, load_project
 from generator.family.drift import find_drift
 from generator.family.foreign_names import foreign_names
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 @click.command("check")
 @click.option("--strict", is_flag=True, help="Also fail on differences that have no reason.")
+@click.option("--pre-commit", is_flag=True, help="Also fail on an untracked source or workflow.")
 @format_option("json", "github")
-def command(strict: bool, output_format: str) -> None:
+def command(strict: bool, pre_commit: bool, output_format: str) -> None:
     """Fail if the workflows have drifted from their sources.
 
     Shows each difference with the source line behind it. Writes nothing.
@@ -58,6 +59,8 @@ def command(strict: bool, output_format: str) -> None:
             else:
                 console.show(problem_text(problem, label) + "\n")
         console.say(_verdict(len(project.outputs), len(drifts), len(unexplained), strict))
+    if pre_commit:
+        hooks.exit_if_untracked(project)
     sys.exit(1 if drifts or unexplained else 0)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import click
 
 from generator.base.errors import Location, WfgenError, nearest
-from generator.cli import console
+from generator.cli import console, hooks
 from generator.cli.common import format_option, in_repository, project_if_sound, work_tree
 from generator.lint.finding import ERROR, Repository
 from generator.lint.runner import DESCRIPTIONS, lint
@@ -30,6 +30,7 @@ from generator.workflow.repository import Workflows
 )
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
 @click.option("--actionlint", is_flag=True, help="Also run actionlint, and trace its findings.")
+@click.option("--pre-commit", is_flag=True, help="Make the base that of the commit being made.")
 @format_option("json", "github", "sarif")
 def command(
     files: tuple[str, ...],
@@ -37,6 +38,7 @@ def command(
     rules: tuple[str, ...],
     strict: bool,
     actionlint: bool,
+    pre_commit: bool,
     output_format: str,
 ) -> None:
     """Find faults that lie between jobs, workflows and tests.
@@ -50,6 +52,8 @@ def command(
         notes = [] if meant else sorted(DESCRIPTIONS)
         raise WfgenError(f"there is no rule '{rule}'", remedy=remedy, notes=notes)
     tree = work_tree()
+    if pre_commit:
+        base = base or hooks.base_of_commit(tree.root)
     paths = [in_repository(tree, file) for file in files]
     for path in (path for path in paths if not tree.exists(path)):
         raise WfgenError("there is no such file", Location(path), "Check the path.")

@@ -5,7 +5,7 @@ import sys
 import click
 
 from generator.base.writing.journal import write_journaled
-from generator.cli import console
+from generator.cli import console, hooks
 from generator.cli.common import (
     dry_run_option,
     format_option,
@@ -34,6 +34,7 @@ from generator.workflow.merge_base import merge_base
 )
 @dry_run_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a twin lacks an edit.")
+@click.option("--pre-commit", is_flag=True, help="Make the base that of the commit being made.")
 @format_option("json")
 @resumable
 def command(
@@ -42,6 +43,7 @@ def command(
     base: str | None,
     dry_run: bool,
     check: bool,
+    pre_commit: bool,
     output_format: str,
 ) -> None:
     """Carry edits of hand-kept workflows to their near-copies.
@@ -50,6 +52,9 @@ def command(
     one is left to make by hand, or a twin cannot be read.
     """
     tree = work_tree()
+    if pre_commit and not (base := base or hooks.base_of_commit(tree.root)):
+        console.say("The first commit edits nothing.")
+        return
     copies = Copies(merge_base(tree.root, base, or_head=True), tree)
     sources, targets = ([in_repository(tree, name) for name in names] for names in (files, to))
     refuse_unfit(copies, sources, targets)

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from generator.base.errors import counted
-from generator.cli import console
+from generator.cli import console, hooks
 from generator.cli.common import load_project
 from generator.cli.writing import resumable, write
 from generator.family.foreign_names import foreign_names
@@ -17,8 +17,9 @@ from generator.output.problems import problem_text
     is_flag=True,
     help="Also replace files that lack the header, and remove files that others still call.",
 )
+@click.option("--pre-commit", is_flag=True, help="Also fail on an untracked source or workflow.")
 @resumable
-def command(force: bool) -> None:
+def command(force: bool, pre_commit: bool) -> None:
     """Write the workflows from their sources.
 
     Writes all files or none, and removes those whose variant is gone.
@@ -28,3 +29,5 @@ def command(force: bool) -> None:
     for warning in foreign_names(planned.project):
         console.show(problem_text(warning, "warning"), aside=True)
     console.say(f"{counted(len(planned.project.outputs), 'workflow')} up to date.")
+    if pre_commit:
+        hooks.exit_if_untracked(planned.project)

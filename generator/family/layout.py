@@ -35,6 +35,15 @@ class Layout(NamedTuple):
         found = (yaml_named(snapshot, f"{folder}/family") for folder in folders)
         return [path for path in found if path]
 
+    def read_files(self, snapshot: Snapshot) -> set[str]:
+        """The files under `matrices` that are sources."""
+        settings = yaml_named(snapshot, f"{self.matrices}/settings")
+        read = {settings} if settings else set()
+        for family in map(posixpath.dirname, self.family_files(snapshot)):
+            for folder in (family, f"{family}/overlays"):
+                read.update(source_files(snapshot, folder))
+        return read
+
 
 def layout_of(snapshot: Snapshot) -> Layout:
     return Layout("" if Layout("").family_files(snapshot) else ".github/")
@@ -64,9 +73,7 @@ def warn_of_skipped_files(snapshot: Snapshot, layout: Layout) -> None:
     # Past revisions cannot be mended, and planned edits would only repeat the warning.
     if not isinstance(snapshot, WorkTree):
         return
-    read = {yaml_named(snapshot, f"{layout.matrices}/settings")}
-    for folder in map(posixpath.dirname, layout.family_files(snapshot)):
-        read.update(source_files(snapshot, folder), source_files(snapshot, f"{folder}/overlays"))
+    read = layout.read_files(snapshot)
     for path in snapshot.walk(layout.matrices):
         name = path.removeprefix(f"{layout.matrices}/")
         if path in read or _NO_SOURCE.search(name) or name.endswith(_OTHER_FORMAT):

@@ -65,6 +65,10 @@ class Project:
                         raise _name_clash(rival, output)
         return {output.path: output for output in claimed.values()}
 
+    def source_paths(self) -> set[str]:
+        """The files that `outputs` was rendered from."""
+        return self.layout.read_files(self.snapshot) | set(self.engine.sources)
+
     def scenarios(self, family: Family) -> dict[str, Situation]:
         found = {}
         for name, situation in family.scenarios.items():

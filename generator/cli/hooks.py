@@ -1,0 +1,52 @@
+"""What the commands do differently as hooks of pre-commit.
+
+pre-commit sets unstaged edits aside, so the work tree is the commit, plus the untracked files.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from generator.base import git
+from generator.base.errors import Location, Problem
+from generator.cli import console
+from generator.output.problems import problem_text
+
+if TYPE_CHECKING:
+    from generator.family.project import Project
+
+
+def exit_if_untracked(project: Project) -> None:
+    """Such a file looks right on this machine, and is missing from the commit."""
+    tracked = set(git.paths(project.snapshot.root, "ls-files"))
+    untracked = [
+        path
+        for path in sorted({*project.outputs, *project.source_paths()})
+        # Git lists a submodule or a linked folder, and not the files in it.
+        if tracked.isdisjoint([path, *map(str, PurePosixPath(path).parents)])
+        and project.snapshot.exists(path)
+    ]
+    for path in untracked:
+        kind = "rendered workflow" if path in project.outputs else "source"
+        remedy = f"Run `git add {shlex.quote(path)}`."
+        problem = Problem(f"this {kind} is not in the commit", Location(path), remedy)
+        console.show(problem_text(problem), aside=True)
+    if untracked:
+        sys.exit(1)
+
+
+def base_of_commit(root: Path) -> str | None:
+    """What the commit is compared with. None for the first one.
+
+    Not the branch's base: what an earlier commit was allowed would fail every later one.
+    """
+    if start_of_range := os.environ.get("PRE_COMMIT_FROM_REF"):
+        return start_of_range
+    if git.commit_of(root, "MERGE_HEAD"):
+        console.say("A merge is not checked, since it brings the edits of other commits.")
+        sys.exit(0)
+    return "HEAD" if git.commit_of(root, "HEAD") else None
