@@ -78,7 +78,7 @@ def test_each_rules_example_gives_that_finding_and_no_other(repo, rule):
 
 
 def test_the_workflows_to_copy_are_valid():
-    pages = (PROJECT / f"docs/{name}.md" for name in ("github", "adopting"))
+    pages = (PROJECT / f"docs/{name}.md" for name in ("github", "bots"))
     blocks = [block for page in pages for block in BLOCK.findall(page.read_text(encoding="utf-8"))]
     workflows = [Workflow(path, body) for _, path, body in blocks if "/workflows/" in path]
     assert len(workflows) >= 2

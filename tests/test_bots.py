@@ -1,0 +1,67 @@
+"""The Renovate patterns of docs/bots.md, on sample lines."""
+
+import json
+import re
+
+import pytest
+from conftest import PROJECT
+
+PAGE = (PROJECT / "docs/bots.md").read_text(encoding="utf-8")
+MANAGERS = json.loads(re.search(r"(?s)file=renovate.json\n(.*?)```", PAGE)[1])["customManagers"]
+COMMIT, DIGEST = "0a" * 20, "sha256:" + "0a" * 32
+
+
+def found(text):
+    # Python names a group in other words than RE2. Lookarounds, which RE2 lacks, fail here too.
+    return [
+        (
+            manager["datasourceTemplate"],
+            *filter(None, map(match.groupdict().get, ("depName", "currentValue", "currentDigest"))),
+        )
+        for manager in MANAGERS
+        for pattern in manager["matchStrings"]
+        for match in re.finditer(re.sub(r"\(\?(?!:)", "(?P", pattern), text)
+    ]
+
+
+@pytest.mark.parametrize(
+    "line, dependency",
+    [
+        ("- uses: actions/checkout@v4", ("github-tags", "actions/checkout", "v4")),
+        ("uses: 'a/b.js@0.28.0' # why", ("github-tags", "a/b.js", "0.28.0")),
+        (f'uses: "a/b/save@{COMMIT}"  # v4.1.0', ("github-tags", "a/b", "v4.1.0", COMMIT)),
+        ("uses: a/b/.github/workflows/ci.yml@v2", ("github-tags", "a/b", "v2")),
+        ("runs-on: ubuntu-24.04-arm", ("github-runners", "ubuntu", "24.04-arm")),
+        ('runs_on: "macos-14"', ("github-runners", "macos", "14")),
+        ("container: python:3.12-slim", ("docker", "python", "3.12-slim")),
+        (f"image: 'postgres:16@{DIGEST}'", ("docker", "postgres", "16", DIGEST)),
+        ("image: example.com:5000/a/b:1.2", ("docker", "example.com:5000/a/b", "1.2")),
+        ("- uses: docker://alpine:3.20", ("docker", "alpine", "3.20")),
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_dependency_is_found_on_each_line(line, dependency, ending):
+    assert found(ending.join(["a:", f"  {line}", f"  {line}"])) == [dependency] * 2
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "# - uses: actions/checkout@v4",
+        "uses: ./.github/workflows/ci.yml",
+        "runs-on: ubuntu-latest",
+        "runs-on: ubuntu-!{{ release }}",
+        "image: python:!{{ python }}",
+        "image: ${{ matrix.image }}",
+    ],
+)
+def test_what_is_no_whole_dependency_is_left(line):
+    assert found(f"a:\n  {line}\n") == []
+
+
+@pytest.mark.parametrize("manager", MANAGERS)
+def test_the_sources_are_read_and_the_rendered_files_are_not(manager):
+    (pattern,) = manager["managerFilePatterns"]
+    sources = ["templates/ci.yml.j2", ".github/matrices/f/overlays/a.yml", "matrices/f/jobs.yaml"]
+    others = [".github/workflows/ci.yml", "roles/web/templates/compose.yml.j2"]
+    assert [path for path in sources + others if re.search(pattern[1:-1], path)] == sources
