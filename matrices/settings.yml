@@ -4,6 +4,4 @@ ignore:
     files: "*-test-amd*.yml"
     about: [scripts/ci/amd/*, .github/actions/wait-for-jobs]
     why: These live in the host repository, sgl-project/sglang.
-  - rule: dead-path-filter
-    files: "*-test-amd*.yml"
-    why: They watch the files of the host repository.
+  - {rule: dead-path-filter, files: "*-test-amd*.yml", why: They watch the files of the host repository.}
