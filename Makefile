@@ -3,7 +3,7 @@ TIMES ?= 20
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help workflows check delta test fuzz lint schemas upstream bench
+.PHONY: help workflows check delta test fuzz lint schemas upstream pins bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +36,12 @@ schemas: .venv/installed ## Write schemas/ from generator/family/spec.py
 
 upstream: .venv/installed ## Print what our tables lack of GitHub's schema; SCHEMA=FILE or URL
 	$(BIN)/python tools/compare_schema.py $(SCHEMA)
+
+pins: .venv/installed ## Pin the action's dependencies to their newest versions
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	sed -n 's/^requires = \["\(.*\)"\]/\1/p' pyproject.toml | $(BIN)/uv pip compile pyproject.toml - \
+	  --quiet --upgrade --universal --python-version 3.10 --no-python-downloads --no-annotate \
+	  --custom-compile-command 'make pins' --output-file .github/actions/wfgen/requirements.txt
 
 bench: .venv/installed ## Measure every command, and how it grows with ten times the input
 	$(BIN)/python benchmarks/run.py
