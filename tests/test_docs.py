@@ -1,13 +1,16 @@
 """Runs the manual's examples. docs/development.md describes the blocks."""
 
+import json
 import re
 import shlex
 import subprocess
 import sys
 
+import click
 import pytest
 from conftest import PROJECT, posix_only
 
+from generator.cli.main import COMMANDS, wfgen
 from generator.lint.runner import RULES
 from generator.workflow.model import Workflow
 from generator.workflow.validity import faults
@@ -66,7 +69,7 @@ def run_blocks(repo, text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_says(repo, page):
     # Each rule's example has a repository to itself, below.
-    run_blocks(repo, page.read_text(encoding="utf-8").partition("\n### ")[0])
+    run_blocks(repo, page.read_text(encoding="utf-8").partition("\n## Rules\n")[0])
 
 
 @posix_only
@@ -85,10 +88,63 @@ def test_the_workflows_to_copy_are_valid():
     assert [fault for workflow in workflows for fault in faults(workflow)] == []
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    titles = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in prose(PAGES[0])] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_row_has_exactly_its_options_and_formats(name):
+    row = re.search(rf"(?m)^\| \[`{name}`\].*?\|(.*)\|(.*)\|$", prose(PROJECT / "docs/commands.md"))
+    parameters = wfgen.get_command(None, name).params
+    options = {each.opts[0]: each for each in parameters if isinstance(each, click.Option)}
+    formats = options.pop("--format").type.choices if "--format" in options else ["text"]
+    assert set(re.findall(r"`(?:[A-Z.]+ )?(--[a-z-]+)", row[1])) == set(options)
+    assert {"text", *re.findall(r"\w+", row[2])} == set(formats)
+
+
+@pytest.mark.parametrize("source", ["family", "settings"])
+def test_the_manual_names_every_key_of_the_sources(source):
+    keys = set()
+    schema = (PROJECT / f"schemas/{source}.schema.json").read_bytes()
+    json.loads(schema, object_hook=lambda each: keys.update(each.get("properties", ())) or each)
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert (
+        keys and [key for key in keys if not re.search(rf"[`.]{key}[`.\[]| {key}:", manual)] == []
+    )
+
+
+def test_the_manual_names_every_environment_variable():
+    code = "".join(file.read_text("utf-8") for file in (PROJECT / "generator").rglob("*.py"))
+    names = re.findall(r'(?:environ\.get\(|environ\[|_required\()"([A-Z_]+)"', code)
+    page = prose(PROJECT / "docs/commands.md")
+    assert names and [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_the_architecture_names_only_files_that_exist():
+    files = [
+        file.as_posix() for top in ("generator", "tests") for file in PROJECT.glob(f"{top}/**/*.py")
+    ]
+    page = (PROJECT / "docs/architecture.md").read_text(encoding="utf-8")
+    names = re.findall(r"(?<![\w/])[a-z_/]+\.py", page)
+    assert [name for name in names if not any(file.endswith(f"/{name}") for file in files)] == []
 
 
 def test_the_manual_lists_every_key_of_the_report(small):

@@ -3,15 +3,13 @@ import subprocess
 import sys
 
 import pytest
-from conftest import PROJECT
 
 from generator.cli.main import COMMANDS
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help_and_is_in_the_manual(repo, command):
+def test_every_command_has_help(repo, command):
     assert command in repo.out("--help") and "Usage:" in repo.out(command, "--help")
-    assert f"`{command}`" in (PROJECT / "docs/commands.md").read_text(encoding="utf-8")
 
 
 def test_a_mistyped_command_gets_the_right_one(repo):
