@@ -11,16 +11,20 @@ MANAGERS = json.loads(re.search(r"(?s)file=renovate.json\n(.*?)```", PAGE)[1])["
 COMMIT, DIGEST = "0a" * 20, "sha256:" + "0a" * 32
 
 
+def matches(patterns, text):
+    """As Renovate's recursive strategy: each pattern searches what the one before it matched."""
+    # Python spells a named group differently. A lookaround, which RE2 lacks, becomes an error.
+    for match in re.finditer(re.sub(r"\(\?(?!:)", "(?P", patterns[0]), text):
+        for inner in matches(patterns[1:], match[0]) if patterns[1:] else [{}]:
+            yield match.groupdict() | inner
+
+
 def found(text):
-    # Python names a group in other words than RE2. Lookarounds, which RE2 lacks, fail here too.
+    fields = ("depName", "currentValue", "currentDigest")
     return [
-        (
-            manager["datasourceTemplate"],
-            *filter(None, map(match.groupdict().get, ("depName", "currentValue", "currentDigest"))),
-        )
+        (manager["datasourceTemplate"], *filter(None, map(groups.get, fields)))
         for manager in MANAGERS
-        for pattern in manager["matchStrings"]
-        for match in re.finditer(re.sub(r"\(\?(?!:)", "(?P", pattern), text)
+        for groups in matches(manager["matchStrings"], text)
     ]
 
 
@@ -33,6 +37,8 @@ def found(text):
         ("uses: a/b/.github/workflows/ci.yml@v2", ("github-tags", "a/b", "v2")),
         ("runs-on: ubuntu-24.04-arm", ("github-runners", "ubuntu", "24.04-arm")),
         ('runs_on: "macos-14"', ("github-runners", "macos", "14")),
+        ("runs_on:\n    default: ubuntu-22.04", ("github-runners", "ubuntu", "22.04")),
+        ("image: {default: node:20, why: Its own.}", ("docker", "node", "20")),
         ("container: python:3.12-slim", ("docker", "python", "3.12-slim")),
         (f"image: 'postgres:16@{DIGEST}'", ("docker", "postgres", "16", DIGEST)),
         ("image: example.com:5000/a/b:1.2", ("docker", "example.com:5000/a/b", "1.2")),
@@ -52,6 +58,7 @@ def test_a_dependency_is_found_on_each_line(line, dependency, ending):
         "runs-on: ubuntu-latest",
         "runs-on: ubuntu-!{{ release }}",
         "image: python:!{{ python }}",
+        "image: python:3.12-!{{ distribution }}",
         "image: ${{ matrix.image }}",
     ],
 )
