@@ -147,6 +147,16 @@ def test_the_architecture_names_only_files_that_exist():
     assert [name for name in names if not any(file.endswith(f"/{name}") for file in files)] == []
 
 
+@pytest.mark.parametrize(
+    "command", ["survey", "port", "check", "delta", "lint", "lanes", "simulate --event push"]
+)
+def test_the_manual_lists_the_keys_of_a_commands_json(small, command):
+    small.commit()
+    name, *options = command.split()
+    row = re.search(rf"(?m)^\| `{name}` \|(.*)", prose(PROJECT / "docs/commands.md"))[1]
+    assert set(small.json(name, *options)) <= {"version", *re.findall(r"`(\w+)", row)}
+
+
 def test_the_manual_lists_every_key_of_the_report(small):
     small.commit()
     page = (PROJECT / "docs/commands.md").read_text(encoding="utf-8")

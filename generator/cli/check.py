@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 @click.command("check")
 @click.option("--strict", is_flag=True, help="Also fail on differences that have no reason.")
-@click.option("--pre-commit", is_flag=True, help="Also fail on an untracked source or workflow.")
+@click.option(
+    "--pre-commit", is_flag=True, help="As a hook: also fail on an untracked source or workflow."
+)
 @format_option("json", "github")
 def command(strict: bool, pre_commit: bool, output_format: str) -> None:
     """Fail if the workflows have drifted from their sources.

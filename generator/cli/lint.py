@@ -30,7 +30,7 @@ from generator.workflow.repository import Workflows
 )
 @click.option("--strict", is_flag=True, help="Also fail on warnings.")
 @click.option("--actionlint", is_flag=True, help="Also run actionlint, and trace its findings.")
-@click.option("--pre-commit", is_flag=True, help="Make the base that of the commit being made.")
+@click.option("--pre-commit", is_flag=True, help="As a hook: judge only the commit being made.")
 @format_option("json", "github", "sarif")
 def command(
     files: tuple[str, ...],

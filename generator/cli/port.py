@@ -34,7 +34,7 @@ from generator.workflow.merge_base import merge_base
 )
 @dry_run_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a twin lacks an edit.")
-@click.option("--pre-commit", is_flag=True, help="Make the base that of the commit being made.")
+@click.option("--pre-commit", is_flag=True, help="As a hook: judge only the commit being made.")
 @format_option("json")
 @resumable
 def command(

@@ -17,7 +17,9 @@ from generator.output.problems import problem_text
     is_flag=True,
     help="Also replace files that lack the header, and remove files that others still call.",
 )
-@click.option("--pre-commit", is_flag=True, help="Also fail on an untracked source or workflow.")
+@click.option(
+    "--pre-commit", is_flag=True, help="As a hook: also fail on an untracked source or workflow."
+)
 @resumable
 def command(force: bool, pre_commit: bool) -> None:
     """Write the workflows from their sources.
