@@ -20,7 +20,7 @@ def adopted(pair):
 @pytest.fixture
 def looped(small):
     """The small family, with two jobs that a macro prints in a loop."""
-    macro = "{% macro call(name) %}\n  !{{ name }}:\n    uses: o/r/w.yml@v1\n{% endmacro %}\n"
+    macro = "{% macro call(name) %}\n  !{{ name }}:\n    uses: o/r/.github/workflows/w.yml@v1\n{% endmacro %}\n"
     loop = "{% for name in ['a', 'b'] %}\n!{{ call(name) -}}\n{% endfor %}\n"
     small.append("templates/ci.yml.j2", f"{macro}{loop}  # The end.\n")
     small.run("render")
@@ -165,17 +165,26 @@ def test_a_difference_can_be_kept_inside_a_macro_and_ended_there(amd):
 
 def test_one_of_many_uses_of_a_macro_is_refused_with_its_line(looped):
     for name in ("ci.yml", "ci-new.yml"):
-        looped.edit(f"{FLOWS}/{name}", "o/r/w.yml@v1", "o/r/w.yml@v2", 1)
-    line = looped.read("templates/ci.yml.j2").split("\n").index("    uses: o/r/w.yml@v1") + 1
+        looped.edit(
+            f"{FLOWS}/{name}", "o/r/.github/workflows/w.yml@v1", "o/r/.github/workflows/w.yml@v2", 1
+        )
+    line = (
+        looped.read("templates/ci.yml.j2")
+        .split("\n")
+        .index("    uses: o/r/.github/workflows/w.yml@v1")
+        + 1
+    )
     assert f"templates/ci.yml.j2:{line}" in looped.error("absorb")
 
 
 def test_a_new_job_goes_between_a_loop_and_what_follows(looped):
     for name in ("ci.yml", "ci-new.yml"):
         looped.edit(
-            f"{FLOWS}/{name}", "  # The end.", "  docs:\n    uses: a/b/c.yml@v1\n  # The end."
+            f"{FLOWS}/{name}",
+            "  # The end.",
+            "  docs:\n    uses: a/b/.github/workflows/c.yml@v1\n  # The end.",
         )
-    assert absorb(looped) == ["+  docs:", "+    uses: a/b/c.yml@v1"]
+    assert absorb(looped) == ["+  docs:", "+    uses: a/b/.github/workflows/c.yml@v1"]
 
 
 @pytest.mark.parametrize("committed", [False, True])
@@ -233,10 +242,14 @@ def test_text_that_only_looks_like_a_knob_stays_as_it_is(adopted):
 
 def test_a_new_name_in_a_flow_list_gets_its_suffix_once(repo):
     for suffix in ("", "-arm"):
-        jobs = f"  a{suffix}:\n    uses: o/r/w.yml@v1\n  z{suffix}:\n    needs: [a{suffix}]\n    uses: o/r/w.yml@v1\n"
+        jobs = f"  a{suffix}:\n    uses: o/r/.github/workflows/w.yml@v1\n  z{suffix}:\n    needs: [a{suffix}]\n    uses: o/r/.github/workflows/w.yml@v1\n"
         repo.workflow(f"test{suffix}.yml", f"on: push\njobs:\n{jobs}")
     adopt(repo, "test.yml", "test-arm.yml")
-    repo.edit(OLD, "  z:\n    needs: [a]", "  b:\n    uses: o/r/b.yml@v1\n  z:\n    needs: [a, b]")
+    repo.edit(
+        OLD,
+        "  z:\n    needs: [a]",
+        "  b:\n    uses: o/r/.github/workflows/b.yml@v1\n  z:\n    needs: [a, b]",
+    )
     repo.run("absorb", "--all-variants")
     assert "needs: [a-arm, b-arm]" in repo.read(f"{FLOWS}/test-arm.yml")
 
