@@ -47,11 +47,13 @@ class Scope:
 
     def resolve(self, value: Any) -> Any:
         """A workflow's value with its expressions evaluated. One that fails is unknown."""
+        if isinstance(value, str):
+            return self._resolve_text(value) if "${{" in value else value
         if isinstance(value, list):
             return [new for item in value for new in self._resolve_item(item)]
         if isinstance(value, dict):
             return {key: self.resolve(item) for key, item in value.items()}
-        return self._resolve_text(value) if isinstance(value, str) and "${{" in value else value
+        return value
 
     def _resolve_item(self, item: Any) -> list[Any]:
         """An expression that gives a list is spliced into the list that it stands in."""
@@ -97,7 +99,7 @@ class Scope:
         kind = node.kind
         if kind == "literal":
             return node.value
-        if node.dotted and node.dotted in self.assumed:
+        if self.assumed and node.dotted and node.dotted in self.assumed:
             return self.assumed[node.dotted]
         if kind == "context":
             known = node.value in self.contexts
@@ -233,8 +235,8 @@ def _index(target: Any, key: Any) -> Any:
     if isinstance(key, Unknown):
         return Unknown(key.wants)
     if isinstance(target, _Filtered):
-        members = (_member(item, key) for item in target)
-        return _Filtered(member for member in members if member is not _ABSENT)
+        members = [_member(item, key) for item in target]
+        return _Filtered([member for member in members if member is not _ABSENT])
     found = _member(target, key)
     return None if found is _ABSENT else found
 
@@ -245,8 +247,10 @@ def _member(target: Any, key: Any) -> Any:
     if isinstance(key, (dict, list)):
         return _ABSENT
     if isinstance(target, dict):
-        absent = target.rest.member(to_text(key)) if isinstance(target, PartlyKnown) else _ABSENT
-        return lookup(target, to_text(key), absent)
+        found = lookup(target, name := to_text(key), _ABSENT)
+        if found is _ABSENT and isinstance(target, PartlyKnown):
+            return target.rest.member(name)
+        return found
     if isinstance(target, list) and 0 <= to_number(key) < len(target):
         return target[math.floor(to_number(key))]
     return _ABSENT

@@ -30,7 +30,12 @@ class Unknown:
 
     @classmethod
     def because_of(cls, values: Iterable[Any], is_boolean: bool = False) -> Unknown:
-        wants = [path for value in values for each in unknowns_in(value) for path in each.wants]
+        wants: list[str] = []
+        for value in values:
+            if isinstance(value, Unknown):
+                wants += value.wants
+            elif isinstance(value, (dict, list)):
+                wants += (path for each in unknowns_in(value) for path in each.wants)
         return _computed_from(tuple(wants), is_boolean)
 
     def member(self, key: str) -> Unknown:
@@ -59,7 +64,7 @@ def unknowns_in(value: Any) -> list[Unknown]:
         return [value.rest]
     if isinstance(value, (dict, list)):
         items = value.values() if isinstance(value, dict) else value
-        return [unknown for item in items for unknown in unknowns_in(item)]
+        return [each for item in items if not isinstance(item, str) for each in unknowns_in(item)]
     return []
 
 
