@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from generator.workflow.evaluator import Scope, condition_tree
@@ -51,9 +51,13 @@ def results_read(value: Any) -> set[str]:
         need
         for path, text in strings_in(value)
         if "needs" in text.lower()
-        for tree in expressions_in(text, path[-1:] == ("if",))
-        for need in _read_by(tree)
+        for need in _read_in(text, path[-1:] == ("if",))
     }
+
+
+@lru_cache(maxsize=4096)
+def _read_in(text: str, is_condition: bool) -> set[str]:
+    return {need for tree in expressions_in(text, is_condition) for need in _read_by(tree)}
 
 
 def _read_by(node: Expression) -> Iterator[str]:
@@ -79,7 +83,12 @@ def code_of(script: str) -> str:
 
 
 def only_prints(step: Step) -> bool:
-    return "run" in step.data and bool(_HARMLESS.fullmatch(code_of(WRAPPED.sub("", step.run))))
+    return "run" in step.data and _is_harmless(step.run)
+
+
+@lru_cache(maxsize=1024)
+def _is_harmless(script: str) -> bool:
+    return bool(_HARMLESS.fullmatch(code_of(WRAPPED.sub("", script))))
 
 
 class Ending:
@@ -96,18 +105,17 @@ class Ending:
                 self._changed[need.id.lower()] = result
             elif culprit in ancestry[need] and not _truth(need.condition, _AFTER_FAILURE):
                 self._changed[need.id.lower()] = "skipped"
-        needs = {
-            need: PartlyKnown("need", {"result": self._changed.get(need.lower(), "success")})
-            for need in job.needs
-        }
+        needs = {need: _need(self._changed.get(need.lower(), "success")) for need in job.needs}
         ended = result if culprit in ancestry[job] else "success"
         status: dict[str, Any] = {"success": ended == "success", "failure": ended == "failure"}
         # A job can be cancelled with its run, or alone.
         status |= {} if ended == "cancelled" else {"cancelled": False}
         self._job_scope = Scope({"needs": needs}, status)
         self._scope = Scope({"needs": needs}, {**status, "success": True, "failure": False})
+        # Each other ending is compared with the one in which all is well.
+        self._value_of = cache(self._scope.resolve)
 
-    @property
+    @cached_property
     def job_runs(self) -> bool | None:
         return _truth(self._job.condition, self._job_scope)
 
@@ -164,11 +172,16 @@ class Ending:
                 if results - {"cancelled", "skipped"}:
                     return _VERDICT
                 return _CANCELLED if "cancelled" in results else _SKIPPED
-            now = self._scope.resolve(found[0])
-            same = not isinstance(now, Unknown) and now == usual._scope.resolve(found[0])
+            now = self._value_of(found[0])
+            same = not isinstance(now, Unknown) and now == usual._value_of(found[0])
             return "_" if same else _VERDICT
 
         return WRAPPED.sub(mark, to_text(value))
+
+
+@cache
+def _need(result: str) -> PartlyKnown:
+    return PartlyKnown("need", {"result": result})
 
 
 def _code_notices(code: str) -> bool:

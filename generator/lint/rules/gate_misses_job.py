@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from generator.base.errors import listing
 from generator.lint.finding import Finding, Repository, live_jobs
@@ -34,11 +35,20 @@ _ADVISORY = re.compile("(?i)advisory|non-?blocking|informational|optional|not re
 
 def check(repository: Repository) -> Iterator[Finding]:
     for workflow in repository.linted:
-        jobs = live_jobs(workflow)
-        gates = [job for job in aggregate_jobs(workflow) if job in jobs and not only_informs(job)]
-        for gate in gates:
-            yield from _passes_anyway(workflow, gate, gates)
-        yield from _missed_jobs(repository, workflow, jobs, gates)
+        yield from _lenient_gates(workflow)
+        yield from _missed_jobs(repository, workflow, live_jobs(workflow), _gates(workflow))
+
+
+def _gates(workflow: Workflow) -> list[Job]:
+    jobs = live_jobs(workflow)
+    return [job for job in aggregate_jobs(workflow) if job in jobs and not only_informs(job)]
+
+
+# Both sides of a review may have the workflow.
+@lru_cache(maxsize=1024)
+def _lenient_gates(workflow: Workflow) -> list[Finding]:
+    gates = _gates(workflow)
+    return [finding for gate in gates for finding in _passes_anyway(workflow, gate, gates)]
 
 
 def _passes_anyway(workflow: Workflow, gate: Job, gates: list[Job]) -> Iterator[Finding]:
@@ -84,10 +94,10 @@ def _overlooked_results(workflow: Workflow, gate: Job, gates: list[Job]) -> Iter
 
 def _is_advisory(gate: Job, need: Job) -> bool:
     """The need may fail, or the finish job says so where it prints the result."""
-    said = (line for step in gate.steps for line in step.run.split("\n"))
+    result = f"needs.{need.id}.result"
+    said = (line for step in gate.steps if result in step.run for line in step.run.split("\n"))
     return need.data.get("continue-on-error") is True or any(
-        f"needs.{need.id}.result" in line and _ADVISORY.search(line.replace(need.id, ""))
-        for line in said
+        result in line and _ADVISORY.search(line.replace(need.id, "")) for line in said
     )
 
 
