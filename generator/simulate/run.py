@@ -27,14 +27,23 @@ from generator.workflow.values import to_number
 # Each need that may or may not run doubles the cases to try.
 _MOST_OPEN_NEEDS = 6
 
+_Filter = Callable[[Job], bool] | None
 
-def simulate(workflows: Workflows, workflow: Workflow, situation: Situation) -> Run:
+
+def simulate(
+    workflows: Workflows,
+    workflow: Workflow,
+    situation: Situation,
+    is_wanted: _Filter = None,
+) -> Run:
+    """With `is_wanted`, only those jobs, at any depth of calls, and all that they wait for."""
     started = trigger(workflow, situation)
     if started.starts is False:
         return Run(
             workflow, started, [Outcome(job, "no", started.why) for job in workflow.jobs.values()]
         )
-    outcomes = _Simulator(workflows, situation).jobs(workflow, scope_of(workflow, situation), ())
+    scope = scope_of(workflow, situation)
+    outcomes = _Simulator(workflows, situation).jobs(workflow, scope, (), is_wanted)
     if started.starts is None:
         _doubt(outcomes, started.why, started.wants)
     return Run(workflow, started, outcomes)
@@ -65,15 +74,23 @@ class _Simulator:
         self.workflows, self.situation = workflows, situation
         self.budget = CallBudget()
 
-    def jobs(self, workflow: Workflow, scope: Scope, callers: tuple[Job, ...]) -> list[Outcome]:
+    def jobs(
+        self, workflow: Workflow, scope: Scope, callers: tuple[Job, ...], is_wanted: _Filter
+    ) -> list[Outcome]:
         if (order := _in_order(workflow)) is None:
             return [
                 Outcome(job, "no", "`needs` runs in a circle") for job in workflow.jobs.values()
             ]
         done: dict[Job, Outcome] = {}
+        wanted = set(filter(is_wanted, order))
+        awaited = {each for job in wanted for each in order[job]} if is_wanted else wanted
         for job, ancestors in order.items():
-            done[job] = self._job(workflow, job, scope, [done[each] for each in ancestors], callers)
-        return [done[job] for job in workflow.jobs.values()]
+            if job in wanted or job in awaited:
+                # The result of a call depends on all of its jobs.
+                inside = None if job in awaited else is_wanted
+                before = [done[each] for each in ancestors]
+                done[job] = self._job(workflow, job, scope, before, callers, inside)
+        return [done[job] for job in workflow.jobs.values() if job in done]
 
     def _job(
         self,
@@ -82,6 +99,7 @@ class _Simulator:
         scope: Scope,
         ancestors: list[Outcome],
         callers: tuple[Job, ...],
+        is_wanted: _Filter,
     ) -> Outcome:
         scope = _after(job, scope, ancestors)
         try:
@@ -91,7 +109,7 @@ class _Simulator:
         if truth_of(verdict) is False:
             tree = condition_tree(job.condition)
             return Outcome(job, "no", partial(reasons.why_not, tree, scope, ancestors))
-        outcome = self._running(workflow, job, scope, callers)
+        outcome = self._running(workflow, job, scope, callers, is_wanted)
         rows = matrix_rows(job, scope)
         if truth_of(verdict) is None:
             _allow_for(outcome, "skipped", verdict)
@@ -106,7 +124,7 @@ class _Simulator:
         return outcome
 
     def _running(
-        self, workflow: Workflow, job: Job, scope: Scope, callers: tuple[Job, ...]
+        self, workflow: Workflow, job: Job, scope: Scope, callers: tuple[Job, ...], is_wanted: _Filter
     ) -> Outcome:
         outcome = Outcome(job, "yes", result="success")
         limit = scope.resolve(dig(job.data, "strategy", "max-parallel"))
@@ -120,12 +138,14 @@ class _Simulator:
             called = None
             if callee:
                 called_scope = call_scope(job, callee, row.scope)
-                called = Run(
-                    callee, Trigger(True), self.jobs(callee, called_scope, (*callers, job))
-                )
+                outcomes = self.jobs(callee, called_scope, (*callers, job), is_wanted)
+                called = Run(callee, Trigger(True), outcomes)
                 outputs.append(_call_outputs(called, called_scope))
             outcome.copies.append(JobCopy(row, called))
-        if callee:
+        if callee and is_wanted:
+            # No job that is followed waits for it.
+            outcome.result = outcome.outputs = Unknown()
+        elif callee:
             outcome.outputs = of_any_row(outputs, f"needs.{job.id}.outputs")
             outcome.result = _call_result(
                 [o for _, run in outcome.copies if run for o in run.outcomes]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from generator.base.errors import WfgenError, listing, listing_without
@@ -15,7 +15,7 @@ from generator.simulate.run import simulate
 from generator.workflow.evaluator import Scope
 from generator.workflow.filters import is_selected
 from generator.workflow.instances import call_scope
-from generator.workflow.model import Workflow, as_list, dig
+from generator.workflow.model import Job, Workflow, as_list, dig
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import Situation
 from generator.workflow.unknown import Unknown
@@ -53,6 +53,8 @@ def check(repository: Repository) -> Iterator[Finding]:
         # Simulating a run is the cost, and tells nothing unless a part of it takes a group.
         inner = list(_with_inner_groups(repository.workflows, workflow))
         nested = inner and not linted.isdisjoint([workflow.path, *inner])
+        if not (nested or "concurrency" in workflow.data):
+            continue
         for event in (event for event in workflow.events if event != "workflow_call"):
             situation = _situation(workflow, event)
             top = list(_member(workflow, (), workflow.data, scope_of(workflow, situation)))
@@ -71,6 +73,13 @@ def _with_inner_groups(workflows: Workflows, top: Workflow) -> Iterator[str]:
         owners = [job.data for job in each.jobs.values()] + ([] if each is top else [each.data])
         if any("concurrency" in owner for owner in owners):
             yield each.path
+
+
+def _leads_to_group(workflows: Workflows, job: Job) -> bool:
+    callee = workflows.get(job.callee)
+    if "concurrency" in job.data or not callee:
+        return "concurrency" in job.data
+    return "concurrency" in callee.data or any(_with_inner_groups(workflows, callee))
 
 
 def _situation(workflow: Workflow, event: str) -> Situation:
@@ -127,8 +136,9 @@ def _between_workflows(sharing: list[tuple[str, _Member]]) -> Iterator[Finding]:
 def _within_run(
     repository: Repository, workflow: Workflow, situation: Situation, top: list[_Member]
 ) -> Iterator[Finding]:
+    workflows = repository.workflows
     try:
-        run = simulate(repository.workflows, workflow, situation)
+        run = simulate(workflows, workflow, situation, partial(_leads_to_group, workflows))
     except WfgenError:
         return
     groups: dict[str, list[_Member]] = {}
