@@ -61,7 +61,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_lower = {name.lower(): name for name in known}
-    matches = get_close_matches(word.lower(), by_lower, n=1)
+    matches = get_close_matches(word.lower(), by_lower, n=1) if by_lower else []
     return by_lower[matches[0]] if matches else None
 
 

@@ -14,7 +14,7 @@ from generator.review.sides import Review
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.evaluator import Scope, condition_tree
 from generator.workflow.expressions import ExpressionError
-from generator.workflow.instances import base_name, checks_of
+from generator.workflow.instances import base_name, named_instances
 from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import runs_on_pull_requests
@@ -137,15 +137,16 @@ def _reporters(
             reporter = Reporter(
                 base_name(job), workflow.path, job.id, job in finish_jobs, on_pull_requests
             )
-            if not may_run(job.data, scope) and on_pull_requests:
+            if on_pull_requests and not may_run(job.data, scope):
                 # GitHub expands neither the matrix nor the call of a job that it skips.
                 yield reporter
                 reporter = reporter._replace(on_pull_requests=False)
-            for name, runner in (
-                checks_of(workflows, job, scope) if may_run(job.data, Scope()) else ()
+            for name, row in (
+                named_instances(workflows, job, scope) if may_run(job.data, Scope()) else ()
             ):
                 # The jobs of another repository's workflow are not known.
-                yield reporter._replace(name=f"{name} / …" if runner is None and job.uses else name)
+                is_elsewhere = job.uses and "runs-on" not in row.job.data
+                yield reporter._replace(name=f"{name} / …" if is_elsewhere else name)
 
 
 def _by_name(found: Iterable[Reporter]) -> dict[str, Reporter]:

@@ -113,24 +113,29 @@ def instances(job: Job, scope: Scope) -> list[Instance]:
     return found
 
 
-def checks_of(
+def checks_of(workflows: Workflows, job: Job, scope: Scope) -> Iterator[Check]:
+    """Every check that the job reports if all of it runs, through the workflows that it calls."""
+    return (Check(name, row.runner) for name, row in named_instances(workflows, job, scope))
+
+
+def named_instances(
     workflows: Workflows,
     job: Job,
     scope: Scope,
     callers: tuple[Job, ...] = (),
     budget: CallBudget | None = None,
-) -> Iterator[Check]:
-    """Every check that the job reports if all of it runs, through the workflows that it calls."""
+) -> Iterator[tuple[str, Instance]]:
+    """The name of each of those checks, with what reports it."""
     budget, rows = budget or CallBudget(), instances(job, scope)
     callee = budget.callee(workflows, job, callers, len(rows))
     for row in rows:
         if callee is None:
-            yield Check(row.name, row.runner)
+            yield row.name, row
             continue
         name, called_scope = row.name, call_scope(job, callee, row.scope)
         for called in callee.jobs.values():
-            for check in checks_of(workflows, called, called_scope, (*callers, job), budget):
-                yield Check(f"{name} / {check.name}", check.runner)
+            inner = named_instances(workflows, called, called_scope, (*callers, job), budget)
+            yield from ((f"{name} / {rest}", each) for rest, each in inner)
 
 
 def call_scope(job: Job, callee: Workflow, scope: Scope) -> Scope:
@@ -165,7 +170,7 @@ def base_name(job: Job) -> str:
 
 def _name(job: Job, scope: Scope, shown: list[Any]) -> str:
     declared = to_text(job.data.get("name"))
-    evaluated = any(tree.kind != "literal" for tree in expressions_in(declared))
+    evaluated = "${{" in declared and any(t.kind != "literal" for t in expressions_in(declared))
     name = scope.fill(declared)
     if not (evaluated and name):
         values = [
