@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from generator.base.errors import WfgenError
 from generator.workflow.model import Job, Step, Workflow, as_mapping, dig, local_path
@@ -28,7 +28,7 @@ class Action(Workflow):
     def runs(self) -> dict[str, object]:
         return as_mapping(self.data.get("runs"))
 
-    @property
+    @cached_property
     def steps(self) -> list[Step]:
         steps = Job("", dig(self.data, "runs")).steps
         return [step._replace(path=("runs", *step.path[2:])) for step in steps]
@@ -44,6 +44,11 @@ def steps_of(owner: Workflow) -> list[Step]:
     if isinstance(owner, Action):
         return owner.steps
     return [step for job in owner.jobs.values() for step in job.steps]
+
+
+@lru_cache(maxsize=256)
+def _parsed(path: str, text: str) -> Action:
+    return Action(path, text)
 
 
 class Actions:
@@ -64,7 +69,7 @@ class Actions:
             path = self.metadata_path(folder)
             try:
                 text = self._snapshot.text(path) if path else None
-                self._loaded[folder] = Action(path, text) if path and text is not None else None
+                self._loaded[folder] = _parsed(path, text) if path and text is not None else None
             except WfgenError as error:
                 self._loaded[folder] = error
         return self._loaded[folder]

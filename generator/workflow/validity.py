@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from generator.base.errors import WfgenError
 from generator.base.snapshot import WORKFLOWS
@@ -22,6 +23,8 @@ MAX_NODES = 50_000
 _ENTRY_KEYS = {"composite": "steps", "docker": "image", "node": "main"}
 
 
+# A report asks in several sections, and of a file that both sides share.
+@lru_cache(maxsize=64)
 def faults(workflow: Workflow) -> list[Fault]:
     if is_action(workflow):
         return list(_action_faults(Action(workflow.path, workflow.text)))
