@@ -31,7 +31,8 @@ def render(blocks: Iterable[Block]) -> str:
 
 
 def height(blocks: Iterable[Block]) -> int:
-    return sum(1 for _ in _lines(blocks))
+    # Diffs are the longest blocks by far, and none of their lines is wrapped.
+    return sum(len(b.lines) if isinstance(b, Diff) else len([*_lines([b])]) for b in blocks)
 
 
 def _lines(blocks: Iterable[Block], indent: str = "") -> Iterator[str]:
