@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class Repository:
         self.steps = Steps(workflows)
         # A review narrows these to the workflows whose findings its change can alter.
         self.linted_paths = workflows.paths
+        # By path and id, those whose steps a review need not lint, as both sides run them alike.
+        self.jobs_with_same_steps: Set[tuple[str, str]] = frozenset()
         self.reader = reader
 
     @cached_property
@@ -67,7 +69,13 @@ class Repository:
         return Artifacts(self.workflows)
 
     def step_runs(self) -> Iterator[StepRun]:
-        return (run for workflow in self.linted for run in self.steps.in_workflow(workflow))
+        jobs = ((workflow, job) for workflow in self.linted for job in workflow.jobs.values())
+        return (run for workflow, job in jobs for run in self.linted_steps(workflow, job))
+
+    def linted_steps(self, workflow: Workflow, job: Job) -> list[StepRun]:
+        """For the rules that judge a job's steps by themselves."""
+        is_same = (workflow.path, job.id) in self.jobs_with_same_steps
+        return [] if is_same else self.steps.of(workflow, job)
 
 
 def live_jobs(workflow: Workflow) -> list[Job]:

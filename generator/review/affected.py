@@ -1,17 +1,18 @@
-"""The workflows whose lint findings a change can alter."""
+"""The workflows and jobs whose lint findings a change can alter."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from generator.base.snapshot import YAML_SUFFIXES
 from generator.lint.path_filters import patterns_of
 from generator.review.sides import Review
 from generator.scripts.programs import is_script, without_template_suffix
 from generator.workflow.actions import Actions
+from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
 
 # Every workflow's findings depend on these.
@@ -22,21 +23,48 @@ _PIECE = re.compile(r"[^\W\d_]+|\d+")
 
 def affected_workflows(review: Review) -> set[str]:
     """Rather one too many: that costs only time."""
-    sides = [side.workflows for side in (review.base, review.head)]
-    everything = {path for side in sides for path in side.paths}
-    if any(map(_SETTINGS.fullmatch, review.changed_paths)):
-        return everything
-    names = _names_that_matter(review)
     recalled = _called_otherwise(review)
-    found = {path for action in review.dependencies.actions for path in action.users}
-    found.update(_with_altered_filters(review))
-    for side in sides:
-        naming = _may_name(side, names)
-        found.update(side.with_callers(review.edited_workflows))
-        found.update(side.with_callees(recalled.union(naming)))
+    found = {*_affected_by_other_files(review), *_with_altered_filters(review)}
+    for side in (review.base.workflows, review.head.workflows):
+        found.update(side.with_callers(review.edited_workflows), side.with_callees(recalled))
     # The variants' findings are folded into one, so they are found in all or in none.
     rendered = {*review.base.outputs, *review.head.outputs}
     return found | rendered if review.sources_changed or found & rendered else found
+
+
+def jobs_with_same_steps(review: Review, paths: set[str]) -> set[tuple[str, str]]:
+    """By path and id, the jobs of these workflows whose steps run alike on both sides."""
+    base, head = (review.comparable[side] for side in (review.base, review.head))
+    rendered = {*review.base.outputs, *review.head.outputs}
+    found = set()
+    for path in paths - rendered - _affected_by_other_files(review):
+        old, new = (side.workflows.get(path) for side in (base, head))
+        # A comment that makes an exception may have moved to another step.
+        if not (old and new) or (old is not new and "wfgen:" in old.text + new.text):
+            continue
+        for job in new.jobs.values():
+            if (
+                (was := old.jobs.get(job.id))
+                and (was is job or _as_written(old, was) == _as_written(new, job))
+                and base.steps.inputs_of(old, was) == head.steps.inputs_of(new, job)
+            ):
+                found.add((path, job.id))
+    return found
+
+
+def _as_written(workflow: Workflow, job: Job) -> str:
+    return repr([job.data, workflow.data.get("env"), workflow.data.get("defaults")])
+
+
+@lru_cache(maxsize=1)
+def _affected_by_other_files(review: Review) -> set[str]:
+    """By the settings, an edited action, or a file that came or went."""
+    sides = [side.workflows for side in (review.base, review.head)]
+    if any(map(_SETTINGS.fullmatch, review.changed_paths)):
+        return {path for side in sides for path in side.paths}
+    names = _names_that_matter(review)
+    users = {path for action in review.dependencies.actions for path in action.users}
+    return users.union(*(side.with_callees(_may_name(side, names)) for side in sides))
 
 
 def _with_altered_filters(review: Review) -> Iterator[str]:

@@ -29,6 +29,10 @@ class Case:
         # Each input that is not empty: its name, and a text that tells its values apart.
         self.given = [(item[0].lower(), repr(item)) for item in inputs if item[1] not in ("", None)]
 
+    def values_of(self, read: frozenset[str]) -> str:
+        inputs = self.scope.contexts.get("inputs")
+        return repr(None if inputs is None else [i for i in inputs.items() if i[0].lower() in read])
+
 
 class Cases:
     def __init__(self, workflows: Workflows) -> None:

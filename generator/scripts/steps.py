@@ -173,11 +173,14 @@ class Steps:
             rows = self._row_per_system(workflow, job)
         return self._live(StepRun(workflow, job, step, r.scope, r.case, r.caller) for r in rows)
 
+    def inputs_of(self, workflow: Workflow, job: Job) -> list[str]:
+        """A text for each set of inputs that the steps which `of` gives can tell apart."""
+        read = read_by_job(workflow, job) | inputs_in([step.data for step in _followed(job)])
+        return [case.values_of(read) for case in self._cases.of(workflow, job, read)]
+
     def _of_job(self, workflow: Workflow, job: Job) -> list[StepRun]:
         """The steps that run code of the repository or have a timeout, with those inside them."""
-        steps = (
-            s for s in job.steps if s.run or s.local_path is not None or "timeout-minutes" in s.data
-        )
+        steps = _followed(job)
         return [*self._with_inner(run for s in steps for run in self.of_step(workflow, job, s))]
 
     def _with_inner(self, runs: Iterable[StepRun]) -> Iterator[StepRun]:
@@ -227,6 +230,12 @@ class Steps:
             read += [owner.get("defaults"), *(env[name] for name in env if name in text)]
         texts = (text for _, text in strings_in(read) if "${{" in text)
         return any(map(_VARYING.search, texts)) or any("matrix." in each for each in inside)
+
+
+def _followed(job: Job) -> list[Step]:
+    return [
+        s for s in job.steps if s.run or s.local_path is not None or "timeout-minutes" in s.data
+    ]
 
 
 @lru_cache(maxsize=1024)

@@ -124,7 +124,12 @@ class _Simulator:
         return outcome
 
     def _running(
-        self, workflow: Workflow, job: Job, scope: Scope, callers: tuple[Job, ...], is_wanted: _Filter
+        self,
+        workflow: Workflow,
+        job: Job,
+        scope: Scope,
+        callers: tuple[Job, ...],
+        is_wanted: _Filter,
     ) -> Outcome:
         outcome = Outcome(job, "yes", result="success")
         limit = scope.resolve(dig(job.data, "strategy", "max-parallel"))

@@ -56,7 +56,8 @@ def _flags(
     axis = shard_axis(rows)
     if len(rows) <= 1 and not axis:
         return
-    for (location, _, flag, count, _), found in _splits(repository.steps.of(workflow, job)).items():
+    runs = repository.linted_steps(workflow, job)
+    for (location, _, flag, count, _), found in _splits(runs).items():
         numbers = sorted(number for number in found if number is not None)
         if None in found and axis:
             # The numbers cannot be read, so take one for each value of the axis.
@@ -122,6 +123,8 @@ def _declared(
 
 
 def _wait_lists(repository: Repository, workflow: Workflow, job: Job) -> Iterator[Finding]:
+    if "expected" not in repr(job.data):
+        return
     waits = [
         (path, found)
         for path, text in strings_in(job.data, job.path)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from generator.base.errors import WfgenError, counted
 from generator.lint.exceptions import UNUSED
 from generator.lint.finding import Finding
@@ -9,7 +11,7 @@ from generator.lint.rules.invalid_workflow import unreadable
 from generator.lint.runner import lint
 from generator.lint.show import finding_json
 from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
-from generator.review.affected import affected_workflows
+from generator.review.affected import affected_workflows, jobs_with_same_steps
 from generator.review.new_findings import FindingChanges, compare_findings
 from generator.review.section import Section
 from generator.review.sides import Review, Side
@@ -21,31 +23,35 @@ def finding_changes(review: Review) -> FindingChanges:
     # Some rules look at all workflows anyway, and read registered tests.
     if not (affected or review.may_alter_suites):
         return FindingChanges([], [])
-    changes = changes_in(review, affected)
-    # A workflow that was left out may use the same exception, or give a callee or an action
-    # the same finding.
+    same = jobs_with_same_steps(review, affected)
+    changes = changes_in(review, affected, same)
+    # A workflow or job that was left out may use the same exception, or give a callee or an
+    # action the same finding.
     everything = {*review.base.workflows.paths, *review.head.workflows.paths}
     left_out, found = everything - affected, [*changes.added, *changes.mended]
-    is_doubtful = left_out and any(
+    is_doubtful = (left_out or same) and any(
         f.rule == UNUSED or f.location.file in left_out or f.location.file.endswith(METADATA_NAMES)
         for f in found
     )
     return changes_in(review, everything) if is_doubtful else changes
 
 
-def changes_in(review: Review, paths: set[str]) -> FindingChanges:
+def changes_in(
+    review: Review, paths: set[str], same: Set[tuple[str, str]] = frozenset()
+) -> FindingChanges:
     """In these workflows, and of the rules that look across workflows or at registered tests."""
-    before, after = (_findings(review, side, paths) for side in (review.base, review.head))
+    for repository in review.comparable.values():
+        repository.linted_paths = [path for path in repository.workflows.paths if path in paths]
+        repository.jobs_with_same_steps = same
+    before, after = (_findings(review, side) for side in (review.base, review.head))
     if before is None or after is None:
         return FindingChanges([], [])
     return compare_findings(review, before, after)
 
 
-def _findings(review: Review, side: Side, paths: set[str]) -> list[Finding] | None:
-    repository = review.comparable[side]
-    repository.linted_paths = [path for path in repository.workflows.paths if path in paths]
+def _findings(review: Review, side: Side) -> list[Finding] | None:
     try:
-        found = lint(repository)
+        found = lint(review.comparable[side])
     except WfgenError as error:
         review.note_failure("lint findings", side, error.problem)
         return None
