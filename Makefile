@@ -43,8 +43,10 @@ pins: .venv/installed ## Pin the action's dependencies to their newest versions
 	  --quiet --upgrade --universal --python-version 3.10 --no-python-downloads --no-annotate \
 	  --custom-compile-command 'make pins' --output-file .github/actions/wfgen/requirements.txt
 
-bench: .venv/installed ## Measure every command, and how it grows with ten times the input
-	$(BIN)/python benchmarks/run.py
+bench: .venv/installed ## Measure the commands against a bare script, and at ten times the input
+	@$(BIN)/python benchmarks/ratios.py
+	@echo
+	@$(BIN)/python benchmarks/growth.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

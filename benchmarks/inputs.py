@@ -1,12 +1,14 @@
-"""Builds repositories of a chosen size."""
+"""Builds repositories of a chosen size, and makes the edits that a command is measured after."""
 
 from __future__ import annotations
 
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 FLOWS = ".github/workflows"
+WFGEN = Path(sys.executable).with_name("wfgen")
 _FAMILY = """\
 version: 1
 workflows:
@@ -40,27 +42,27 @@ _JOB = """\
 
 class Size(NamedTuple):
     jobs: int = 25
+    # Of the family, and as many copies that are kept by hand.
     variants: int = 2
     # Hand-written ones, of five jobs each.
     workflows: int = 20
 
 
-def build(root: Path, size: Size, wfgen: Path) -> None:
-    """A committed family, two copies to adopt, other workflows, and five tests for each job."""
+def build(root: Path, size: Size) -> None:
+    """A committed family, copies to adopt, other workflows, and five tests for each job."""
     names = [f"suite-{number}" for number in range(size.jobs)]
     cap = "{% if capped %}\n      max-parallel: 1\n{% endif %}\n"
     on = "{% if on_pull_request %}pull_request{% else %}push{% endif %}"
     files = {
         "matrices/ci/family.yml": _FAMILY,
         "templates/ci.yml.j2": _workflow(on, names, "!{{ suffix }}", "!{{ image }}", cap),
-        f"{FLOWS}/copy.yml": _workflow("release", names, "", "cuda12"),
-        f"{FLOWS}/copy-next.yml": _workflow("release", names, "-next", "cuda13"),
     }
     for number in range(size.variants):
         own = "role: shadow" if number else "role: gate\ncapped: true"
         files[f"matrices/ci/overlays/v{number}.yml"] = (
             f"{own}\nsuffix: -v{number}\nimage: rocm{number}\n"
         )
+        files[f"{FLOWS}/copy-c{number}.yml"] = _copy(names, number)
     for number in range(size.workflows):
         files[f"{FLOWS}/other-{number}.yml"] = _workflow("push", names[:5], f"-o{number}", "cpu")
     for number in range(5 * size.jobs):
@@ -70,20 +72,59 @@ def build(root: Path, size: Size, wfgen: Path) -> None:
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
+    wfgen(root, "render")
+    commit(root)
+
+
+def wfgen(root: Path, *arguments: str) -> None:
+    subprocess.run([WFGEN, *arguments], cwd=root, check=True, capture_output=True)
+
+
+def commit(root: Path) -> None:
     git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-    for command in (
-        [*git, "init"],
-        [str(wfgen), "render"],
-        [*git, "add", "."],
-        [*git, "commit", "-m", "."],
-    ):
-        subprocess.run(command, cwd=root, check=True, capture_output=True)
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "."]):
+        subprocess.run([*git, *arguments], cwd=root, check=True, capture_output=True)
 
 
-def bump(root: Path) -> None:
-    """What a bot would do to every workflow."""
-    for path in (root / FLOWS).iterdir():
+def bump(root: Path, pattern: str = "*") -> None:
+    """What a bot would do."""
+    for path in (root / FLOWS).glob(pattern):
         path.write_text(path.read_text().replace("checkout@v6", "checkout@v7"))
+
+
+def bump_and_rename(root: Path) -> None:
+    """No file keeps its name or its text, so only likeness tells which one it was."""
+    bump(root, "other-*")
+    for number, path in enumerate(sorted((root / FLOWS).glob("other-*"))):
+        path.rename(path.with_name(f"moved-{number}.yml"))
+
+
+def untidy(root: Path) -> None:
+    """Gives the first copy comments and quotes of its own."""
+    path = root / FLOWS / "copy-c0.yml"
+    text = path.read_text().replace("runs-on: gpu", 'runs-on: "gpu"')
+    path.write_text(text.replace("    steps:", "    # In a container.\n    steps:"))
+
+
+def one_more_copy(root: Path) -> None:
+    """Adopts the copies, and then adds another."""
+    wfgen(root, "adopt", "--family", "copy", *(path.name for path in root.glob(f"{FLOWS}/copy-*")))
+    text = (root / FLOWS / "copy-c0.yml").read_text()
+    text = text[text.index("on: release") :].replace("-c0", "-late").replace("cuda0", "cuda99")
+    (root / FLOWS / "copy-late.yml").write_text(text)
+
+
+def long_scripts(root: Path) -> None:
+    """Two files of one step, with 4 lines for each registered test. Every other line differs."""
+    lines = 4 * len(list(root.glob("test/registered/*")))
+    for name, flag in (("old", "--quick"), ("new", "--slow --again")):
+        script = (f"          ./test part{n} {flag if n % 2 else ''}\n" for n in range(lines))
+        head = "on: push\njobs:\n  all:\n    runs-on: gpu\n    steps:\n      - run: |\n"
+        (root / f"{name}.yml").write_text(head + "".join(script))
+
+
+def _copy(names: list[str], number: int) -> str:
+    return _workflow("release", names, f"-c{number}", f"cuda{number}")
 
 
 def _workflow(on: str, names: list[str], suffix: str, image: str, cap: str = "") -> str:
