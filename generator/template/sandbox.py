@@ -111,6 +111,7 @@ class Sandbox(SandboxedEnvironment):
         )
         # The compiled code refers to each literal and each expression's site by its index here.
         self.marks: list[Any] = []
+        self._is_safe: dict[tuple[type, str], bool] = {}
         del self.filters["random"], self.filters["pprint"], self.globals["lipsum"]
         truth.install(self)
         self.globals["fail"] = _fail
@@ -152,6 +153,13 @@ class Sandbox(SandboxedEnvironment):
         return super().getattr(obj, attribute)
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # The answer depends on the type and the name alone, and takes a dozen tests to find.
+        key = type(obj), attr
+        if key not in self._is_safe:
+            self._is_safe[key] = self._may_read(obj, attr, value)
+        return self._is_safe[key]
+
+    def _may_read(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, Traced) and not hasattr(str, attr):
             return False
         if isinstance(obj, DataList | DataMapping) and modifies_known_mutable(obj, attr):

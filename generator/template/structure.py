@@ -100,7 +100,7 @@ class Structure:
         )
         return {token.text for token in firsts if token and token.kind == "name"}
 
-    @property
+    @cached_property
     def has_loops_or_macros(self) -> bool:
         """If not, one rendering passes each line of the source once at most."""
         return any(tag.keyword in ("for", "macro") for tag in self.tags)

@@ -44,7 +44,10 @@ def install(environment: Environment) -> None:
 
 def guard(template: nodes.Template) -> None:
     """Sends every value that the template tests for truth through `tested`."""
-    for node in list(template.find_all(nodes.Node)):
+    # Not `find_all`, which hands each node up through a generator for every level above it.
+    found: list[nodes.Node] = [template]
+    for node in found:
+        found += node.iter_child_nodes()
         if isinstance(node, nodes.If | nodes.CondExpr | nodes.For) and node.test:
             node.test = _guarded(node.test)
         elif isinstance(node, nodes.And | nodes.Or):

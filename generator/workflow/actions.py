@@ -5,10 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from generator.base.errors import WfgenError
 from generator.workflow.model import Job, Step, Workflow, as_mapping, dig, local_path
-from generator.workflow.repository import Workflows
+
+if TYPE_CHECKING:
+    from generator.workflow.repository import Workflows
 
 # GitHub takes the first that exists.
 METADATA_NAMES = ("action.yml", "action.yaml")

@@ -262,7 +262,7 @@ class _Parser:
 
 
 def _node(kind: str, operands: list[Expression], value: Any = None) -> Expression:
-    depth = 1 + max((operand.depth for operand in operands), default=0)
+    depth = 1 + max([operand.depth for operand in operands]) if operands else 1
     if depth > MAX_DEPTH:
         raise _too_deep()
     parts: tuple[str, ...] = (value,) if kind == "context" else ()

@@ -149,14 +149,15 @@ class Workflow:
         if isinstance(node, Items):
             return [self._value(item, (*path, index)) for index, item in enumerate(node.items)]
         assert isinstance(node, Entries)
-        mapping, first_lines = {}, dict[str, int]()
+        mapping = {}
+        seen: set[str] = set()
         for key, value in node.pairs:
             name = key.text
-            if name.lower() in first_lines:
+            if (lower := name.lower()) in seen:
                 message = f"the key '{name}' is defined twice"
                 remedy = "Rename or remove one. GitHub ignores case in keys."
                 self.yaml_faults.append(Fault((*path, name), message, remedy, key.line))
-            first_lines.setdefault(name.lower(), key.line)
+            seen.add(lower)
             if name not in mapping:
                 mapping[name] = self._value(value, (*path, name))
         return mapping

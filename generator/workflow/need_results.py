@@ -103,7 +103,7 @@ class Ending:
         for need in workflow.needed_by(job):
             if need is culprit:
                 self._changed[need.id.lower()] = result
-            elif culprit in ancestry[need] and not _truth(need.condition, _AFTER_FAILURE):
+            elif culprit in ancestry[need] and not _runs_after_failure(need.condition):
                 self._changed[need.id.lower()] = "skipped"
         needs = {need: _need(self._changed.get(need.lower(), "success")) for need in job.needs}
         ended = result if culprit in ancestry[job] else "success"
@@ -203,6 +203,11 @@ def all_well(workflow: Workflow, job: Job) -> Ending:
 @lru_cache(maxsize=16)
 def _ancestry(workflow: Workflow) -> dict[Job, set[Job]]:
     return {job: set(workflow.ancestors(job)) for job in workflow.jobs.values()}
+
+
+@lru_cache(maxsize=1024)
+def _runs_after_failure(condition: str) -> bool | None:
+    return _truth(condition, _AFTER_FAILURE)
 
 
 def _truth(condition: str, scope: Scope) -> bool | None:

@@ -88,10 +88,17 @@ def _mapping_flaws(
         yield _misfit("a mapping", shape, path)
         return
     for key, value in mapping.items():
-        yield from _entry_flaws(key, value, shape, (*path, key), reads)
+        if not _is_plain_text(key, value, shape.keys.get(key, shape.other_keys)):
+            yield from _entry_flaws(key, value, shape, (*path, key), reads)
     for key in shape.required:
         if key not in mapping and not any("${{" in other for other in mapping):
             yield Fault(path, f"the key '{key}' is missing", f"Add `{key}:`.")
+
+
+def _is_plain_text(key: str, value: Any, shape: Shape | None) -> bool:
+    """Text where text belongs. Most entries are that, and need no closer look."""
+    takes_text = shape is not None and shape.scalar == "text" and not shape.condition
+    return takes_text and isinstance(value, str) and bool(key) and "${{" not in key + value
 
 
 def _entry_flaws(

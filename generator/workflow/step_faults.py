@@ -38,7 +38,8 @@ def step_faults(steps: list[Step]) -> Iterator[Fault]:
         if uses and "${{" not in uses and not _ACTION.fullmatch(uses):
             remedy = "Write `OWNER/REPO@REF`, `./PATH` or `docker://IMAGE`."
             yield Fault((*step.path, "uses"), f"'{uses}' does not name an action", remedy)
-        for tree in expressions_in(to_text(step.data.get("if")), condition=True):
+        condition = to_text(step.data.get("if"))
+        for tree in expressions_in(condition, condition=True) if "(" in condition else ():
             for node in tree.walk():
                 if node.kind == "call" and node.value in STATUS_FUNCTIONS and node.operands:
                     message = f"{node.value}() takes no argument in a step"
@@ -77,5 +78,6 @@ def step_doubts(steps: list[Step]) -> Iterator[Fault]:
 
 def _targets(step: Step) -> Iterator[tuple[str, str]]:
     for key in ("wait", "cancel"):
-        names = map(to_text, as_list(step.data.get(key)))
-        yield from ((key, name) for name in names if name and "${{" not in name)
+        if key in step.data:
+            names = map(to_text, as_list(step.data[key]))
+            yield from ((key, name) for name in names if name and "${{" not in name)

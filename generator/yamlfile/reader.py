@@ -44,7 +44,8 @@ class Scalar(Node):
     __slots__ = ("style", "text")
 
     def __init__(self, event: Any) -> None:
-        super().__init__(event)
+        # Most nodes are scalars, and `super()` is a good part of what one costs.
+        Node.__init__(self, event)
         self.text: str = event.value
         self.style: str = event.style or ""
         self.size += len(self.text) // 100
@@ -60,15 +61,19 @@ class Items(Node):
 
 
 class Entries(Node):
-    __slots__ = ("flow", "pairs")
+    __slots__ = ("_by_name", "flow", "pairs")
 
     def __init__(self, event: Any) -> None:
         super().__init__(event)
         self.flow = bool(event.flow_style)
         self.pairs: list[tuple[Scalar, Node]] = []
+        self._by_name: dict[object, tuple[Scalar, Node]] | None = None
 
     def entry(self, name: object) -> tuple[Scalar, Node] | None:
-        return next((pair for pair in self.pairs if pair[0].text == name), None)
+        """The first with this key."""
+        if self._by_name is None:
+            self._by_name = {pair[0].text: pair for pair in reversed(self.pairs)}
+        return self._by_name.get(name)
 
 
 def read_yaml(text: str, file: str) -> Node | None:
@@ -153,7 +158,7 @@ def _compose(stream: Iterable[Any], file: str) -> Node | None:
 
 
 def _close(node: Items | Entries, children: list[Node], event: Any, file: str) -> None:
-    node.size += sum(child.size for child in children)
+    node.size += sum([child.size for child in children])
     # A block collection's end event stands after the comments that follow it.
     node.end = event.end_mark.index if node.flow else max(node.end, children[-1].end)
     if isinstance(node, Items):
