@@ -19,6 +19,8 @@ _WORD = re.compile(r"[^\W_]+")
 # Where a copy was edited itself and this many twins had nothing to add, the rest are not asked.
 # Else a value that each of 200 copies changed in its own way would take 40,000 comparisons.
 _MOST_ASKED_IN_VAIN = 2
+# Among fewer edited files, looking for twins costs less than reading the edits of those with none.
+_MANY_EDITED = 40
 
 
 class Twin(NamedTuple):
@@ -83,7 +85,7 @@ class Search:
         return twins
 
     def _twins(self, copy: Copy) -> Iterator[Twin]:
-        if not (sources := self.sources_of(copy)):
+        if self._has_every_edit(copy) or not (sources := self.sources_of(copy)):
             return
         settled = set(self._gists(copy).values())
         own_places = {gist.place for gist in settled}
@@ -105,6 +107,16 @@ class Search:
             settled.update(gists[each.edit] for each in outcomes if each.state != State.OWN_PART)
             fruitless = (gists[each.edit].place for each in outcomes if not each.splices)
             in_vain.update(own_places.intersection(fruitless))
+
+    def _has_every_edit(self, copy: Copy) -> bool:
+        """As after a bot's bump of all files. Then no file need be compared with all the others."""
+        if len(self.sources) <= _MANY_EDITED or not copy.is_edited:
+            return False
+        return self._all_gists <= set(self._gists(copy).values())
+
+    @cached_property
+    def _all_gists(self) -> set[_Gist]:
+        return {gist for file in self.sources for gist in self._gists(file).values()}
 
     @cached_property
     def _files_with(self) -> Counter[str]:

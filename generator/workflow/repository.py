@@ -15,6 +15,8 @@ from generator.workflow.model import Job, Workflow, parsed_workflow
 
 # The share of words from which a file that came is one that went, under another name.
 _SAME_FILE = 0.7
+# About so many files that went are compared with each that came.
+_COMPARED = 24
 # A workflow's path as far as it is plain, so that it ends alike however YAML quotes it.
 _CALLED = re.compile(rf"/{re.escape(WORKFLOWS)}/[\w.-]*".encode())
 
@@ -150,12 +152,35 @@ def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
     for old, words in gone.items():
         by_words.setdefault(words, []).append(old)
     former = {new: same.pop() for new in reversed(fresh) if (same := by_words.get(fresh[new]))}
-    left = {old for paths in by_words.values() for old in paths}
-    scores = [
-        (overlap(gone[old], fresh[new]), old, new) for new in fresh.keys() - former for old in left
-    ]
-    for score, old, new in sorted(scores, reverse=True):
-        if score >= _SAME_FILE and new not in former and old in left:
-            former[new] = old
-            left.remove(old)
-    return former
+    while True:
+        taken = set(former.values())
+        gone = {old: words for old, words in gone.items() if old not in taken}
+        fresh = {new: words for new, words in fresh.items() if new not in former}
+        scores = ((overlap(gone[old], fresh[new]), old, new) for old, new in _likely(gone, fresh))
+        alike = sorted((each for each in scores if each[0] >= _SAME_FILE), reverse=True)
+        if not alike:
+            return former
+        for _, old, new in alike:
+            if new not in former and old not in taken:
+                former[new] = old
+                taken.add(old)
+
+
+def _likely(
+    gone: dict[str, frozenset[str]], fresh: dict[str, frozenset[str]]
+) -> Iterator[tuple[str, str]]:
+    """Each new file with a bounded number of old ones: those that share its rarest words."""
+    holders: dict[str, list[str]] = {}
+    for old, words in gone.items():
+        for word in words:
+            holders.setdefault(word, []).append(old)
+    for rank, (new, words) in enumerate(fresh.items()):
+        found: set[str] = set()
+        shared = (holders[word] for word in sorted(words) if word in holders)
+        for sharing in sorted(shared, key=len):
+            # Where many share a word, each new file takes other ones, so that all find a partner.
+            at = rank * len(sharing) // len(fresh)
+            found.update(sharing[max(at - _COMPARED, 0) : at + _COMPARED])
+            if len(found) >= _COMPARED:
+                break
+        yield from ((old, new) for old in found)

@@ -10,6 +10,7 @@ is less indented. After a key with a value, deeper lines are that value's text, 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -92,8 +93,13 @@ def outline(lines: list[str]) -> list[OutlineLine]:
 
 def clipped(lines: list[OutlineLine], indexes: range) -> list[OutlineLine]:
     """The part of an outline that stands on these lines."""
+    # The line before them may have children there, and the line after them its comments.
+    first, last = (
+        bisect_left(lines, edge, key=lambda line: line.index)
+        for edge in (indexes.start, indexes.stop)
+    )
     kept = []
-    for line in lines:
+    for line in lines[max(first - 1, 0) : last + 1]:
         lead = [each for each in line.lead if each.index in indexes]
         children = clipped(line.children, indexes) if line.index < indexes.stop else []
         inside = line.index in indexes

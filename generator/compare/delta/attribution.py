@@ -6,6 +6,7 @@ with one set forward. What changes in an experiment is that knob's doing.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -21,7 +22,7 @@ from generator.family.model import Setting, Variant, same_value
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.template.spellings import Spellings
-from generator.yamlfile.reader import Scalar, locate
+from generator.yamlfile.reader import KeyPath, Scalar, locate
 
 ROLE = "role"
 
@@ -86,6 +87,7 @@ class _Experiment:
     def __init__(self, pair: Attribution, knobs: list[str], forward: bool) -> None:
         self.pair, self.forward = pair, forward
         self.real = pair.old if forward else pair.new
+        self._absent = "added" if forward else "removed"
         other = pair.variants[1 if forward else 0]
         self.spellings = Spellings(pair.text_values[k] for k in knobs if k in pair.text_values)
         self.hybrid = render_hybrid(pair.project, self.real, knobs, other)
@@ -123,26 +125,49 @@ class _Experiment:
         return Differ(old, new, self.spellings).changes
 
     @cached_property
-    def _steered(self) -> list[Change]:
-        if all(self.spellings.explains(old, new) for _, old, new in self._line_edits):
-            return []
-        explains = self.spellings.explains
-        return [c for c in self._changes if c.kind == "moved" or not explains(c.old, c.new)]
+    def _only_prints(self) -> bool:
+        return all(self.spellings.explains(old, new) for _, old, new in self._line_edits)
+
+    @cached_property
+    def _by_path(self) -> tuple[dict[KeyPath, list[Change]], dict[KeyPath, list[Change]]]:
+        """The changes at each path, and those at or below it."""
+        at, below = defaultdict(list), defaultdict(list)
+        for change in self._changes:
+            path = self._path_of(change)
+            at[path].append(change)
+            for length in range(len(path) + 1):
+                below[path[:length]].append(change)
+        return at, below
+
+    def _covering(self, change: Change) -> Iterator[Change]:
+        """The experiment's changes that account for this one."""
+        (at, below), path = self._by_path, self._path_of(change)
+        if change.kind == self._absent:
+            near = below.get(path[:-1], [])
+        else:
+            above = (own for length in range(len(path)) for own in at.get(path[:length], []))
+            near = [*above, *below.get(path, [])]
+        return (own for own in near if self._covers(own, change))
 
     def causes(self, change: Change) -> bool:
-        return any(self._covers(own, change) for own in self._changes)
+        return any(self._covering(change))
 
     def steers(self, change: Change) -> bool:
-        return any(self._covers(own, change) for own in self._steered)
+        explains = self.spellings.explains
+        return not self._only_prints and any(
+            own.kind == "moved" or not explains(own.old, own.new) for own in self._covering(change)
+        )
 
     def prints_in(self, change: Change) -> bool:
         return any(line in self._lines for line in self._lines_of(change))
 
+    def _path_of(self, change: Change) -> KeyPath:
+        return change.old_path if self.forward else change.path
+
     def _covers(self, own: Change, change: Change) -> bool:
-        mine, theirs = (c.old_path if self.forward else c.path for c in (own, change))
+        mine, theirs = self._path_of(own), self._path_of(change)
         # What the real file of this experiment lacks has no place in it: an index means nothing.
-        absent = "added" if self.forward else "removed"
-        if absent in (own.kind, change.kind):
+        if self._absent in (own.kind, change.kind):
             same_value = (own.old, own.new) == (change.old, change.new)
             same_key = isinstance(mine[-1], str) and mine == theirs
             return own.kind == change.kind and mine[:-1] == theirs[:-1] and (same_value or same_key)
@@ -156,7 +181,7 @@ class _Experiment:
 
     def _lines_of(self, change: Change) -> range:
         workflow = self.real.workflow
-        line, node = locate(workflow.root, change.old_path if self.forward else change.path)
+        line, node = locate(workflow.root, self._path_of(change))
         if node is None or change.kind == "renamed":
             return range(line, line + 1)
         inner = change.old_lines if self.forward else change.new_lines
@@ -169,7 +194,7 @@ class _Experiment:
 
     def _line_count(self, change: Change) -> int:
         value: Any = self.pair.differ.old if self.forward else self.pair.differ.new
-        for key in change.old_path if self.forward else change.path:
+        for key in self._path_of(change):
             value = value[key]
         return len(split_lines(value))
 

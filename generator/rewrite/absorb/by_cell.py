@@ -76,7 +76,7 @@ class CellFinder:
         for edit, hunk in hunks:
             if self._failures[hunk.old, hunk.new] >= _MOST_FAILURES:
                 continue
-            if hunk.line in edit.changed and hunk.is_one_line and edit.replaces_literal(hunk.line):
+            if edit.changes(hunk.line) and hunk.is_one_line and edit.replaces_literal(hunk.line):
                 continue
             guesses = sorted(_guesses(draft, family, edit, hunk), key=lambda pair: -pair[0])
             spreading = None

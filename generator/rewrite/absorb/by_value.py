@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from functools import cache
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location, WfgenError
@@ -167,8 +168,10 @@ def on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -
 def _knob_guesses(
     project: Project, variant: Variant, edits: list[Edit]
 ) -> Iterator[tuple[str, Any]]:
+    texts = [*project.engine.sources.values(), *(o.body for o in project.outputs.values())]
+    is_new = cache(lambda words: all(words not in text for text in texts))
     for edit in filter(None, edits):
-        changed = (index for index in edit.changed if not _is_new_wording(project, edit, index))
+        changed = (index for index in edit.changed if not _is_new_wording(edit, index, is_new))
         spans = [(index, index + 1) for index in changed] + [gap[:2] for gap in edit.gaps]
         near = {name for start, end in spans for name in _names_around(project, edit, start, end)}
         near = with_inputs(variant, near)
@@ -183,12 +186,10 @@ def _knob_guesses(
                 yield from ((knob, guess) for guess in edited_blocks(project, knob, value, edit))
 
 
-def _is_new_wording(project: Project, edit: Edit, index: int) -> bool:
+def _is_new_wording(edit: Edit, index: int, is_new: Callable[[str], bool]) -> bool:
     """No knob turns a template's own words into ones that nothing has, such as a new commit's."""
-    texts = [*project.engine.sources.values(), *(o.body for o in project.outputs.values())]
     changes = word_edits(edit.old[index], edit.new[edit.became[index]])
-    is_new = any(all(words not in text for text in texts) for _, _, words in changes)
-    return is_new and edit.replaces_literal(index)
+    return any(is_new(words) for _, _, words in changes) and edit.replaces_literal(index)
 
 
 def _value_guesses(knob: str, value: Any, edit: Edit) -> Iterator[Any]:

@@ -16,6 +16,7 @@ from generator.family.project import Project
 from generator.rewrite.absorb.targets import Targets
 from generator.rewrite.infer.align import counterparts
 from generator.rewrite.infer.holes import WORDS
+from generator.yamlfile.outline import OutlineLine, outline
 
 
 class Edit:
@@ -34,9 +35,23 @@ class Edit:
             return {index: index for index in range(len(self.old))}
         return dict(counterparts(self.old, self.new))
 
+    def changes(self, index: int) -> bool:
+        """Whether this old line is still there, with other text."""
+        return index in self.became and self.old[index] != self.new[self.became[index]]
+
     @cached_property
     def changed(self) -> list[int]:
-        return [old for old, new in self.became.items() if self.old[old] != self.new[new]]
+        return list(filter(self.changes, self.became))
+
+    @cached_property
+    def was(self) -> dict[int, int]:
+        """The old index of each new line that was there before."""
+        return {new: old for old, new in self.became.items()}
+
+    @cached_property
+    def outlines(self) -> tuple[list[OutlineLine], list[OutlineLine]]:
+        """Of the old text and the new."""
+        return outline(self.old), outline(self.new)
 
     @cached_property
     def gaps(self) -> list[alignment.Range]:

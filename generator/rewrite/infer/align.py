@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from generator.base import alignment
@@ -16,6 +17,8 @@ from generator.yamlfile.outline import OutlineLine, outline
 
 # Lines that correspond, by variant.
 Column = dict[str, OutlineLine]
+# A line is compared with twice so many copies at most, so that the work grows as the copies do.
+_SAMPLED = 6
 
 
 class Move(NamedTuple):
@@ -78,6 +81,13 @@ def _shape(line: OutlineLine) -> tuple[str, bool, str]:
     return line.kind, opens, line.key if line.kind == "step" else ""
 
 
+def _sample(column: Column) -> Iterable[tuple[str, OutlineLine]]:
+    """Of many copies, the most typical and the oddest so far. The next is an odd one too."""
+    if len(column) <= 2 * _SAMPLED:
+        return column.items()
+    return [*islice(column.items(), _SAMPLED), *islice(reversed(column.items()), _SAMPLED)]
+
+
 def _heaviest_in_order(pairs: alignment.Pairs, lines: list[OutlineLine]) -> alignment.Pairs:
     """Of two steps that changed places, the shorter has moved, since it will be stored twice."""
     if alignment.in_order(pairs) == pairs:
@@ -101,7 +111,9 @@ class _Aligner:
     ) -> None:
         self._own_words = own_words
         self._lines = cache(self._lines_below)
-        self._order = self._most_alike_first(copies) if len(copies) > 2 else list(copies)
+        self._identity = cache(self._name)
+        order = self._most_alike_first(copies) if len(copies) > 2 else list(copies)
+        self._rank = {variant: rank for rank, variant in enumerate(order)}
 
     def _most_alike_first(self, copies: Mapping[str, list[OutlineLine]]) -> list[str]:
         """Early pairings bind later ones, so the typical copy starts and the odd ones come last."""
@@ -117,8 +129,10 @@ class _Aligner:
         return sorted(copies, key=oddness)
 
     def aligned(self, copies: Mapping[str, list[OutlineLine]]) -> list[AlignedLine]:
+        if not any(copies.values()):
+            return []
         columns: list[Column] = []
-        for variant in filter(copies.get, self._order):
+        for variant in sorted(filter(copies.get, copies), key=self._rank.__getitem__):
             columns = self._with_variant(columns, variant, copies[variant])
         columns = [{v: column[v] for v in copies if v in column} for column in columns]
         return [
@@ -139,19 +153,24 @@ class _Aligner:
         def likeness(floor: float, index: int, new_index: int) -> float:
             if index in moved or new_index in new_moved:
                 return 0
-            members = columns[index].items()
+            members = _sample(columns[index])
             return max(self._likeness(*each, variant, lines[new_index], floor) for each in members)
 
         def name_of(owner: str, line: OutlineLine) -> str:
             """A comment that both copies have word for word may name either of them."""
             return line.text if line.text in comments else self._identity(owner, line)
 
+        def name_of_column(column: Column) -> str:
+            """The first of its names that this variant has too, or else its first."""
+            shared = (name for name in starmap(name_of, column.items()) if name in wanted)
+            return next(shared, name_of(*next(iter(column.items()))))
+
         comments = {line.text for line in lines if line.kind == "comment"}
-        comments &= {line.text for column in columns for line in column.values()}
+        if comments:
+            comments &= {line.text for column in columns for line in column.values()}
         names = [name_of(variant, line) for line in lines]
-        known = ([name_of(*each) for each in column.items()] for column in columns)
         wanted = set(names)
-        theirs = [next((name for name in each if name in wanted), each[0]) for each in known]
+        theirs = list(map(name_of_column, columns))
         namesakes = alignment.unique_pairs(theirs, names)
         pairs = _heaviest_in_order(namesakes, lines)
         # What stands elsewhere under its own name is no edit of whatever took its place.
@@ -166,7 +185,8 @@ class _Aligner:
         for index, new_index in [*sorted(pairs), (len(columns), len(lines))]:
             merged += columns[at:index] + [{variant: line} for line in lines[new_at:new_index]]
             if index < len(columns):
-                merged.append({**columns[index], variant: lines[new_index]})
+                columns[index][variant] = lines[new_index]
+                merged.append(columns[index])
             at, new_at = index + 1, new_index + 1
         return merged
 
@@ -176,7 +196,7 @@ class _Aligner:
             text = _as_word(word).sub("", text)
         return text.strip()
 
-    def _identity(self, variant: str, line: OutlineLine) -> str:
+    def _name(self, variant: str, line: OutlineLine) -> str:
         if line.kind in ("job", "key"):
             return self._without_own_words(variant, line.key) + (":" if _shape(line)[1] else ": …")
         return self._without_own_words(variant, guesses.variable_set_by(line) or line.text)

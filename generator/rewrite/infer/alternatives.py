@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
-from itertools import groupby
+from itertools import chain, groupby
 
 from generator.base.alignment import words_of
 from generator.rewrite.infer import guesses
@@ -170,7 +170,7 @@ def _groups(variants: Collection[str], belong_together: Callable[[_Pair], bool])
     for variant in sorted(variants):
         near = [g for g in groups if any(belong_together((member, variant)) for member in g)]
         groups = [group for group in groups if group not in near]
-        groups.append([*(member for group in near for member in group), variant])
+        groups.append([*chain.from_iterable(near), variant])
     return sorted(groups, key=min)
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from copy import deepcopy
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from generator.compare.normalise import normalised_field
 from generator.rewrite.tidy.counterparts import Change, Counterparts, majority
@@ -16,6 +16,8 @@ from generator.rewrite.tidy.entries import Entry
 from generator.rewrite.tidy.proof import is_string, order_matters
 from generator.yamlfile.reader import Entries, Items, Node, Scalar
 from generator.yamlfile.scalars import plain_value
+
+_T = TypeVar("_T")
 
 ORDER = "order of keys"
 # Text to GitHub, but switches to the many tools that read YAML 1.1. So their quotes stay.
@@ -35,27 +37,39 @@ def layout_changes(root: Counterparts, fixed: str | None) -> Iterator[Change]:
         yield from _order(group, models)
 
 
+def _majorities(votes: Iterable[tuple[Hashable, _T]]) -> dict[Hashable, _T]:
+    """Each vote is a question with an answer. Gives each question its most frequent answer."""
+    answers = defaultdict(list)
+    for question, answer in votes:
+        answers[question].append(answer)
+    return {question: majority(each) for question, each in answers.items()}
+
+
 def _keys(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+    heads = _majorities((model.name, model.head) for model in models)
+    gap = majority(model.gap for model in models)
     for variant, entry in group.entries.items():
-        head = majority([m.head for m in models if m.name == entry.name] or [entry.head])
-        yield Change(variant, entry, "quotes", {"head": head})
-        yield Change(variant, entry, "spacing", {"gap": majority(m.gap for m in models)})
+        yield Change(variant, entry, "quotes", {"head": heads.get(entry.name, entry.head)})
+        yield Change(variant, entry, "spacing", {"gap": gap})
 
 
 def _values(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
     """Equal values are written alike. Other strings at least get the same quotes."""
-    equal = defaultdict(list)
+    firsts: dict[Hashable, Entry] = {}
+    votes = []
     for model in filter(_is_replaceable, models):
-        equal[_content(model.node, model.path)].append(model)
+        content = _content(model.node, model.path)
+        votes.append((content, firsts.setdefault((content, model.value, model.body), model)))
+    usual = _majorities(votes)
     quotes = [_quote(model) for model in models if _is_short_string(model)]
+    quote = majority(quotes) if quotes else None
     for variant, entry in group.entries.items():
         if not _is_replaceable(entry):
             continue
-        alike = equal.get(_content(entry.node, entry.path), [entry])
-        value, body = majority((each.value, each.body) for each in alike)
-        model = next(each for each in alike if (each.value, each.body) == (value, body))
-        if _is_short_string(model) and quotes:
-            value = _quoted(model, majority(quotes))
+        model = usual.get(_content(entry.node, entry.path), entry)
+        value, body = model.value, model.body
+        if _is_short_string(model) and quote is not None:
+            value = _quoted(model, quote)
         if body or not model.children:
             kind = "quotes" if value.strip("'\"") == entry.value.strip("'\"") else "style"
             fields: dict[str, Any] = {"value": value, "body": body, "children": [], "flow": None}
@@ -153,33 +167,30 @@ class _Habits:
 
     def __init__(self, root: Counterparts) -> None:
         self.everyone = len(root.entries)
-        steps: dict[Hashable, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for variant, top in root.entries.items():
-            for entry in filter(_is_indented, top.walk()):
-                steps[_nesting(entry)][variant].append(entry.step)
-        self._usual = {
-            nesting: {variant: majority(each) for variant, each in by_variant.items()}
-            for nesting, by_variant in steps.items()
+        self._own = {
+            variant: _majorities((_nesting(e), e.step) for e in top.walk() if _is_indented(e))
+            for variant, top in root.entries.items()
         }
+        self._usual = _majorities(habit for own in self._own.values() for habit in own.items())
 
     def step(self, variant: str, entry: Entry) -> int:
-        usual = self._usual[_nesting(entry)]
-        return majority(usual.values()) if entry.step == usual[variant] else entry.step
+        nesting = _nesting(entry)
+        return self._usual[nesting] if entry.step == self._own[variant][nesting] else entry.step
 
 
 def _indentation(
     group: Counterparts, voters: dict[str, Entry], habits: _Habits
 ) -> Iterator[Change]:
     is_shared = len(group.entries) == habits.everyone
+    steps = _majorities(
+        (model.is_list, model.step if is_shared else habits.step(voter, model))
+        for voter, model in voters.items()
+        if _is_indented(model)
+    )
     for variant, entry in group.entries.items():
-        steps = [
-            model.step if is_shared else habits.step(voter, model)
-            for voter, model in voters.items()
-            if _is_indented(model) and model.is_list == entry.is_list
-        ]
-        if steps:
+        if entry.is_list in steps:
             kind = "indentation" if _is_indented(entry) else ""
-            yield Change(variant, entry, kind, {"step": majority(steps)})
+            yield Change(variant, entry, kind, {"step": steps[entry.is_list]})
 
 
 def _order(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
@@ -190,8 +201,10 @@ def _order(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
     if not _conflict(list(orders.values())):
         return
     # The copy that most agrees with the others, on which key follows which, goes first.
-    votes = [set(pairwise(orders[model])) for model in models]
-    ranked = sorted(models, key=lambda m: sum(len(v ^ set(pairwise(orders[m]))) for v in votes))
+    votes = Counter(pair for model in models for pair in pairwise(orders[model]))
+    ranked = sorted(
+        models, key=lambda m: sum(len(models) - 2 * votes[pair] for pair in pairwise(orders[m]))
+    )
     merged: list[Counterparts] = []
     for entry in (*ranked, *group.entries.values()):
         at = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -65,9 +66,11 @@ def tidied(
         return {variant: file.root for variant, file in files.items() if file.root}
 
     def make(changes: Iterable[Change]) -> None:
-        wanted = [change for change in changes if _is_news(change)]
+        wanted = defaultdict(list)
+        for change in filter(_is_news, changes):
+            wanted[change.variant].append(change)
         for copy in copies:
-            files[copy.variant].change([each for each in wanted if each.variant == copy.variant])
+            files[copy.variant].change(wanted[copy.variant])
 
     if trees():
         make(layout_changes(counterparts(trees(), words, as_written=False), fixed))

@@ -107,7 +107,7 @@ class _Stretch:
             opaque = [
                 Unit(range(0), [n]) for u in units for n in u.texts if n in self.template.opaque
             ]
-            if set(self._indexes(opaque, edit)) & set(edit.changed):
+            if any(edit.changes(index) for index in self._indexes(opaque, edit)):
                 return True
         return False
 
@@ -153,4 +153,4 @@ class _Stretch:
 
 def _continues(span: _Span) -> bool:
     """Whether the span starts with new lines that might belong to the block before it."""
-    return bool(span.new) and span.new.start not in span.edit.became.values()
+    return bool(span.new) and span.new.start not in span.edit.was

@@ -25,7 +25,7 @@ from generator.rewrite.infer.naming.switch_rules import subject_of
 from generator.rewrite.infer.writer import conditional_source
 from generator.rewrite.inlining import Splice, spliced
 from generator.template.syntax import tags_in
-from generator.yamlfile.outline import OutlineLine, clipped, outline
+from generator.yamlfile.outline import OutlineLine, clipped
 
 
 class Decision(NamedTuple):
@@ -246,13 +246,13 @@ def _lines_of(patch: Patch) -> tuple[list[OutlineLine], list[OutlineLine]]:
     """The outermost lines that the edit took away, and those that it put in their place."""
     edit, at = patch.edit, patch.line
     spot = patch.options[0][0]
-    is_change = at in edit.changed and not (spot.whole and spot.start == spot.end)
+    is_change = edit.changes(at) and not (spot.whole and spot.start == spot.end)
     gaps = (gap for gap in edit.gaps if gap[0] <= at <= gap[1] and not is_change)
     new_at = edit.became.get(at, at)
     start, end, new_start, new_end = next(gaps, (at, at + 1, new_at, new_at + 1))
     return (
-        clipped(outline(edit.old), range(start, end)),
-        clipped(outline(edit.new), range(new_start, new_end)),
+        clipped(edit.outlines[0], range(start, end)),
+        clipped(edit.outlines[1], range(new_start, new_end)),
     )
 
 
