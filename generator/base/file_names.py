@@ -10,7 +10,7 @@ _GIT_FOLDER = re.compile(r"(?i)(^|[/\\])(\.git|git~\d)[. ]*($|[/\\:])")
 _DEVICE = re.compile(r"(?i)(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *($|[./])")
 
 
-def folded(path: str) -> str:
+def case_folded(path: str) -> str:
     """The same for two paths that name one file where letter case is ignored."""
     return unicodedata.normalize("NFD", path).casefold()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from generator.base.errors import Location, WfgenError
-from generator.base.file_names import folded
+from generator.base.file_names import case_folded
 from generator.base.snapshot import WORKFLOWS, WorkTree
 from generator.cli import console
 from generator.family.layout import find_root, layout_of
@@ -50,7 +50,9 @@ def in_repository(tree: WorkTree, file: str) -> str:
     path = found.parent.resolve() / found.name
     if path.is_file() and path.name not in (names := tree.names(str(path.parent))):
         # The file system ignores letter case, and git and GitHub do not.
-        path = next((path.with_name(n) for n in names if folded(n) == folded(path.name)), path)
+        path = next(
+            (path.with_name(n) for n in names if case_folded(n) == case_folded(path.name)), path
+        )
     if not path.is_relative_to(tree.root):
         remedy = "Run wfgen in the file's own repository, or name that with -C."
         raise WfgenError(f"the file is outside {tree.root}", Location(file), remedy)

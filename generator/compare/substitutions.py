@@ -16,7 +16,7 @@ from generator.compare import words
 from generator.compare.changes import Change, Comparison, Substitution, join_adjacent_lines
 from generator.compare.differ import Differ, Place, item_label
 from generator.compare.normalise import normalised
-from generator.compare.words import Edit
+from generator.compare.words import TermEdit
 from generator.workflow.model import Workflow, dig
 from generator.yamlfile.scalars import to_text
 
@@ -49,7 +49,7 @@ class _Role(NamedTuple):
 class _Hit(NamedTuple):
     rule: _Rule
     role: _Role
-    edit: Edit
+    edit: TermEdit
     change: Change
 
 
@@ -134,7 +134,7 @@ def _hits(differ: Differ, change: Change, texts: tuple[str, str]) -> list[_Hit] 
     hits = []
     for edit in edits:
         role = _role(differ, change, line, edit.start)
-        if words.is_unmistakable(edit.old) or not words.is_term(edit.old):
+        if words.is_self_explanatory(edit.old) or not words.is_term(edit.old):
             rule = _Rule("", *words.narrowed(edit))
         elif role.subject and change.path[0] not in _DECLARATIONS:
             rule = _Rule(role.subject, edit.old, edit.new)

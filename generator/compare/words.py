@@ -26,7 +26,7 @@ _NUMBER_OR_DIGEST = re.compile(r"-?v?[0-9].*|[0-9a-f]{7,}")
 Span = tuple[int, int, int, int]
 
 
-class Edit(NamedTuple):
+class TermEdit(NamedTuple):
     """Whole terms that give way to others. What is only added or dropped has its neighbour."""
 
     old: str
@@ -55,7 +55,7 @@ def _extent(tokens: list[re.Match[str]], first: int, last: int) -> tuple[int, in
     return end, end
 
 
-def edits(old: str, new: str) -> list[Edit] | None:
+def edits(old: str, new: str) -> list[TermEdit] | None:
     """None for a line that was rewritten, which no list of edits tells better than the line."""
     if max(len(old), len(new)) > _LONGEST_LINE:
         return None
@@ -66,14 +66,14 @@ def edits(old: str, new: str) -> list[Edit] | None:
             # Both sides go back to the term before: `start.sh → start.sh --fast`.
             kept = old[:start].rstrip()
             neighbour = (_TOKEN.findall(kept) or [""])[-1]
-            if not (is_unmistakable(neighbour) and _is_phrase(gone + come)):
+            if not (is_self_explanatory(neighbour) and _is_phrase(gone + come)):
                 return None
             start, new_start = (
                 len(text.rstrip()) - len(neighbour) for text in (kept, new[:new_start])
             )
         elif not (is_term(gone) and is_term(come)):
             return None
-        found.append(Edit(old[start:end], new[new_start:new_end], start))
+        found.append(TermEdit(old[start:end], new[new_start:new_end], start))
         rebuilt, at = rebuilt + old[at:start] + found[-1].new, end
     return found if rebuilt + old[at:] == new else None
 
@@ -87,7 +87,7 @@ def is_term(text: str) -> bool:
     return bool(re.fullmatch(_TERM, text))
 
 
-def is_unmistakable(term: str) -> bool:
+def is_self_explanatory(term: str) -> bool:
     """`rocm720` and `ubuntu-latest` say what they are. `4`, `v6`, `true` and `read` do not."""
     is_compound = bool(re.search(r"[\d_./]|--|\w-", term))
     return is_compound and _is_name(term)
@@ -97,7 +97,7 @@ def _is_name(word: str) -> bool:
     return sum(map(str.isalpha, word)) > 1 and not _NUMBER_OR_DIGEST.fullmatch(word)
 
 
-def narrowed(edit: Edit) -> tuple[str, str]:
+def narrowed(edit: TermEdit) -> tuple[str, str]:
     """The one name in which two terms differ: `mi325 → mi355` for `linux-mi325-8`."""
     old, new = _WORD.split(edit.old), _WORD.split(edit.new)
     differing = [pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from generator.base.errors import Location, WfgenError, suggest
-from generator.base.file_names import folded
+from generator.base.file_names import case_folded
 from generator.base.snapshot import WORKFLOWS, Snapshot
 from generator.family.computed import with_results
 from generator.family.layout import layout_of
@@ -60,7 +60,7 @@ class Project:
                 for variant in [None] if entry.once else family.variants_of(entry):
                     output = self.render(family, entry, variant, budget)
                     self._refuse_harmful_knobs(output)
-                    rival = claimed.setdefault(folded(output.path), output)
+                    rival = claimed.setdefault(case_folded(output.path), output)
                     if rival is not output:
                         raise _name_clash(rival, output)
         return {output.path: output for output in claimed.values()}

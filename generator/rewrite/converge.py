@@ -21,10 +21,10 @@ from generator.family.project import Project
 from generator.family.publish import Plan
 from generator.family.unique import unique_entries
 from generator.rewrite.draft import Draft
-from generator.rewrite.in_passing import plan_rewrite
 from generator.rewrite.inlining import inlined
 from generator.rewrite.knobs import undeclare
 from generator.rewrite.moved_lines import moved_lines, partners
+from generator.rewrite.planning import plan_rewrite
 from generator.rewrite.pruning import prune
 from generator.rewrite.table_edits import settle_switches
 from generator.rewrite.unique import drop_from_unique

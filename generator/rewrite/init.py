@@ -10,7 +10,7 @@ from generator.base.snapshot import WORKFLOWS, Edited, Snapshot, WorkTree
 from generator.family.layout import layout_of
 from generator.family.project import Project
 from generator.family.publish import Plan
-from generator.rewrite.in_passing import plan_rewrite
+from generator.rewrite.planning import plan_rewrite
 
 _PACKAGE = Path(__file__).parent.parent
 _HOST_GATE = f"{WORKFLOWS}/pr-gate.yml"

@@ -24,7 +24,7 @@ from generator.rewrite.gate_checks import (
     refuse_idle_gate,
     refuse_lost_triggers,
 )
-from generator.rewrite.in_passing import plan_rewrite
+from generator.rewrite.planning import plan_rewrite
 from generator.workflow.aggregates import aggregate_jobs
 from generator.workflow.instances import base_name
 from generator.workflow.model import Job, Workflow, dig

@@ -20,8 +20,8 @@ from generator.family.tables.model import OVERRIDE, Table
 from generator.family.unique import unique_entries
 from generator.rewrite.converge import templates_of
 from generator.rewrite.draft import Draft
-from generator.rewrite.in_passing import plan_rewrite
 from generator.rewrite.inlining import spliced
+from generator.rewrite.planning import plan_rewrite
 from generator.template.references import references
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar
 

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 
 from generator.scripts.shell import UNKNOWN, Command
-from generator.scripts.test_tools import tool_named
+from generator.scripts.testing_tools import tool_named
 
 _Words = tuple[str, ...]
 _LAUNCHER = re.compile(

@@ -17,7 +17,7 @@ from generator.base.snapshot import Snapshot
 from generator.base.text import refuse_conflict_markers
 from generator.template.budget import OverBudget, TimeBudget
 from generator.template.fault import TemplateFault
-from generator.template.sandbox import Sandbox, UnknownName, as_data
+from generator.template.sandbox import Sandbox, UndefinedName, as_data
 from generator.template.truth import FalseText
 
 _RUNAWAY = "Look for a loop or a macro that runs away."
@@ -93,7 +93,7 @@ class Engine:
             raise WfgenError(message, self._innermost(error) or start, remedy) from None
 
     def _describe(self, error: BaseException, names: Iterable[str]) -> tuple[str, str]:
-        if isinstance(error, UnknownName):
+        if isinstance(error, UndefinedName):
             return str(error), suggest(error.name, names)
         if isinstance(error, TemplateFault):
             return str(error), error.remedy

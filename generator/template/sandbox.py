@@ -28,7 +28,7 @@ from generator.yamlfile.inline import to_yaml
 _LARGEST_POWER = 10_000
 
 
-class UnknownName(TemplateFault):
+class UndefinedName(TemplateFault):
     def __init__(self, name: str) -> None:
         super().__init__(f"unknown name '{name}'")
         self.name = name
@@ -47,7 +47,7 @@ class _Strict(StrictUndefined):
         if isinstance(owner, dict):
             return TemplateFault(f"there is no key '{name}' here", suggest(name, map(str, owner)))
         if owner is missing and not self._undefined_hint:
-            return UnknownName(name)
+            return UndefinedName(name)
         return TemplateFault(message)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.base import alignment
-from generator.twins.pairing import Text, code_lines, surviving_lines
+from generator.twins.pairing import OutlinedText, block_lines, surviving_lines
 
 
 class Edit(NamedTuple):
@@ -17,10 +17,10 @@ class Edit(NamedTuple):
 
 
 class EditedFile:
-    def __init__(self, name: str, old: list[str] | Text, new: list[str]) -> None:
+    def __init__(self, name: str, old: list[str] | OutlinedText, new: list[str]) -> None:
         """`name` is the file's, without its suffix. Its words often stand in the text too."""
-        self.name, self.old = name, old if isinstance(old, Text) else Text(old)
-        self.new = self.old if new == self.old.lines else Text(new)
+        self.name, self.old = name, old if isinstance(old, OutlinedText) else OutlinedText(old)
+        self.new = self.old if new == self.old.lines else OutlinedText(new)
         # The new index of each old line that is still there, changed or not, and the way back.
         self.became = surviving_lines(self.old, self.new)
         self.was = {new_index: index for index, new_index in self.became.items()}
@@ -41,7 +41,7 @@ class EditedFile:
         """The old index of each step or job that stands elsewhere now, unchanged."""
         gone, come = (
             {
-                code_lines(node): node.index
+                block_lines(node): node.index
                 for node in text.nodes
                 if node.kind in ("step", "job") and node.index not in staying
             }
@@ -52,11 +52,11 @@ class EditedFile:
     def is_cosmetic(self, edit: Edit) -> bool:
         """Whether it touches only comments, blank lines, quotes and spacing."""
         before, after = (
-            [essence(text.lines[index]) for index in span if not text.nodes[index].is_trivia]
+            [without_layout(text.lines[index]) for index in span if not text.nodes[index].is_trivia]
             for text, span in ((self.old, edit.old), (self.new, edit.new))
         )
         return before == after
 
 
-def essence(line: str) -> str:
+def without_layout(line: str) -> str:
     return "".join(line.partition(" #")[0].split()).replace('"', "").replace("'", "")

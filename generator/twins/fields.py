@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from generator.base.errors import Location
 from generator.twins.copies import Copy
 from generator.twins.groups import Group
-from generator.twins.pairing import Text, twin_lines
+from generator.twins.pairing import OutlinedText, twin_lines
 from generator.workflow.model import Workflow, as_mapping
 
 Keys = tuple[str | int, ...]
@@ -60,10 +60,10 @@ def is_step(keys: Keys) -> bool:
 
 def fields_of(group: Group) -> Fields:
     fields: Fields = defaultdict(dict)
-    typical = Text(group.typical.new)
+    typical = OutlinedText(group.typical.new)
     typical_keys = _jobs_and_steps(typical)
     for copy in group.copies:
-        text = Text(copy.new)
+        text = OutlinedText(copy.new)
         partners = twin_lines(text, typical)
         matched = {
             keys: typical_keys[partners[index]][-1] if partners.get(index) in typical_keys else None
@@ -73,7 +73,7 @@ def fields_of(group: Group) -> Fields:
     return dict(fields)
 
 
-def _jobs_and_steps(text: Text) -> dict[int, Keys]:
+def _jobs_and_steps(text: OutlinedText) -> dict[int, Keys]:
     found: dict[int, Keys] = {}
     for job in (node for node in text.nodes if node.kind == "job"):
         found[job.index] = ("jobs", job.key)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from generator.twins.pair import Pair
-from generator.twins.pairing import Text, owner_of
+from generator.twins.pairing import OutlinedText, owner_of
 from generator.yamlfile.outline import OutlineLine, indent_of
 
 _DASHED = ("step", "item")
@@ -49,7 +49,7 @@ class Indenter:
 _NO_LEVEL = (False, 0)
 
 
-def _level(text: Text, owner: OutlineLine) -> tuple[bool, int]:
+def _level(text: OutlinedText, owner: OutlineLine) -> tuple[bool, int]:
     """Whether a key holds a list, and by how many columns it indents what it holds."""
     members = text.members(owner)
     if not members or owner.kind in _DASHED:
@@ -57,7 +57,7 @@ def _level(text: Text, owner: OutlineLine) -> tuple[bool, int]:
     return members[0].kind in _DASHED, indent_of(members[0].text) - indent_of(owner.text)
 
 
-def followers(twin: Text, shared: dict[int, None]) -> Iterator[tuple[int, int]]:
+def followers(twin: OutlinedText, shared: dict[int, None]) -> Iterator[tuple[int, int]]:
     """Each line outside `shared`, and the line in it that it moves with: a sibling, or an owner.
 
     When a list of steps moves to its key's column, the twin's own steps and keys must move too.

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from generator.base.alignment import text_likeness
-from generator.twins.edits import Edit, essence
+from generator.twins.edits import Edit, without_layout
 from generator.twins.indentation import Indenter, shifted
 from generator.twins.outcome import NotCarried, Splice, State
 from generator.twins.pair import Pair
-from generator.twins.pairing import Text, owner_of, twin_lines
+from generator.twins.pairing import OutlinedText, owner_of, twin_lines
 from generator.twins.placing import Partner, position_of, runs_of
 from generator.yamlfile.outline import OutlineLine, indent_of
 
@@ -100,7 +100,7 @@ class Inserter:
 
     def _says_the_same(self, node: OutlineLine, other: int) -> bool:
         ours = (node.text, self._pair.new_line(node))
-        return essence(self.twin.new.lines[other]) in map(essence, ours)
+        return without_layout(self.twin.new.lines[other]) in map(without_layout, ours)
 
     @cached_property
     def _had_already(self) -> dict[int, int]:
@@ -113,7 +113,7 @@ class Inserter:
                 return True
             return text_likeness(expected[index], twin.lines[other]) >= _SAME_NEW_LINE
 
-        pairs = twin_lines(Text(expected), twin).items()
+        pairs = twin_lines(OutlinedText(expected), twin).items()
         return {
             a: b for a, b in pairs if a not in self.file.was and b not in taken and is_same(a, b)
         }

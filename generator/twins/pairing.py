@@ -21,7 +21,7 @@ _ALIKE_IN_SAME_PLACE = 0.3
 _ALIKE_ANYWHERE = 0.65
 
 
-class Text:
+class OutlinedText:
     """A workflow's lines, with its outline."""
 
     def __init__(self, lines: list[str]) -> None:
@@ -63,12 +63,12 @@ def last_line(node: OutlineLine) -> int:
 
 # Carrying one edit asks this of the same two texts several times.
 @lru_cache(maxsize=8)
-def twin_lines(ours: Text, theirs: Text) -> dict[int, int]:
+def twin_lines(ours: OutlinedText, theirs: OutlinedText) -> dict[int, int]:
     """The index of each of our lines in a twin that has it, in its own words or in ours."""
     return _Pairer(ours, theirs, is_same_file=False).pairs()
 
 
-def surviving_lines(old: Text, new: Text) -> dict[int, int]:
+def surviving_lines(old: OutlinedText, new: OutlinedText) -> dict[int, int]:
     """The new index of each line that is still there, changed or not. One that moved is not."""
     if old.lines == new.lines:
         return {index: index for index in range(len(old.lines))}
@@ -76,10 +76,10 @@ def surviving_lines(old: Text, new: Text) -> dict[int, int]:
 
 
 class _Pairer:
-    def __init__(self, ours: Text, theirs: Text, is_same_file: bool) -> None:
+    def __init__(self, ours: OutlinedText, theirs: OutlinedText, is_same_file: bool) -> None:
         self.ours, self.theirs, self.is_same_file = ours, theirs, is_same_file
         self._pairs: dict[int, int] = {}
-        self._lines = cache(code_lines)
+        self._lines = cache(block_lines)
 
     def pairs(self) -> dict[int, int]:
         self._pair_members(self.ours.members(None), self.theirs.members(None))
@@ -197,13 +197,13 @@ class _Pairer:
         return [right[other].index for _, other in found]
 
 
-def code_lines(block: OutlineLine) -> frozenset[str]:
+def block_lines(block: OutlineLine) -> frozenset[str]:
     return frozenset(
         node.text.strip().removeprefix("- ") for node in block.walk() if not node.is_trivia
     )
 
 
-def _trivia(text: Text, index: int, step: int, used: Container[int]) -> list[OutlineLine]:
+def _trivia(text: OutlinedText, index: int, step: int, used: Container[int]) -> list[OutlineLine]:
     """The comments and blank lines that touch the line, going up or down from it."""
     found = []
     while 0 <= (index := index + step) < len(text.lines) and text.nodes[index].is_trivia:

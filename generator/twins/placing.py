@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from generator.twins.pairing import Text, last_line, owner_of
+from generator.twins.pairing import OutlinedText, last_line, owner_of
 from generator.yamlfile.outline import OutlineLine, indent_of
 
 
@@ -27,7 +27,7 @@ class Position(NamedTuple):
     shift: int
 
 
-def runs_of(text: Text, indexes: list[int]) -> Iterator[list[OutlineLine]]:
+def runs_of(text: OutlinedText, indexes: list[int]) -> Iterator[list[OutlineLine]]:
     """New lines in runs that go in together: whole blocks with one owner, and their comments."""
     run: list[OutlineLine] = []
     owner: list[OutlineLine | None] = []
@@ -47,7 +47,7 @@ def runs_of(text: Text, indexes: list[int]) -> Iterator[list[OutlineLine]]:
 
 
 def position_of(
-    run: list[OutlineLine], new: Text, twin: Text, partner_of: PartnerOf
+    run: list[OutlineLine], new: OutlinedText, twin: OutlinedText, partner_of: PartnerOf
 ) -> Position | None:
     """None if the twin lacks the job, step or key that the lines are part of."""
     above, below = (
@@ -95,7 +95,7 @@ def _among_siblings(
 
 
 def _as_last_member(
-    node: OutlineLine, members: list[OutlineLine], parent: Partner | None, twin: Text
+    node: OutlineLine, members: list[OutlineLine], parent: Partner | None, twin: OutlinedText
 ) -> Position:
     index = last_line(parent.line) + 1 if parent else len(twin.lines)
     if members and members[0].kind == node.kind != "text":
@@ -103,5 +103,5 @@ def _as_last_member(
     return Position(index, parent.shift if parent else 0)
 
 
-def _only_trivia_between(text: Text, one: int, other: int) -> bool:
+def _only_trivia_between(text: OutlinedText, one: int, other: int) -> bool:
     return all(text.nodes[index].is_trivia for index in range(min(one, other), max(one, other)))

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from generator.scripts import programs, windows
-from generator.scripts.test_tools import TOOLS, tool_named
+from generator.scripts.testing_tools import TOOLS, tool_named
 
 # For each row of the table: commands that run tests, and commands that do not.
 ROWS = [

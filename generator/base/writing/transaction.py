@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
-from generator.base.file_names import folded, is_windows_device
+from generator.base.file_names import case_folded, is_windows_device
 from generator.base.snapshot import WorkTree
 from generator.base.writing.state import write_durably
 
@@ -79,14 +79,14 @@ def _refuse_unwritable(root: Path, edits: Edits) -> None:
 
 def _renamed_by_case(root: Path, edits: Edits, present: set[str]) -> dict[str, str]:
     """The new path of each removed file that this file system takes for the same one."""
-    removed = {folded(path): path for path in present if edits[path] is None}
+    removed = {case_folded(path): path for path in present if edits[path] is None}
     renamed = {}
     for path, data in edits.items():
         if data is not None and path not in present and (root / path).exists():
-            if folded(path) not in removed:
+            if case_folded(path) not in removed:
                 message = "this would overwrite a file whose name differs only by letter case"
                 raise WfgenError(message, Location(path), "Rename either. Nothing was written.")
-            renamed[removed[folded(path)]] = path
+            renamed[removed[case_folded(path)]] = path
     return renamed
 
 

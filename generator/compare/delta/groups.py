@@ -79,12 +79,12 @@ def delta(
     for entry in (entry for entry in family.entries if not entry.once):
         outputs = {o.variant.name: o for o in project.outputs_of(family, entry) if o.variant}
         for old, new in [only] if only else default_pairs(family, entry):
-            if pair := compare(project, outputs, old, new):
+            if pair := compare_variants(project, outputs, old, new):
                 pairs.append(pair)
     return pairs
 
 
-def compare(
+def compare_variants(
     project: Project, outputs: dict[str, Output], old: Variant, new: Variant
 ) -> Pair | None:
     """`outputs` is one workflow, by variant. None if neither variant has it."""

@@ -11,7 +11,7 @@ from functools import cache
 
 from generator.base.text import split_lines
 from generator.compare.delta.attribution import ROLE, cause_of, differing_knobs, render_hybrid
-from generator.compare.delta.groups import Pair, compare, default_pairs
+from generator.compare.delta.groups import Pair, compare_variants, default_pairs
 from generator.family.model import Entry, Family, Variant, is_todo
 from generator.family.project import Project
 from generator.template.spellings import Spellings
@@ -58,7 +58,7 @@ class _Search:
 
     def _compare(self, old: Variant, new: Variant) -> None:
         if (old.name, new.name) not in self.compared:
-            pair = compare(self.project, self.outputs, old, new)
+            pair = compare_variants(self.project, self.outputs, old, new)
             self.compared[old.name, new.name] = pair
             for group in pair.groups if pair else []:
                 self.blamed.update(group.blamed)

@@ -14,7 +14,7 @@ from generator.rewrite.absorb.by_cell import CellFinder, keep_apart, row_of
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
 from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
-from generator.rewrite.absorb.edits import Edit, edits_of
+from generator.rewrite.absorb.edits import OutputEdit, edits_of
 from generator.rewrite.absorb.siblings import LeftOut, carry_to_siblings
 from generator.rewrite.absorb.targets import Targets, targets_of
 from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
@@ -30,7 +30,7 @@ _MOST_DATA_MOVES = 100
 class Absorption(NamedTuple):
     # None if there are edits that the user has to decide on.
     plan: Plan | None
-    undecided: list[Edit]
+    undecided: list[OutputEdit]
     added_knobs: list[str]
     removed_knobs: list[str]
     left_out: list[LeftOut]
@@ -70,9 +70,9 @@ class _Absorber:
         self.left_out: list[LeftOut] = []
         self.name = ""
         # An edit keeps its alignment, which is costly, so each state of the draft gets one set.
-        self._edits: dict[Project, list[Edit]] = {}
+        self._edits: dict[Project, list[OutputEdit]] = {}
 
-    def run(self) -> list[Edit]:
+    def run(self) -> list[OutputEdit]:
         """Returns the edits that need a choice."""
         for family in self.original.families:
             if undecided := self._take(family.name):
@@ -84,13 +84,13 @@ class _Absorber:
     def family(self) -> Family:
         return self.draft.project.family(self.name)
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[OutputEdit]:
         project, family = self.draft.project, self.family
         if project not in self._edits:
             self._edits = {project: edits_of(project, self.targets)}
         return [edit for edit in self._edits[project] if edit.output.family is family]
 
-    def _take(self, family: str) -> list[Edit]:
+    def _take(self, family: str) -> list[OutputEdit]:
         self.name = family
         if not any(self.edits()):
             return []
@@ -123,7 +123,7 @@ class _Absorber:
         drop_unused(self.draft, family, used)
         return undecided
 
-    def _carry(self) -> list[Edit]:
+    def _carry(self) -> list[OutputEdit]:
         """Returns the files that cannot take an edit of a sibling."""
         if not self.decision.all_variants:
             return []
@@ -138,14 +138,14 @@ class _Absorber:
         refusing = {each.path for each in self.left_out if each.obstacle}
         return [edit for edit in edits if edit.output.path in refusing]
 
-    def _place(self, decision: Decision) -> list[Edit]:
+    def _place(self, decision: Decision) -> list[OutputEdit]:
         if any(edits := self.edits()):
             place_by_inference(self.draft, self.family, edits, decision.why)
         if any(edits := self.edits()):
             return place_by_patch(self.draft, self.family, edits, decision)
         return []
 
-    def _move_knobs(self) -> list[Edit]:
+    def _move_knobs(self) -> list[OutputEdit]:
         edits = self.edits()
         for move in list(knob_moves(self.draft.project, self.family, edits)):
             family, before = self.family, self.draft.project.outputs
@@ -185,7 +185,7 @@ class _Absorber:
             return
         self.draft = trial
 
-    def _follow(self, before: list[Edit]) -> None:
+    def _follow(self, before: list[OutputEdit]) -> None:
         """These files take what the sources now give them, besides their own edits."""
         outputs = self.draft.project.outputs
         for edit in before:
@@ -199,7 +199,7 @@ class _Absorber:
             self.targets[path] = merge if isinstance(merge, list) else edit.new
         self._edits = {}
 
-    def _move_cells(self) -> list[Edit]:
+    def _move_cells(self) -> list[OutputEdit]:
         finder = CellFinder()
         for _ in range(_MOST_DATA_MOVES if self.family.tables.declared else 0):
             edits = self.edits()
@@ -239,7 +239,7 @@ class _Absorber:
         for path, edit in self.wanted.items():
             output = self.draft.project.outputs[path]
             if split_lines(output.body) != edit.new:
-                failed = edit or Edit(output, edit.new)
+                failed = edit or OutputEdit(output, edit.new)
                 raise Unplaceable(
                     f"the edit of {output.path} would change other text, if made here",
                     failed.source_of(failed.first_line),

@@ -11,11 +11,11 @@ from typing import Any
 from generator.base.errors import WfgenError
 from generator.family.project import Project
 from generator.family.source_file import SourceFile
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.template.structure import names_in, structure_of
 
 
-def edited_blocks(project: Project, knob: str, value: Any, edit: Edit) -> Iterator[Any]:
+def edited_blocks(project: Project, knob: str, value: Any, edit: OutputEdit) -> Iterator[Any]:
     """Guesses, which the caller tries by rendering."""
     if value:
         runs = (_in_place_of(run, edit) for run in _printed_runs(project, knob, edit))
@@ -33,7 +33,7 @@ def edited_blocks(project: Project, knob: str, value: Any, edit: Edit) -> Iterat
                     yield SourceFile("", text + "\n").data
 
 
-def _printed_runs(project: Project, knob: str, edit: Edit) -> Iterator[list[int]]:
+def _printed_runs(project: Project, knob: str, edit: OutputEdit) -> Iterator[list[int]]:
     """The indexes of the lines that one expression with the knob printed, for each."""
     places = map(edit.source_of, range(len(edit.old)))
     for place, run in groupby(enumerate(places), key=lambda each: each[1]):
@@ -42,7 +42,7 @@ def _printed_runs(project: Project, knob: str, edit: Edit) -> Iterator[list[int]
             yield [index for index, _ in run]
 
 
-def _in_place_of(printed: list[int], edit: Edit) -> list[str]:
+def _in_place_of(printed: list[int], edit: OutputEdit) -> list[str]:
     """All between the lines around the block, up to one that is less indented than it was."""
     start = max((new + 1 for old, new in edit.became.items() if old < printed[0]), default=0)
     end = min((new for old, new in edit.became.items() if old > printed[-1]), default=None)

@@ -25,7 +25,7 @@ from generator.rewrite.absorb.cell_guesses import (
     replacements,
     rows_behind,
 )
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.knobs import declare, overlay_paths
@@ -53,8 +53,8 @@ class Guess(NamedTuple):
 class CellMove(NamedTuple):
     guess: Guess
     # The files that it brings closer to their edits, and those that it changes otherwise.
-    wanted: list[Edit]
-    unwanted: list[Edit]
+    wanted: list[OutputEdit]
+    unwanted: list[OutputEdit]
 
     @property
     def is_one_sided(self) -> bool:
@@ -67,7 +67,7 @@ class CellFinder:
     def __init__(self) -> None:
         self._failures = Counter[tuple[str, str]]()
 
-    def move(self, draft: Draft, family: Family, edits: Sequence[Edit]) -> CellMove | None:
+    def move(self, draft: Draft, family: Family, edits: Sequence[OutputEdit]) -> CellMove | None:
         hunks = [(edit, hunk) for edit in edits if edit for hunk in hunks_of(edit)]
         for edit, hunk in hunks:
             for guess in _row_removals(family, edit, hunk):
@@ -110,14 +110,14 @@ def keep_apart(draft: Draft, family: Family, move: CellMove, why: str) -> None:
     draft.change(guess.place.file.path, guess.under, name)
 
 
-def row_of(family: Family, edits: Sequence[Edit]) -> Row | None:
+def row_of(family: Family, edits: Sequence[OutputEdit]) -> Row | None:
     """The row behind the first of these edits that has one."""
     hunks = ((edit, hunk) for edit in edits if edit for hunk in hunks_of(edit))
     return next((row for pair in hunks for _, row in rows_behind(family, *pair)), None)
 
 
 def _tried(
-    draft: Draft, family: Family, guess: Guess, edit: Edit, edits: Sequence[Edit]
+    draft: Draft, family: Family, guess: Guess, edit: OutputEdit, edits: Sequence[OutputEdit]
 ) -> CellMove | None:
     project, file = draft.project, guess.place.file
     text = guess.edit(file.text)
@@ -135,7 +135,7 @@ def _tried(
             raise
         return None
 
-    def effect(of: Edit) -> Effect:
+    def effect(of: OutputEdit) -> Effect:
         judge = _only_loses_words if guess.removes_row else None
         return effect_of(project, trial, of.output.variant, of, judge)
 
@@ -149,12 +149,12 @@ def _tried(
     return CellMove(guess, wanted, unwanted)
 
 
-def _only_loses_words(edit: Edit, lines: list[str]) -> bool:
+def _only_loses_words(edit: OutputEdit, lines: list[str]) -> bool:
     """By words, since two deleted jobs leave one `needs` line together."""
     return on_the_way(*(re.findall(r"\w+", "".join(each)) for each in (edit.old, lines, edit.new)))
 
 
-def _row_removals(family: Family, edit: Edit, hunk: Hunk) -> Iterator[Guess]:
+def _row_removals(family: Family, edit: OutputEdit, hunk: Hunk) -> Iterator[Guess]:
     if hunk.is_one_line or not hunk.old:
         return
     rest = "".join(edit.new)
@@ -177,7 +177,9 @@ def _with_switch(path: Any, text: str, switch: str) -> str:
     return with_value(text, path, f"not {switch}")
 
 
-def _guesses(draft: Draft, family: Family, edit: Edit, hunk: Hunk) -> Iterator[tuple[int, Guess]]:
+def _guesses(
+    draft: Draft, family: Family, edit: OutputEdit, hunk: Hunk
+) -> Iterator[tuple[int, Guess]]:
     """Each with a rank: the higher, the likelier."""
     variant, sources = edit.output.variant, draft.project.engine.sources
     pieces = edit.output.body_pieces[hunk.line]

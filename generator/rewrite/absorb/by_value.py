@@ -21,7 +21,7 @@ from generator.family.model import Family, Variant
 from generator.family.project import Project
 from generator.family.source_file import SourceFile, typed
 from generator.rewrite.absorb.block_guesses import edited_blocks
-from generator.rewrite.absorb.edits import Edit, recut, word_edits
+from generator.rewrite.absorb.edits import OutputEdit, changed_words, parts_after_edit
 from generator.rewrite.infer.holes import WORDS
 from generator.template.structure import names_in, structure_of
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar
@@ -61,7 +61,7 @@ class _DataGuess(NamedTuple):
     arguments: tuple[Any, ...] = ()
 
 
-def knob_moves(project: Project, family: Family, edits: Sequence[Edit]) -> Iterator[KnobMove]:
+def knob_moves(project: Project, family: Family, edits: Sequence[OutputEdit]) -> Iterator[KnobMove]:
     moves: dict[str, dict[str, Any]] = {}
     for variant in family.variants:
         own = [edit for edit in edits if edit.output.variant is variant]
@@ -92,7 +92,7 @@ def _spares_formula(
     return is_moved or str(variant.settings[knob].value) in str(value)
 
 
-def data_move(project: Project, family: Family, edits: Sequence[Edit]) -> DataMove | None:
+def data_move(project: Project, family: Family, edits: Sequence[OutputEdit]) -> DataMove | None:
     files = family.tables.files
     guesses = (
         (stem, guess)
@@ -121,8 +121,8 @@ def effect_of(
     project: Project,
     family: Family,
     variant: Variant | None,
-    edit: Edit,
-    judge: Callable[[Edit, list[str]], bool] | None = None,
+    edit: OutputEdit,
+    judge: Callable[[OutputEdit, list[str]], bool] | None = None,
 ) -> Effect:
     try:
         output = project.render(family, edit.output.entry, variant)
@@ -138,7 +138,7 @@ def effect_of(
     return Effect.WANTED if is_wanted else Effect.UNWANTED
 
 
-def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
+def _makes_wanted_words(edit: OutputEdit, lines: list[str]) -> bool:
     """No line came, went or moved, and each that changed has come closer to its edited text."""
     if len(lines) != len(edit.old) or distance(edit.old, lines) != diff_size(edit.old, lines):
         return False
@@ -152,7 +152,7 @@ def _makes_wanted_words(edit: Edit, lines: list[str]) -> bool:
     return True
 
 
-def _makes_wanted_lines(edit: Edit, lines: list[str]) -> bool:
+def _makes_wanted_lines(edit: OutputEdit, lines: list[str]) -> bool:
     """Each line that came or went is one of the edit's, and in its place."""
     in_place = diff_size(lines, edit.new) <= diff_size(edit.old, edit.new) - diff_size(
         edit.old, lines
@@ -166,7 +166,7 @@ def on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -
 
 
 def _knob_guesses(
-    project: Project, variant: Variant, edits: list[Edit]
+    project: Project, variant: Variant, edits: list[OutputEdit]
 ) -> Iterator[tuple[str, Any]]:
     texts = [*project.engine.sources.values(), *(o.body for o in project.outputs.values())]
     is_new = cache(lambda words: all(words not in text for text in texts))
@@ -186,13 +186,13 @@ def _knob_guesses(
                 yield from ((knob, guess) for guess in edited_blocks(project, knob, value, edit))
 
 
-def _is_new_wording(edit: Edit, index: int, is_new: Callable[[str], bool]) -> bool:
+def _is_new_wording(edit: OutputEdit, index: int, is_new: Callable[[str], bool]) -> bool:
     """No knob turns a template's own words into ones that nothing has, such as a new commit's."""
-    changes = word_edits(edit.old[index], edit.new[edit.became[index]])
+    changes = changed_words(edit.old[index], edit.new[edit.became[index]])
     return any(is_new(words) for _, _, words in changes) and edit.replaces_literal(index)
 
 
-def _value_guesses(knob: str, value: Any, edit: Edit) -> Iterator[Any]:
+def _value_guesses(knob: str, value: Any, edit: OutputEdit) -> Iterator[Any]:
     """The other variants' values, then what stands in the value's place in the edited lines."""
     others = (variant.values[knob] for variant in edit.output.family.variants)
     yield from (other for other in others if isinstance(other, str | int) and other != value)
@@ -202,7 +202,7 @@ def _value_guesses(knob: str, value: Any, edit: Edit) -> Iterator[Any]:
                 yield new if isinstance(value, str) else typed(new)
 
 
-def _names_around(project: Project, edit: Edit, start: int, end: int) -> set[str]:
+def _names_around(project: Project, edit: OutputEdit, start: int, end: int) -> set[str]:
     """The names in the template's tags between the lines on either side of an edit."""
     above, below = edit.source_of(start - 1), edit.source_of(end)
     first, last = above.line or 0, below.line or 0
@@ -219,17 +219,19 @@ def _names_around(project: Project, edit: Edit, start: int, end: int) -> set[str
 def new_values(value: str, old: str, new: str) -> Iterator[str]:
     """What the value would have to become, for each place in the line where it might stand."""
     if not value:
-        yield from (text for start, end, text in word_edits(old, new) if start == end)
+        yield from (text for start, end, text in changed_words(old, new) if start == end)
         return
     for found in re.finditer(rf"(?<![0-9]){re.escape(value)}(?![0-9])", old):
         before, after = old[: found.start()], old[found.end() :]
         if new.startswith(before) and new.endswith(after) and len(new) >= len(before + after):
             yield new[len(before) : len(new) - len(after)]
-        elif (cut := recut([before, value, after], new, [True, False, True])[1]) != value:
+        elif (
+            cut := parts_after_edit([before, value, after], new, [True, False, True])[1]
+        ) != value:
             yield cut
 
 
-def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[_DataGuess]:
+def _data_guesses(file: SourceFile, edit: OutputEdit) -> Iterator[_DataGuess]:
     scalars = list(_scalars(file.root, ()))
     for index in (index for index in edit.changed if not edit.replaces_literal(index)):
         old, new = edit.old[index], edit.new[edit.became[index]]
@@ -241,7 +243,7 @@ def _data_guesses(file: SourceFile, edit: Edit) -> Iterator[_DataGuess]:
 
 
 def _item_guesses(
-    file: SourceFile, items: list[tuple[KeyPath, str]], edit: Edit
+    file: SourceFile, items: list[tuple[KeyPath, str]], edit: OutputEdit
 ) -> Iterator[_DataGuess]:
     for start, end, new_start, new_end in edit.gaps:
         for path, text in items:

@@ -10,7 +10,7 @@ from generator.family.model import Family
 from generator.family.source_file import typed
 from generator.family.tables.model import Column, Row, Table
 from generator.rewrite.absorb.by_value import new_values
-from generator.rewrite.absorb.edits import Edit, word_edits
+from generator.rewrite.absorb.edits import OutputEdit, changed_words
 from generator.template.source_map import Site
 from generator.yamlfile.reader import locate
 
@@ -28,7 +28,7 @@ class Hunk(NamedTuple):
     is_one_line: bool
 
 
-def hunks_of(edit: Edit) -> Iterator[Hunk]:
+def hunks_of(edit: OutputEdit) -> Iterator[Hunk]:
     for index in edit.changed:
         yield Hunk(index, edit.old[index], edit.new[edit.became[index]], True)
     for start, end, new_start, new_end in edit.gaps:
@@ -37,7 +37,7 @@ def hunks_of(edit: Edit) -> Iterator[Hunk]:
         yield Hunk(start if old else max(start - 1, 0), old, new, is_one_line)
 
 
-def rows_behind(family: Family, edit: Edit, hunk: Hunk) -> list[tuple[Table, Row]]:
+def rows_behind(family: Family, edit: OutputEdit, hunk: Hunk) -> list[tuple[Table, Row]]:
     """The row that the line prints, that of its job, and the one printed last before it."""
     rows = [(each.table, row) for each in family.tables.row_sets for row in each.rows]
     above = range(hunk.line, -1, -1)
@@ -128,7 +128,7 @@ def _list_guesses(items: list[Any], hunk: Hunk) -> Iterator[list[Any]]:
 
 def _added(hunk: Hunk) -> list[Any]:
     """The words that came."""
-    if hunk.is_one_line and not any(text for _, _, text in word_edits(hunk.old, hunk.new)):
+    if hunk.is_one_line and not any(text for _, _, text in changed_words(hunk.old, hunk.new)):
         return []
     had = {"-", *_ITEM.findall(hunk.old)}
     return [_unquoted(w) for w in _ITEM.findall(hunk.new) if w not in had and w[-1] != ":"]

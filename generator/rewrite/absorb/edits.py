@@ -14,12 +14,12 @@ from generator.family import header
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.rewrite.absorb.targets import Targets
-from generator.rewrite.infer.align import counterparts
+from generator.rewrite.infer.align import old_and_new_lines
 from generator.rewrite.infer.holes import WORDS
 from generator.yamlfile.outline import OutlineLine, outline
 
 
-class Edit:
+class OutputEdit:
     def __init__(self, output: Output, target: list[str]) -> None:
         self.output = output
         self.old, self.new = split_lines(output.body), target
@@ -33,7 +33,7 @@ class Edit:
         """The new index of each old line that is still there, changed or not."""
         if not self:
             return {index: index for index in range(len(self.old))}
-        return dict(counterparts(self.old, self.new))
+        return dict(old_and_new_lines(self.old, self.new))
 
     def changes(self, index: int) -> bool:
         """Whether this old line is still there, with other text."""
@@ -67,19 +67,19 @@ class Edit:
         """Whether the changed line only has other words for some of the template's own."""
         pieces = self.output.body_pieces[index]
         is_literal = [bool(p.site and p.site.offset is not None) for p in pieces for _ in p.text]
-        changes = word_edits(self.old[index], self.new[self.became[index]])
+        changes = changed_words(self.old[index], self.new[self.became[index]])
         return all(text and a < b and all(is_literal[a:b]) for a, b, text in changes)
 
     def source_of(self, index: int) -> Location:
         return self.output.source_of(index + header.LINES + 1)
 
 
-def edits_of(project: Project, targets: Targets) -> list[Edit]:
+def edits_of(project: Project, targets: Targets) -> list[OutputEdit]:
     """One for every output. That of an output which is as it should be is false."""
-    return [Edit(output, targets[path]) for path, output in project.outputs.items()]
+    return [OutputEdit(output, targets[path]) for path, output in project.outputs.items()]
 
 
-def word_edits(old: str, new: str) -> Iterator[tuple[int, int, str]]:
+def changed_words(old: str, new: str) -> Iterator[tuple[int, int, str]]:
     """Ranges of the old line, each with the text that replaces it."""
     old_words, new_words = WORDS.findall(old), WORDS.findall(new)
     start, end = alignment.shared_ends([old_words, new_words])
@@ -90,11 +90,11 @@ def word_edits(old: str, new: str) -> Iterator[tuple[int, int, str]]:
             yield at, at + len("".join(left[a:b])), "".join(right[c:d])
 
 
-def recut(parts: Sequence[str], new: str, fixed: Sequence[bool]) -> list[str]:
+def parts_after_edit(parts: Sequence[str], new: str, fixed: Sequence[bool]) -> list[str]:
     """What each part of a line reads after the line is edited. A `fixed` part changes last."""
     starts = [len("".join(parts[:index])) for index in range(len(parts) + 1)]
     texts = list(parts)
-    for start, end, text in reversed(list(word_edits("".join(parts), new))):
+    for start, end, text in reversed(list(changed_words("".join(parts), new))):
         spans = range(len(parts))
         inside = [i for i in spans if starts[i] < end and start < starts[i + 1]]
         touching = inside or [i for i in spans if starts[i] <= start <= starts[i + 1]]

@@ -9,13 +9,13 @@ from generator.family.project import Project
 from generator.family.publish import Plan
 from generator.output.blocks import Block, Bullets, Heading
 from generator.output.text_diff import edit_diff, file_diffs
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.absorb.siblings import LeftOut
 
 _MOST_LINES = 40
 
 
-def undecided_blocks(edits: list[Edit]) -> Iterator[Block]:
+def undecided_blocks(edits: list[OutputEdit]) -> Iterator[Block]:
     for edit in edits:
         yield Heading([f"{edit.output.path} has an edit that other variants lack"])
         yield edit_diff(edit.old, edit.new, _MOST_LINES)

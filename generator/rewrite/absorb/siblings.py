@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.absorb.targets import Targets
 from generator.rewrite.infer import guesses
 from generator.rewrite.infer.knob_draft import KnobDraft
@@ -28,7 +28,7 @@ class LeftOut(NamedTuple):
 
 
 def carry_to_siblings(
-    edits: Sequence[Edit], targets: Targets, knobs: Sequence[KnobDraft]
+    edits: Sequence[OutputEdit], targets: Targets, knobs: Sequence[KnobDraft]
 ) -> list[LeftOut]:
     """Changes `targets`. Siblings are the files that one template renders for other variants."""
     left_out: list[LeftOut] = []
@@ -46,7 +46,9 @@ def carry_to_siblings(
     return left_out
 
 
-def _is_term(edit: Edit, knobs: Sequence[KnobDraft], before: str, word: str, after: str) -> bool:
+def _is_term(
+    edit: OutputEdit, knobs: Sequence[KnobDraft], before: str, word: str, after: str
+) -> bool:
     """A knob's value may stand in new text by chance, as CUDA's `13.0` does in `numpy==13.0`."""
     spellings = [knob.spellings()[0] for knob in knobs if knob.is_distinctive]
     alike = [each for each in spellings if each.values.get(edit.variant) == word]
@@ -58,11 +60,11 @@ def _is_term(edit: Edit, knobs: Sequence[KnobDraft], before: str, word: str, aft
     )
 
 
-def _edited_file(edit: Edit, lines: list[str]) -> EditedFile:
+def _edited_file(edit: OutputEdit, lines: list[str]) -> EditedFile:
     return EditedFile(PurePosixPath(edit.output.path).stem, edit.old, lines)
 
 
-def _left_out(edit: Edit, path: str, outcomes: list[Outcome]) -> Iterator[LeftOut]:
+def _left_out(edit: OutputEdit, path: str, outcomes: list[Outcome]) -> Iterator[LeftOut]:
     for (old_span, new_span), state, _, why in (outcome[:4] for outcome in outcomes):
         old, new = [edit.old[i] for i in old_span], [edit.new[i] for i in new_span]
         if state is State.OWN_PART:

@@ -56,7 +56,7 @@ def align(
     return _Aligner(copies, own_words).aligned(copies)
 
 
-def counterparts(old: list[str], new: list[str]) -> alignment.Pairs:
+def old_and_new_lines(old: list[str], new: list[str]) -> alignment.Pairs:
     """Which new line each old one became, changed or not. Whole jobs and steps come and go."""
     roots = align({"old": outline(old), "new": outline(new)}, {})
     shared = (each.copies for root in roots for each in root.flattened() if len(each.copies) == 2)

@@ -79,7 +79,7 @@ class _Separator:
         if block.first.kind == "text" or all(line.first.kind != "text" for line in lines):
             return lines
         near = _groups(block.copies, partial(self._pays, lines, block))
-        groups = [each for group in near for each in _unshredded(lines, group)]
+        groups = [each for group in near for each in _untangled(lines, group)]
         return (
             [each for group in groups for each in _all_only(lines, group)] if groups[1:] else lines
         )
@@ -174,7 +174,7 @@ def _groups(variants: Collection[str], belong_together: Callable[[_Pair], bool])
     return sorted(groups, key=min)
 
 
-def _unshredded(script: list[AlignedLine], group: list[str]) -> list[list[str]]:
+def _untangled(script: list[AlignedLine], group: list[str]) -> list[list[str]]:
     """Each of many scripts may be near another, and all of them in one still be a tangle. Then
     only the variants that have the same lines stay together."""
     lines = [each for line in script for each in line.flattened()]

@@ -187,7 +187,7 @@ class ConditionalBuilder:
         if len(first.domain) == 2 and new.kind != "text" and not first.moved_like(second):
             # With more variants, all conditionals that split them alike get one switch anyway.
             return False
-        if any(self._job_ids.intersection(names_in(line.text)) for line in (old, new)):
+        if any(self._job_ids.intersection(possible_job_ids(line.text)) for line in (old, new)):
             # A mention of a job that only some have goes with that job, not with its neighbour.
             is_chain = len(first.domain) > 2 and first.variants.isdisjoint(second.variants)
             are_jobs = old.kind == new.kind == "job"
@@ -205,7 +205,7 @@ def adjoin(first: Conditional, second: Conditional) -> bool:
     return second.parent is (first.opens or first.parent) and not (second.opens and first.content)
 
 
-def names_in(text: str) -> list[str]:
+def possible_job_ids(text: str) -> list[str]:
     return re.findall(r"[\w-]+", text)
 
 

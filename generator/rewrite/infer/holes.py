@@ -50,7 +50,7 @@ def explained(hole: Hole, spellings: Sequence[KnobSpelling]) -> Segments:
     return [hole]
 
 
-def merged(segments: Segments) -> Hole | None:
+def as_one_hole(segments: Segments) -> Hole | None:
     """All of the segments as one hole."""
     variants = next((each for each in segments if isinstance(each, dict)), None)
     return variants and {v: text_in(segments, v) for v in variants}
@@ -84,7 +84,7 @@ def _shared_words(words: dict[str, list[str]]) -> list[dict[str, int]]:
 
 def _add_hole(segments: Segments, hole: Hole) -> None:
     if len(segments) > 1 and isinstance(segments[-1], str) and guesses.GLUE.fullmatch(segments[-1]):
-        segments[-2:] = [merged([*segments[-2:], hole]) or hole]
+        segments[-2:] = [as_one_hole([*segments[-2:], hole]) or hole]
     else:
         segments.append(hole)
 

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from generator.rewrite.infer.conditionals import Branch, Conditional, Test, Variants, names_in
+from generator.rewrite.infer.conditionals import (
+    Branch,
+    Conditional,
+    Test,
+    Variants,
+    possible_job_ids,
+)
 from generator.rewrite.infer.knob_draft import KnobDraft, Use
 from generator.rewrite.infer.naming.difference import Difference, Subject
 from generator.rewrite.infer.naming.shared_switches import stem
@@ -90,4 +96,4 @@ def _question(conditional: Conditional, difference: Difference, domain: Variants
 
 
 def _names(branch: Branch) -> frozenset[str]:
-    return frozenset(name for line in branch.lines for name in names_in(line.text))
+    return frozenset(name for line in branch.lines for name in possible_job_ids(line.text))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from generator.rewrite.infer import guesses, holes
 from generator.rewrite.infer.align import AlignedLine
-from generator.rewrite.infer.difference import Difference, texts_of, without_repeats
+from generator.rewrite.infer.differing_line import DifferingLine, texts_of, without_repeats
 from generator.rewrite.infer.express import distinguishing, express, generalised
 from generator.rewrite.infer.holes import Hole
 from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Parts, Texts
@@ -36,7 +36,9 @@ class TextKnobs:
         ]
         texts = {aligned: texts_of(aligned) for aligned in lines}
         self._differences = {
-            aligned: Difference(aligned) for aligned in texts if len({*texts[aligned].values()}) > 1
+            aligned: DifferingLine(aligned)
+            for aligned in texts
+            if len({*texts[aligned].values()}) > 1
         }
         self._originals = without_repeats(list(self._differences.values()))
         self._code = [aligned for aligned in texts if not aligned.first.is_trivia]
@@ -73,7 +75,7 @@ class TextKnobs:
                 plain.append(aligned.first.text)
         return KnobUsage(lines, plain, own)
 
-    def _explain_comments(self, one_offs: list[Difference]) -> None:
+    def _explain_comments(self, one_offs: list[DifferingLine]) -> None:
         """A comment may print any knob, since a likeness by chance can do no harm there."""
         parts = (part for each in one_offs if not each.holes for part in each.parts)
         own = [s for part in parts if isinstance(part, KnobSpelling) for s in part.knob.spellings()]
@@ -163,7 +165,7 @@ class TextKnobs:
             if count >= guesses.LEAST_REINDENTED_LINES:
                 self._add(KnobDraft(dict(shift), names=["indent"]))
 
-    def _add_if_repeated(self, hole: Hole, source: Difference) -> None:
+    def _add_if_repeated(self, hole: Hole, source: DifferingLine) -> None:
         if hole not in source.holes or guesses.is_too_long(hole.values()):
             return
         knob = KnobDraft(hole)
@@ -191,11 +193,11 @@ class TextKnobs:
         if in_file_name or not guesses.is_stray_letters(hole):
             self._add_widened(knob, differences)
 
-    def _add_widened(self, knob: KnobDraft, differences: list[Difference]) -> None:
+    def _add_widened(self, knob: KnobDraft, differences: list[DifferingLine]) -> None:
         """A hole that is always part of the same value gives way to that value."""
         values = [difference.whole_value() for difference in differences]
         if values[0] and all(value and value[1] == values[0][1] for value in values):
-            knob.values = holes.merged(values[0][1:2]) or knob.values
+            knob.values = holes.as_one_hole(values[0][1:2]) or knob.values
         elif (
             all(values)
             and all(len(difference.holes) > 1 for difference in differences)
@@ -205,7 +207,7 @@ class TextKnobs:
             return
         self._add(knob)
 
-    def _add_one_off(self, difference: Difference, with_this_key: int) -> None:
+    def _add_one_off(self, difference: DifferingLine, with_this_key: int) -> None:
         """A lone difference gets a knob in a name or a setting, or to spare three branches."""
         line = difference.first
         is_rare = with_this_key <= guesses.MOST_ONE_OFFS or bool(difference.repeats)

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from generator.rewrite.infer.holes import Hole, Segments, merged, text_in
+from generator.rewrite.infer.holes import Hole, Segments, as_one_hole, text_in
 from generator.rewrite.infer.knob_draft import KnobSpelling
 from generator.workflow.expressions import WRAPPED
 from generator.yamlfile.outline import OutlineLine
@@ -29,7 +29,7 @@ _MOST_HOLES = 100
 
 def is_whole(segments: Segments, span: slice, line: OutlineLine) -> bool:
     """Whether these segments of the line, as one knob, are whole in every variant."""
-    hole = merged(segments[span]) or {}
+    hole = as_one_hole(segments[span]) or {}
     # `[ 8.0 ]` against `[8.1]` differs in spacing too, which is no part of a value.
     paddings = {(text[0].isspace(), text[-1].isspace()) for text in hole.values() if text}
     return len(paddings) == 1 and not any(
@@ -44,14 +44,18 @@ def widened(segments: Segments, line: OutlineLine) -> Segments:
     places = [at for at, each in enumerate(segments) if isinstance(each, dict)]
     if len(places) > _MOST_HOLES:
         span = slice(places[0], places[-1] + 1)
-        segments = [*segments[: span.start], merged(segments[span]) or "", *segments[span.stop :]]
+        segments = [
+            *segments[: span.start],
+            as_one_hole(segments[span]) or "",
+            *segments[span.stop :],
+        ]
     units: Segments = [unit for each in segments for unit in _units(each)]
     at = 0
     while at < len(units):
         if isinstance(units[at], dict):
             spans = (span for span in _spans(units, at, line) if is_whole(units, span, line))
             span = next(spans, slice(at, at + 1))
-            units[span] = [merged(units[span]) or ""]
+            units[span] = [as_one_hole(units[span]) or ""]
             at = span.start
         at += 1
     runs = groupby(units, key=lambda unit: isinstance(unit, str))
@@ -70,7 +74,7 @@ def _units(segment: str | KnobSpelling | Hole) -> Segments:
 
 def _spans(units: Segments, at: int, line: OutlineLine) -> Iterator[slice]:
     """Ever wider places for the hole at `at`: its token, its words, its quotes or expression."""
-    variants = merged([units[at]]) or {}
+    variants = as_one_hole([units[at]]) or {}
 
     def reach(ends: Callable[[int], bool]) -> slice:
         start = next((i + 1 for i in reversed(range(at)) if ends(i)), 0)

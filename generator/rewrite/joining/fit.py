@@ -14,7 +14,7 @@ from generator.family.computed import formulas_in
 from generator.family.model import GATE, UNSET, Family, Setting, Variant
 from generator.family.project import Project
 from generator.rewrite.joining.readings import readings
-from generator.rewrite.joining.trial import Cell, Target, Trial, Unknown, lookups_of
+from generator.rewrite.joining.trial import Cell, Target, Trial, Variable, lookups_of
 
 # One value at a time cannot get from one branch of an `elif` to another. Another start can.
 _MOST_STARTS = 3
@@ -106,44 +106,44 @@ def _switched(trial: Trial) -> Iterator[Trial]:
         turned = trial.with_value(switch, not trial.value_of(switch))
         lines = (line for output in turned.outputs for line in split_lines(output.body))
         new = "\n".join(line for line in lines if line not in had).lower()
-        unknowns: list[Unknown] = [*trial.family.knobs, *turned.new_cells]
-        for unknown in unknowns if new else ():
-            value = turned.value_of(unknown)
+        variables: list[Variable] = [*trial.family.knobs, *turned.new_cells]
+        for variable in variables if new else ():
+            value = turned.value_of(variable)
             if not isinstance(value, bool) and str(value).lower().partition("\n")[0] in new:
-                turned = _improved(turned, unknown)
+                turned = _improved(turned, variable)
         yield turned
 
 
-def _improved(trial: Trial, unknown: Unknown) -> Trial:
+def _improved(trial: Trial, variable: Variable) -> Trial:
     if not trial.cost:
         return trial
-    guesses = {repr(value): value for value in _guesses(trial, unknown)}
-    guesses.pop(repr(trial.value_of(unknown)), None)
-    others = [trial.with_value(unknown, value) for value in guesses.values()]
+    guesses = {repr(value): value for value in _guesses(trial, variable)}
+    guesses.pop(repr(trial.value_of(variable)), None)
+    others = [trial.with_value(variable, value) for value in guesses.values()]
     better = [each for each in others if each.cost < trial.cost]
     # A file's name says what it is. So a known value that gives the name is right, and stays.
     if trial.fits_names:
         better = [each for each in better if each.fits_names]
-    elif isinstance(unknown, str):
-        known = list(trial.family.values_of(unknown).values())
-        better = [t for t in others if t.fits_names and t.value_of(unknown) in known] or better
+    elif isinstance(variable, str):
+        known = list(trial.family.values_of(variable).values())
+        better = [t for t in others if t.fits_names and t.value_of(variable) in known] or better
     better.sort(key=lambda each: each.cost)
     return next((each for each in better if not each.is_harmful), trial)
 
 
-def _guesses(trial: Trial, unknown: Unknown) -> Iterator[Any]:
+def _guesses(trial: Trial, variable: Variable) -> Iterator[Any]:
     """The values that the family knows, and then those that the files suggest."""
-    family, old = trial.family, trial.value_of(unknown)
-    if isinstance(unknown, Cell):
-        for row in unknown.lookup.rows(family).values():
-            yield row.get(unknown.column, old) if isinstance(row, dict) else row
+    family, old = trial.family, trial.value_of(variable)
+    if isinstance(variable, Cell):
+        for row in variable.lookup.rows(family).values():
+            yield row.get(variable.column, old) if isinstance(row, dict) else row
     else:
-        yield from family.values_of(unknown).values()
-        yield from family.knobs[unknown].choices or ()
+        yield from family.values_of(variable).values()
+        yield from family.knobs[variable].choices or ()
     if isinstance(old, bool):
         yield not old
     else:
-        yield from readings(trial, unknown)
+        yield from readings(trial, variable)
 
 
 def _plainest(trial: Trial, own: Variant | None) -> Trial:

@@ -20,7 +20,7 @@ from generator.family.source_file import SourceFile
 from generator.rewrite import knobs
 from generator.rewrite.absorb.by_inference.place import place_by_inference
 from generator.rewrite.absorb.by_patch.place import Decision, Unplaceable, place_by_patch
-from generator.rewrite.absorb.edits import Edit, edits_of
+from generator.rewrite.absorb.edits import OutputEdit, edits_of
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer import naming
 from generator.rewrite.infer.holes import WORDS
@@ -168,7 +168,7 @@ class _Joiner:
         wanted = {path: split_lines(out.body) for path, out in draft.project.outputs.items()}
         wanted |= {copy.workflow.path: copy.lines for copy in self.copies.values()}
 
-        def edits() -> list[Edit]:
+        def edits() -> list[OutputEdit]:
             found = edits_of(draft.project, wanted)
             return [edit for edit in found if edit.output.family.name == name]
 

@@ -20,8 +20,8 @@ from generator.base.errors import WfgenError
 from generator.base.text import split_lines
 from generator.family.output import Output
 from generator.family.source_file import SourceFile, typed
-from generator.rewrite.absorb.edits import recut
-from generator.rewrite.joining.trial import Target, Trial, Unknown
+from generator.rewrite.absorb.edits import parts_after_edit
+from generator.rewrite.joining.trial import Target, Trial, Variable
 from generator.template.source_map import Piece
 
 # No filter respells these. The letter has no case, and spares the text the quotes of a number.
@@ -34,9 +34,9 @@ _MOST_READINGS = 12
 _Parts = tuple[tuple[str, bool], ...]
 
 
-def readings(trial: Trial, unknown: Unknown) -> Iterator[Any]:
-    old = trial.value_of(unknown)
-    probe = trial.with_value(unknown, _NUMBER if type(old) is int else _TEXT)
+def readings(trial: Trial, variable: Variable) -> Iterator[Any]:
+    old = trial.value_of(variable)
+    probe = trial.with_value(variable, _NUMBER if type(old) is int else _TEXT)
     votes = Counter[str]()
     for marked, output, target in zip(probe.outputs, trial.outputs, trial.targets, strict=False):
         votes.update(_blocks(marked, target))
@@ -49,7 +49,7 @@ def readings(trial: Trial, unknown: Unknown) -> Iterator[Any]:
     for text, _ in votes.most_common(_MOST_READINGS):
         yield from _values(text, old)
     if isinstance(old, list | dict):
-        probe = trial.with_value(unknown, [_TEXT] if isinstance(old, list) else {_TEXT: _TEXT})
+        probe = trial.with_value(variable, [_TEXT] if isinstance(old, list) else {_TEXT: _TEXT})
         for marked, target in zip(probe.outputs, trial.targets, strict=False):
             yield from _items(marked, target, old)
 
@@ -82,7 +82,7 @@ def _in_line(parts: _Parts, lines: list[str]) -> Iterator[str]:
             ends = [len(line) - end for end in _ends(backwards, line[::-1])]
             yield from dict.fromkeys(line[a:b] for a in starts for b in ends if a <= b)
     likeliest = max(lines, key=lambda line: text_likeness(line, "".join(texts)))
-    yield recut(texts, likeliest, [not _MARKER.match(text) for text in texts])[at]
+    yield parts_after_edit(texts, likeliest, [not _MARKER.match(text) for text in texts])[at]
 
 
 def _ends(parts: _Parts, line: str) -> list[int]:

@@ -51,7 +51,7 @@ class Cell(NamedTuple):
 
 
 # What a trial may give another value: a knob, by its name, or a cell of a new row.
-Unknown = str | Cell
+Variable = str | Cell
 
 
 def lookups_of(family: Family) -> Iterator[Lookup]:
@@ -78,20 +78,20 @@ class Trial:
         self.project, self.family, self.targets = project, family, targets
         self.variant, self.cells = variant, cells
 
-    def with_value(self, unknown: Unknown, value: Any) -> Trial:
-        if isinstance(unknown, Cell):
-            return self.with_variant(self.variant, {**self.cells, unknown: value})
-        setting = self.variant.settings[unknown].fixed_at(value)
-        settings = {**self.variant.settings, unknown: setting}
+    def with_value(self, variable: Variable, value: Any) -> Trial:
+        if isinstance(variable, Cell):
+            return self.with_variant(self.variant, {**self.cells, variable: value})
+        setting = self.variant.settings[variable].fixed_at(value)
+        settings = {**self.variant.settings, variable: setting}
         return self.with_variant(self.variant._replace(settings=settings), self.cells)
 
     def with_variant(self, variant: Variant, cells: Mapping[Cell, Any]) -> Trial:
         return Trial(self.project, self.family, self.targets, variant, cells)
 
-    def value_of(self, unknown: Unknown) -> Any:
-        if isinstance(unknown, Cell):
-            return self.cells[unknown]
-        return self.variant.settings[unknown].value
+    def value_of(self, variable: Variable) -> Any:
+        if isinstance(variable, Cell):
+            return self.cells[variable]
+        return self.variant.settings[variable].value
 
     @property
     def new_cells(self) -> list[Cell]:

@@ -14,7 +14,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from generator.base.errors import listing
-from generator.rewrite.tidy.counterparts import Change, Counterparts, majority
+from generator.rewrite.tidy.counterparts import Counterparts, EntryChange, majority
 from generator.rewrite.tidy.entries import Entry, Note
 from generator.rewrite.tidy.wording import Passage, Wording
 
@@ -38,7 +38,7 @@ class CommentMerger:
         """`fixed` is a variant that cannot change. So its comments are taken as they are."""
         self._file_names, self._wording, self._fixed = file_names, wording, fixed
 
-    def changes(self, root: Counterparts) -> Iterator[Change]:
+    def changes(self, root: Counterparts) -> Iterator[EntryChange]:
         for group in (group for group in root.walk() if len(group.entries) > 1):
             entries = group.entries
             ends, moved = self._line_ends(entries)
@@ -48,9 +48,9 @@ class CommentMerger:
                 new = {"above": above[variant] + moved, "comment": ends[variant]}
                 same = _said(entry.above) == _said(above[variant] + moved)
                 same &= entry.comment.strip() == ends[variant].strip()
-                yield Change(variant, entry, "spacing" if same else "comments", new)
+                yield EntryChange(variant, entry, "spacing" if same else "comments", new)
                 kind = "spacing" if _said(entry.below) == _said(below[variant]) else "comments"
-                yield Change(variant, entry, kind, {"below": below[variant]})
+                yield EntryChange(variant, entry, kind, {"below": below[variant]})
 
     def _line_ends(self, entries: dict[str, Entry]) -> tuple[dict[str, str], Passage]:
         """The comment that ends the line in each variant, and those that must move above it."""

@@ -17,7 +17,7 @@ _T = TypeVar("_T", bound=Hashable)
 _TITLES = ("name", "uses", "run")
 
 
-class Change(NamedTuple):
+class EntryChange(NamedTuple):
     """New values for fields of an entry. They are proved, and made, together or not at all."""
 
     variant: str

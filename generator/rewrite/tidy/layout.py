@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from generator.compare.normalise import normalised_field
-from generator.rewrite.tidy.counterparts import Change, Counterparts, majority
+from generator.rewrite.tidy.counterparts import Counterparts, EntryChange, majority
 from generator.rewrite.tidy.entries import Entry
 from generator.rewrite.tidy.proof import is_string, order_matters
 from generator.yamlfile.reader import Entries, Items, Node, Scalar
@@ -24,9 +24,9 @@ ORDER = "order of keys"
 _OLD_BOOLEANS = {"on", "off", "yes", "no", "y", "n"}
 
 
-def layout_changes(root: Counterparts, fixed: str | None) -> Iterator[Change]:
+def layout_changes(root: Counterparts, fixed: str | None) -> Iterator[EntryChange]:
     """`fixed` is a variant that the others follow, however many they are."""
-    habits = _Habits(root)
+    habits = _UsualIndentation(root)
     for group in root.walk():
         voters = {fixed: group.entries[fixed]} if fixed in group.entries else group.entries
         models = list(voters.values())
@@ -45,15 +45,15 @@ def _majorities(votes: Iterable[tuple[Hashable, _T]]) -> dict[Hashable, _T]:
     return {question: majority(each) for question, each in answers.items()}
 
 
-def _keys(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+def _keys(group: Counterparts, models: list[Entry]) -> Iterator[EntryChange]:
     heads = _majorities((model.name, model.head) for model in models)
     gap = majority(model.gap for model in models)
     for variant, entry in group.entries.items():
-        yield Change(variant, entry, "quotes", {"head": heads.get(entry.name, entry.head)})
-        yield Change(variant, entry, "spacing", {"gap": gap})
+        yield EntryChange(variant, entry, "quotes", {"head": heads.get(entry.name, entry.head)})
+        yield EntryChange(variant, entry, "spacing", {"gap": gap})
 
 
-def _values(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+def _values(group: Counterparts, models: list[Entry]) -> Iterator[EntryChange]:
     """Equal values are written alike. Other strings at least get the same quotes."""
     firsts: dict[Hashable, Entry] = {}
     votes = []
@@ -73,10 +73,10 @@ def _values(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
         if body or not model.children:
             kind = "quotes" if value.strip("'\"") == entry.value.strip("'\"") else "style"
             fields: dict[str, Any] = {"value": value, "body": body, "children": [], "flow": None}
-            yield Change(variant, entry, kind if body == entry.body else "style", fields)
+            yield EntryChange(variant, entry, kind if body == entry.body else "style", fields)
         elif not entry.children:
             fields = {"children": deepcopy(model.children), "flow": model.flow, "step": model.step}
-            yield Change(variant, entry, "style", {"value": "", "body": (), **fields})
+            yield EntryChange(variant, entry, "style", {"value": "", "body": (), **fields})
 
 
 def _is_replaceable(entry: Entry) -> bool:
@@ -134,7 +134,7 @@ def _quoted(entry: Entry, quote: str) -> str:
     return entry.value if needs_quotes else text
 
 
-def _styles(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+def _styles(group: Counterparts, models: list[Entry]) -> Iterator[EntryChange]:
     """Flow or block style. One line has no room for comments, so those decide for a block."""
     models = [model for model in models if model.children]
     collections = {v: entry for v, entry in group.entries.items() if entry.children}
@@ -148,9 +148,11 @@ def _styles(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
     flow = majority(flows) if fits and majority(bool(model.flow) for model in models) else None
     compact = majority(model.compact for model in models)
     for variant, entry in collections.items():
-        yield Change(variant, entry, "spacing" if flow and entry.flow else "style", {"flow": flow})
+        yield EntryChange(
+            variant, entry, "spacing" if flow and entry.flow else "style", {"flow": flow}
+        )
         if not (entry.value or entry.comment):
-            yield Change(variant, entry, "style", {"compact": compact})
+            yield EntryChange(variant, entry, "style", {"compact": compact})
 
 
 def _nesting(entry: Entry) -> Hashable:
@@ -162,7 +164,7 @@ def _is_indented(entry: Entry) -> bool:
     return bool(entry.body or (entry.children and not entry.flow))
 
 
-class _Habits:
+class _UsualIndentation:
     """How each copy usually indents, for the blocks that too few copies have to outvote it."""
 
     def __init__(self, root: Counterparts) -> None:
@@ -179,8 +181,8 @@ class _Habits:
 
 
 def _indentation(
-    group: Counterparts, voters: dict[str, Entry], habits: _Habits
-) -> Iterator[Change]:
+    group: Counterparts, voters: dict[str, Entry], habits: _UsualIndentation
+) -> Iterator[EntryChange]:
     is_shared = len(group.entries) == habits.everyone
     steps = _majorities(
         (model.is_list, model.step if is_shared else habits.step(voter, model))
@@ -190,10 +192,10 @@ def _indentation(
     for variant, entry in group.entries.items():
         if entry.is_list in steps:
             kind = "indentation" if _is_indented(entry) else ""
-            yield Change(variant, entry, kind, {"step": steps[entry.is_list]})
+            yield EntryChange(variant, entry, kind, {"step": steps[entry.is_list]})
 
 
-def _order(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
+def _order(group: Counterparts, models: list[Entry]) -> Iterator[EntryChange]:
     if any(entry.is_list or order_matters(entry.path) for entry in group.entries.values()):
         return
     place = {entry: child for child in group.children for entry in child.entries.values()}
@@ -214,7 +216,7 @@ def _order(group: Counterparts, models: list[Entry]) -> Iterator[Change]:
             at = merged.index(key) + 1
     for variant, entry in group.entries.items():
         children = [key.entries[variant] for key in merged if variant in key.entries]
-        yield Change(variant, entry, ORDER, {"children": children})
+        yield EntryChange(variant, entry, ORDER, {"children": children})
 
 
 def _conflict(orders: list[list[Counterparts]]) -> bool:

@@ -13,7 +13,7 @@ from generator.rewrite.copies import Copy, inferred, own_words
 from generator.rewrite.infer.infer import InferredTemplate
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.tidy.comments import CommentMerger
-from generator.rewrite.tidy.counterparts import Change, counterparts, majority
+from generator.rewrite.tidy.counterparts import EntryChange, counterparts, majority
 from generator.rewrite.tidy.entries import Entry, UnusualLayout, read_entries, written
 from generator.rewrite.tidy.layout import ORDER, layout_changes
 from generator.rewrite.tidy.proof import comments, meaning
@@ -65,7 +65,7 @@ def tidied(
     def trees() -> dict[str, Entry]:
         return {variant: file.root for variant, file in files.items() if file.root}
 
-    def make(changes: Iterable[Change]) -> None:
+    def make(changes: Iterable[EntryChange]) -> None:
         wanted = defaultdict(list)
         for change in filter(_is_news, changes):
             wanted[change.variant].append(change)
@@ -93,7 +93,7 @@ def tidied(
     return Tidied(results, evened)
 
 
-def _is_news(change: Change) -> bool:
+def _is_news(change: EntryChange) -> bool:
     return any(getattr(change.entry, name) != value for name, value in change.fields.items())
 
 
@@ -112,12 +112,12 @@ class _File:
         elif self.copy.lines != copy.lines:
             self.kinds.add("spacing")
 
-    def change(self, changes: list[Change]) -> None:
+    def change(self, changes: list[EntryChange]) -> None:
         if changes and self.root:
             self._try(changes)
             self.root = read_entries(self.copy.workflow)
 
-    def _try(self, changes: list[Change]) -> None:
+    def _try(self, changes: list[EntryChange]) -> None:
         """All at once if that can be proved, and otherwise half by half."""
         before = [(c.entry, name, getattr(c.entry, name)) for c in changes for name in c.fields]
         for change in changes:

@@ -1,6 +1,6 @@
 import pytest
 
-from generator.rewrite.infer.align import align, counterparts
+from generator.rewrite.infer.align import align, old_and_new_lines
 from generator.yamlfile.outline import outline
 
 
@@ -19,7 +19,7 @@ from generator.yamlfile.outline import outline
     ],
 )
 def test_which_line_became_which(old, new, pairs):
-    assert counterparts(old.split("\n"), new.split("\n")) == pairs
+    assert old_and_new_lines(old.split("\n"), new.split("\n")) == pairs
 
 
 def test_jobs_pair_by_their_ids_less_the_variants_suffixes():

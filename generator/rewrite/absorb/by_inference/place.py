@@ -11,7 +11,7 @@ from generator.family.model import Family
 from generator.rewrite import knobs
 from generator.rewrite.absorb.by_inference.plain_template import PlainTemplate
 from generator.rewrite.absorb.by_inference.regions import Region, regions_of
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.infer import Excerpt, InferredTemplate, infer_template
 from generator.rewrite.infer.knob_draft import KnobDraft
@@ -28,7 +28,7 @@ class _Place(NamedTuple):
 def place_by_inference(
     draft: Draft,
     family: Family,
-    edits: Sequence[Edit],
+    edits: Sequence[OutputEdit],
     why: str | None,
     is_welcome: Callable[[list[str], InferredTemplate], bool] = lambda old, new: True,
 ) -> None:
@@ -61,12 +61,12 @@ def place_by_inference(
     knobs.allow_raw_text(draft, new)
 
 
-def _files(edits: Sequence[Edit]) -> list[str]:
+def _files(edits: Sequence[OutputEdit]) -> list[str]:
     return sorted({path for edit in edits if edit for path in edit.output.template_files})
 
 
 def _places(
-    draft: Draft, path: str, edits: Sequence[Edit], known: Sequence[KnobDraft]
+    draft: Draft, path: str, edits: Sequence[OutputEdit], known: Sequence[KnobDraft]
 ) -> list[_Place]:
     users = [edit for edit in edits if path in edit.output.template_files]
     shared = sum(path in output.template_files for output in draft.project.outputs.values())

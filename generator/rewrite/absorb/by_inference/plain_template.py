@@ -15,7 +15,7 @@ from itertools import pairwise
 
 from generator.base.errors import Location, WfgenError
 from generator.base.text import split_lines
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.infer.conditionals import Test
 from generator.rewrite.infer.infer import Origin
 from generator.rewrite.infer.knob_draft import KnobDraft
@@ -41,7 +41,7 @@ class Unit:
 
 class PlainTemplate:
     def __init__(
-        self, path: str, engine: Engine, edits: Sequence[Edit], known: Sequence[KnobDraft]
+        self, path: str, engine: Engine, edits: Sequence[OutputEdit], known: Sequence[KnobDraft]
     ) -> None:
         """`edits` has one entry for each variant that renders this file."""
         self._template = structure_of(engine.sources[path])
@@ -99,7 +99,7 @@ class PlainTemplate:
         tag = self._template.tags_on(number)[0]
         return number not in self._irregular and self._template.own_line(tag) is not None
 
-    def _locate(self, path: str, edit: Edit) -> None:
+    def _locate(self, path: str, edit: OutputEdit) -> None:
         for index, pieces in enumerate(edit.output.body_pieces):
             sites = {piece.site and piece.site.location for piece in pieces}
             for site in (site for site in sites if site and site.file == path and site.line):

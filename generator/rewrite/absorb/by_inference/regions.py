@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.base.alignment import text_likeness
 from generator.rewrite.absorb.by_inference.plain_template import PlainTemplate, Unit
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.infer import guesses
 from generator.rewrite.infer.infer import Origin
 
@@ -26,7 +26,7 @@ class Region(NamedTuple):
 class _Span(NamedTuple):
     """The lines of one variant's file that a run of units stands for."""
 
-    edit: Edit
+    edit: OutputEdit
     old: range
     new: range
 
@@ -39,13 +39,15 @@ class _Span(NamedTuple):
         return self.edit.new[self.new.start : self.new.stop]
 
 
-def regions_of(template: PlainTemplate, edits: Sequence[Edit]) -> Iterator[Region]:
+def regions_of(template: PlainTemplate, edits: Sequence[OutputEdit]) -> Iterator[Region]:
     for stretch in template.stretches():
         yield from _Stretch(template, stretch, edits).regions()
 
 
 class _Stretch:
-    def __init__(self, template: PlainTemplate, units: list[Unit], edits: Sequence[Edit]) -> None:
+    def __init__(
+        self, template: PlainTemplate, units: list[Unit], edits: Sequence[OutputEdit]
+    ) -> None:
         self.template, self.units = template, units
         self.edits = [edit for edit in edits if self._indexes(units, edit)]
         if len(self.edits) < len(edits) and all(unit.is_conditional for unit in units):
@@ -73,7 +75,7 @@ class _Stretch:
             if units or 0 <= before < after < len(self.units) or self._at_file_edge(spans):
                 yield self._region(range(at, units[-1].lines.stop if units else at), units, spans)
 
-    def _indexes(self, units: list[Unit], edit: Edit) -> list[int]:
+    def _indexes(self, units: list[Unit], edit: OutputEdit) -> list[int]:
         places = (self.template.rendered_at[number] for unit in units for number in unit.texts)
         return [place[edit.variant] for place in places if edit.variant in place]
 
@@ -86,7 +88,7 @@ class _Stretch:
             for edit in self.edits
         )
 
-    def _span(self, edit: Edit, before: int, after: int) -> _Span:
+    def _span(self, edit: OutputEdit, before: int, after: int) -> _Span:
         inner = self._indexes(self.units[before + 1 : after], edit)
         above, below = (
             self._indexes(self.units[i : i + 1] if i >= 0 else [], edit) for i in (before, after)

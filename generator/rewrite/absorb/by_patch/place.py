@@ -13,7 +13,7 @@ from generator.family import header
 from generator.family.model import Family
 from generator.rewrite import knobs
 from generator.rewrite.absorb.by_patch.tracer import Patch, Spot, Tracer
-from generator.rewrite.absorb.edits import Edit
+from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer import naming
 from generator.rewrite.infer.conditionals import Branch, TemplateLine, Test
@@ -42,8 +42,8 @@ class Unplaceable(WfgenError):
 
 
 def place_by_patch(
-    draft: Draft, family: Family, edits: Sequence[Edit], decision: Decision
-) -> list[Edit]:
+    draft: Draft, family: Family, edits: Sequence[OutputEdit], decision: Decision
+) -> list[OutputEdit]:
     """Returns the files whose edits need a choice that was not made. Then it changes nothing."""
     return _Patcher(draft, family, edits, decision).run()
 
@@ -67,7 +67,7 @@ class _Guarded(NamedTuple):
 
 class _Patcher:
     def __init__(
-        self, draft: Draft, family: Family, edits: Sequence[Edit], decision: Decision
+        self, draft: Draft, family: Family, edits: Sequence[OutputEdit], decision: Decision
     ) -> None:
         self.draft, self.family, self.decision = draft, family, decision
         self.sources = dict(draft.project.engine.sources)
@@ -77,13 +77,13 @@ class _Patcher:
         # By the variants in which each is true.
         self.switches: dict[frozenset[str], KnobDraft] = {}
         # For naming: the edit behind each spot, and the edits behind each switch.
-        self.patches: dict[tuple[Spot, Edit], Patch] = {}
+        self.patches: dict[tuple[Spot, OutputEdit], Patch] = {}
         self.switched: dict[KnobDraft, list[Patch]] = {}
 
-    def run(self) -> list[Edit]:
+    def run(self) -> list[OutputEdit]:
         splices: dict[str, list[Splice]] = {}
         guarded: list[_Guarded] = []
-        undecided: list[Edit] = []
+        undecided: list[OutputEdit] = []
         for spot, texts in self._placed().items():
             source = self._common(spot, texts)
             if source is None and self.decision.why:
@@ -113,7 +113,7 @@ class _Patcher:
             )
         return []
 
-    def _placed(self) -> dict[Spot, dict[Edit, str]]:
+    def _placed(self) -> dict[Spot, dict[OutputEdit, str]]:
         """The new text of each spot, in the files that edit it."""
         patches = list(self.tracer.patches())
         votes = Counter(
@@ -126,7 +126,7 @@ class _Patcher:
             for (spot, edit, _), count in votes.items()
             if count == self.tracer.uses(spot)[edit]
         )
-        placed: dict[Spot, dict[Edit, str]] = {}
+        placed: dict[Spot, dict[OutputEdit, str]] = {}
         for patch in patches:
             whole = [
                 (spot, text)
@@ -142,7 +142,7 @@ class _Patcher:
             self.patches.setdefault((spot, patch.edit), patch)
         return placed
 
-    def _is_private(self, spot: Spot, edit: Edit) -> bool:
+    def _is_private(self, spot: Spot, edit: OutputEdit) -> bool:
         """Whether no other kind of workflow renders it."""
         return all(user.output.entry is edit.output.entry for user in self.tracer.uses(spot))
 
@@ -159,7 +159,7 @@ class _Patcher:
         remedy = "Change this line, or the value that it prints, and run `wfgen render`."
         return Unplaceable(message, location, remedy, [f"the edit is at {place}"])
 
-    def _common(self, spot: Spot, texts: dict[Edit, str]) -> str | None:
+    def _common(self, spot: Spot, texts: dict[OutputEdit, str]) -> str | None:
         """Source that gives each file its text, if all that render the spot have the same edit."""
         # With --all-variants, an unedited file that renders the spot, as through a macro, follows.
         users = {user for user in self.tracer.uses(spot) if user or not self.decision.all_variants}
@@ -169,7 +169,7 @@ class _Patcher:
             return source_of([*set(texts.values())])
         return self._expressed(texts)
 
-    def _expressed(self, texts: dict[Edit, str]) -> str | None:
+    def _expressed(self, texts: dict[OutputEdit, str]) -> str | None:
         by_variant = {edit.variant: text for edit, text in texts.items()}
         if len(by_variant) == 1 or any(by_variant[e.variant] != text for e, text in texts.items()):
             return source_of([*set(texts.values())]) if len(set(texts.values())) == 1 else None
@@ -182,9 +182,9 @@ class _Patcher:
         ]
         return None if None in rows else "\n".join(source_of(row or []) for row in rows)
 
-    def _conditional(self, spot: Spot, texts: dict[Edit, str]) -> _Guarded:
+    def _conditional(self, spot: Spot, texts: dict[OutputEdit, str]) -> _Guarded:
         old = self.sources[spot.file][spot.start : spot.end]
-        groups: list[dict[Edit, str]] = []
+        groups: list[dict[OutputEdit, str]] = []
         for edit, text in texts.items():
             group = next(
                 (g for g in groups if self._expressed({**g, edit: text}) is not None), None
@@ -208,7 +208,7 @@ class _Patcher:
         ]
         return _Guarded(spot, [*branches, (None, [old])] if old else branches, before, after)
 
-    def _test(self, group: dict[Edit, str], spot: Spot) -> Test:
+    def _test(self, group: dict[OutputEdit, str], spot: Spot) -> Test:
         """All edits that the same variants made share one switch."""
         variants = frozenset(edit.variant for edit in group)
         if any(not edit.variant for edit in self.tracer.uses(spot)):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from generator.base.errors import Location
 from generator.base.text import join_lines, line_at
-from generator.rewrite.absorb.edits import Edit, recut
+from generator.rewrite.absorb.edits import OutputEdit, parts_after_edit
 from generator.template.source_map import Piece
 from generator.template.structure import Structure, structure_of
 from generator.yamlfile.outline import indent_of
@@ -33,7 +33,7 @@ class Spot(NamedTuple):
 
 
 class Patch(NamedTuple):
-    edit: Edit
+    edit: OutputEdit
     # The old line at which it shows.
     line: int
     # The spots that could take it, best first, each with its new text. Empty if none can.
@@ -41,7 +41,7 @@ class Patch(NamedTuple):
 
 
 class Tracer:
-    def __init__(self, sources: Mapping[str, str], edits: Sequence[Edit]) -> None:
+    def __init__(self, sources: Mapping[str, str], edits: Sequence[OutputEdit]) -> None:
         self.sources, self.edits = sources, edits
         self._uses = {
             edit: Counter(
@@ -53,7 +53,7 @@ class Tracer:
             for edit in edits
         }
 
-    def uses(self, spot: Spot) -> dict[Edit, int]:
+    def uses(self, spot: Spot) -> dict[OutputEdit, int]:
         """How often each file renders the spot."""
         counts = {edit: self._uses[edit][spot.file, spot.anchor] for edit in self.edits}
         return {edit: count for edit, count in counts.items() if count}
@@ -73,11 +73,11 @@ class Tracer:
                     lines = edit.new[new_start:new_end]
                     yield Patch(edit, start, list(self._insertions(edit, start, end, lines)))
 
-    def _changes(self, edit: Edit, index: int) -> Iterator[Patch]:
+    def _changes(self, edit: OutputEdit, index: int) -> Iterator[Patch]:
         pieces = edit.output.body_pieces[index]
         texts = [piece.text.removesuffix("\n") for piece in pieces]
         fixed = [not _is_literal(piece) for piece in pieces]
-        news = recut(texts, edit.new[edit.became[index]], fixed)
+        news = parts_after_edit(texts, edit.new[edit.became[index]], fixed)
         if any(
             old != new and is_fixed for old, new, is_fixed in zip(texts, news, fixed, strict=True)
         ):
@@ -89,7 +89,7 @@ class Tracer:
                     edit, index, [(Spot(piece.site.file, at, at + len(old), False, at), new)]
                 )
 
-    def _rewritten(self, edit: Edit, index: int, news: list[str]) -> list[tuple[Spot, str]]:
+    def _rewritten(self, edit: OutputEdit, index: int, news: list[str]) -> list[tuple[Spot, str]]:
         """A line in which a knob's text was edited can be written anew, if it prints only knobs."""
         line = self._source_line(edit, index)
         pieces = edit.output.body_pieces[index]
@@ -97,7 +97,7 @@ class Tracer:
         return [(line, "".join(news) + "\n")] if line and plain else []
 
     def _insertions(
-        self, edit: Edit, start: int, end: int, lines: list[str]
+        self, edit: OutputEdit, start: int, end: int, lines: list[str]
     ) -> Iterator[tuple[Spot, str]]:
         """The spot that most files render comes first.
 
@@ -114,7 +114,7 @@ class Tracer:
             options.sort(key=lambda option: -len(self.uses(option[0])))
         return iter(options)
 
-    def _depth_of_run(self, edit: Edit, index: int, spot: Spot) -> int:
+    def _depth_of_run(self, edit: OutputEdit, index: int, spot: Spot) -> int:
         """The least indentation of the lines up to `index` that only the spot's variants have."""
         users, depths = self.uses(spot).keys(), []
         while (
@@ -127,7 +127,7 @@ class Tracer:
         return min(depths, default=0)
 
     def _beside(
-        self, edit: Edit, above: int, below: int, lines: list[str]
+        self, edit: OutputEdit, above: int, below: int, lines: list[str]
     ) -> Iterator[tuple[Spot, str]]:
         """The lines as an insertion after the old line `above`, and as one before `below`."""
         for index in (index for index in (above, below) if 0 <= index < len(edit.old)):
@@ -140,7 +140,7 @@ class Tracer:
                 text = join_lines([line[min(shift, indent_of(line)) :] for line in lines])
                 yield spot._replace(start=at, end=at), text
 
-    def _added_indent(self, edit: Edit, index: int, spot: Spot) -> int:
+    def _added_indent(self, edit: OutputEdit, index: int, spot: Spot) -> int:
         """How far a filter such as `indent` moved the template's line to the right."""
         first = edit.output.body_pieces[index][0]
         if first.site or not first.text:
@@ -152,7 +152,7 @@ class Tracer:
             return len(first.text)
         return indent_of(edit.old[index]) - indent
 
-    def _source_line(self, edit: Edit, index: int) -> Spot | None:
+    def _source_line(self, edit: OutputEdit, index: int) -> Spot | None:
         pieces = [piece for piece in edit.output.body_pieces[index] if piece.text.strip()]
         return self._line_of(pieces or edit.output.body_pieces[index][-1:])
 

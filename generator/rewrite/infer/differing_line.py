@@ -15,7 +15,7 @@ from generator.rewrite.infer.whole_words import is_whole, widened
 _SCALAR = re.compile(r"""(["']?)(.+?)\1(\s+#.*|\s*)""")
 
 
-class Difference:
+class DifferingLine:
     def __init__(self, aligned: AlignedLine) -> None:
         self.aligned, self.first = aligned, aligned.first
         self.texts = texts_of(aligned)
@@ -24,7 +24,7 @@ class Difference:
         self.is_action = any(map(guesses.pins_action, copies))
         self.is_flow = any(b.value_at and b.value.startswith(("[", "{")) for b in copies)
         # The same setting elsewhere, with these values in the variants that have it there.
-        self.repeats: list[Difference] = []
+        self.repeats: list[DifferingLine] = []
 
     @property
     def holes(self) -> list[Hole]:
@@ -73,7 +73,7 @@ class Difference:
             return segments
         places = [at for at, each in enumerate(self.segments) if isinstance(each, dict)]
         span = slice(places[0], places[-1] + 1)
-        hole = holes.merged(self.segments[span]) or {}
+        hole = holes.as_one_hole(self.segments[span]) or {}
         if not self._holds_value(hole) or not is_whole(self.segments, span, self.first):
             return None
         return [*self.segments[: span.start], hole, *self.segments[span.stop :]]
@@ -102,12 +102,12 @@ class Difference:
         return None if is_better and self.can_print(part) else [before, hole, after]
 
 
-def without_repeats(differences: list[Difference]) -> list[Difference]:
+def without_repeats(differences: list[DifferingLine]) -> list[DifferingLine]:
     """A setting that stands twice with the same values is one fact, and is written one way.
 
     The place that the most variants have stays, and the others become its `repeats`.
     """
-    originals: dict[tuple[str, str], list[Difference]] = {}
+    originals: dict[tuple[str, str], list[DifferingLine]] = {}
     repeats = set()
     for each in sorted(differences, key=lambda each: -len(each.texts)):
         if guesses.is_setting(each.first) and each.first.has_key:
