@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from generator.base.alignment import line_edits
+from generator.base.text import spliced_lines
 
 Lines = list[str]
 
@@ -36,7 +37,7 @@ def merged(base: Lines, ours: Lines, theirs: Lines) -> Lines | Collision:
         if second.start < first.end or first[:2] == second[:2]:
             mine, yours = (first, second) if first in own and second in other else (second, first)
             return Collision(own[mine], other[yours])
-    return _applied(base, hunks)
+    return spliced_lines(base, hunks)
 
 
 def with_shared_changes(base: Lines, ours: Lines, theirs: Lines) -> Lines:
@@ -45,13 +46,17 @@ def with_shared_changes(base: Lines, ours: Lines, theirs: Lines) -> Lines:
         return base
     if lies_between(base, theirs, ours):
         return theirs
-    return _applied(base, sorted(_hunks(base, ours).keys() & _hunks(base, theirs).keys()))
+    return spliced_lines(base, _hunks(base, ours).keys() & _hunks(base, theirs).keys())
 
 
 def lies_between(start: Lines, middle: Lines, end: Lines) -> bool:
     """Whether `end` has all that `middle` changed. Hunks cannot tell, as near ones are joined."""
-    no_detour = distance(start, middle) + distance(middle, end) == distance(start, end)
-    return no_detour and diff_size(middle, end) < diff_size(start, end)
+    return on_the_way(start, middle, end) and diff_size(middle, end) < diff_size(start, end)
+
+
+def on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether going through `between` is no detour."""
+    return old != new and distance(old, between) + distance(between, new) == distance(old, new)
 
 
 def share_a_change(base: Lines, ours: Lines, theirs: Lines) -> bool:
@@ -78,12 +83,3 @@ def _hunks(base: Lines, side: Lines) -> dict[_Hunk, int]:
         _Hunk(start, end, tuple(side[new_start:new_end])): new_start
         for start, end, new_start, new_end in line_edits(base, side)
     }
-
-
-def _applied(base: Lines, hunks: list[_Hunk]) -> Lines:
-    result: Lines = []
-    at = 0
-    for start, end, lines in hunks:
-        result += [*base[at:start], *lines]
-        at = end
-    return result + base[at:]

@@ -1,11 +1,15 @@
-"""UTF-8, with or without a byte order mark, to text with LF line ends."""
+"""Text with LF line ends: decoding it from UTF-8, finding its lines, and splicing it."""
 
 from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterable, Sequence
 
 from generator.base.errors import Location, WfgenError
+
+# A range of a text, and what replaces it.
+Splice = tuple[int, int, str]
 
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\n(?=(?:.*\n)*?={7}\n)", re.MULTILINE)
 
@@ -50,6 +54,35 @@ def join_lines(lines: list[str]) -> str:
 
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
+
+
+def column_at(text: str, offset: int) -> int:
+    """From 0."""
+    return offset - line_start(text, offset)
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """A splice that lies inside an earlier, wider one is dropped."""
+    parts, at = [], 0
+    # At one offset, insertions come first, and then the widest.
+    for start, end, new in sorted(splices, key=lambda s: (s[0], s[0] != s[1], -s[1])):
+        if start >= at:
+            parts += [text[at:start], new]
+            at = end
+    return "".join(parts) + text[at:]
+
+
+def spliced_lines(lines: list[str], splices: Iterable[tuple[int, int, Sequence[str]]]) -> list[str]:
+    """Each splice is a range of the lines, and what replaces it."""
+    result, at = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        result += [*lines[at:start], *new]
+        at = max(at, end)
+    return result + lines[at:]
 
 
 def has_conflict_markers(text: str) -> bool:

@@ -65,11 +65,9 @@ def _rename_candidates(
 def _id_edit(old_id: str, new_id: str) -> tuple[str, str] | None:
     """The words that differ between two ids, if they have any in common."""
     old, new = (job_id.replace("_", "-").split("-") for job_id in (old_id, new_id))
-    size = len(old)
-    for end in (0, -1):
-        while old and new and old[end] == new[end]:
-            del old[end], new[end]
-    return ("-".join(old), "-".join(new)) if len(old) < size else None
+    start, end = alignment.shared_ends([old, new])
+    gone, come = ("-".join(words[start : len(words) - end]) for words in (old, new))
+    return (gone, come) if start or end else None
 
 
 def paired_items(old: list[Any], new: list[Any], same_name: Same) -> Pairs:

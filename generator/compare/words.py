@@ -8,6 +8,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
+from generator.base.alignment import Range
+
 # A term is a word, or a name made of several: `linux-mi325-8`, `tests/unit.py`, `--jobs`.
 _TERM = r"[\w./-]*\w"
 _TOKEN = re.compile(rf"{_TERM}|\S")
@@ -22,9 +24,6 @@ _LONGEST_LINE = 2_000
 COMMIT_PIN = re.compile(r"\b[0-9a-f]{40}\b")
 _NUMBER_OR_DIGEST = re.compile(r"-?v?[0-9].*|[0-9a-f]{7,}")
 
-# Start and end in the old line, then in the new.
-Span = tuple[int, int, int, int]
-
 
 class TermEdit(NamedTuple):
     """Whole terms that give way to others. What is only added or dropped has its neighbour."""
@@ -35,7 +34,7 @@ class TermEdit(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def differing_spans(old: str, new: str) -> list[Span]:
+def differing_spans(old: str, new: str) -> list[Range]:
     """Spacing alone makes no span."""
     before, after = (list(_TOKEN.finditer(text)) for text in (old, new))
     texts = ([token[0] for token in tokens] for tokens in (before, after))

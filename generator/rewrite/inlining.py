@@ -14,12 +14,10 @@ import json
 from typing import Any
 
 from generator.base.errors import Location, WfgenError
+from generator.base.text import Splice, spliced
 from generator.template.engine import Engine
 from generator.template.structure import IfChain, Structure, structure_of
 from generator.template.syntax import Tag, Token, escape
-
-# A range of a text, and what replaces it.
-Splice = tuple[int, int, str]
 
 # With these, a tag renders even if it lacks another name, and so would seem to need only the knob.
 _TOLERATE_UNDEFINED = {"defined", "undefined", "default", "d"}
@@ -32,18 +30,6 @@ def inlined(
     template = structure_of(source)
     inliner = _Inliner(template, knob, value, engine, data)
     return inliner.result() if knob in template.names else source
-
-
-def spliced(text: str, splices: list[Splice]) -> str:
-    """A splice that lies inside an earlier, wider one is dropped."""
-    parts, at = [], 0
-    for start, end, new in sorted(
-        splices, key=lambda each: (each[0], each[0] != each[1], -each[1])
-    ):
-        if start >= at:
-            parts += [text[at:start], new]
-            at = end
-    return "".join(parts) + text[at:]
 
 
 def settle(template: Structure, chain: IfChain, verdicts: list[bool | None]) -> list[Splice]:

@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
+from generator.base.text import Splice, spliced
 from generator.family.output import Output
 from generator.rewrite.draft import Draft
-from generator.rewrite.inlining import Splice, settle, spliced
+from generator.rewrite.inlining import settle
 from generator.template.structure import IfChain, Structure, structure_of
 
 # For each output that uses a template, the offsets of the literal text that it printed.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import TemplateSyntaxError
 
 from generator.base.errors import Location, WfgenError, suggest
-from generator.base.text import line_at
+from generator.base.text import line_at, spliced
 from generator.family.computed import written_formulas
 from generator.family.model import Family, the_only
 from generator.family.project import Project
@@ -20,7 +20,6 @@ from generator.family.tables.model import OVERRIDE, Table
 from generator.family.unique import unique_entries
 from generator.rewrite.converge import templates_of
 from generator.rewrite.draft import Draft
-from generator.rewrite.inlining import spliced
 from generator.rewrite.planning import plan_rewrite
 from generator.template.references import references
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar

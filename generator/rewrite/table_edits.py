@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from generator.base.text import column_at
 from generator.family.model import Family, same_value
 from generator.family.source_file import SourceFile
 from generator.family.tables.model import Column, Row, Table
@@ -176,5 +177,5 @@ def _lifted(text: str, override: KeyPath, name: str) -> str | None:
     typed, at = text[cell[0].start : cell[1].end], heading[0].start
     if re.search(r"[\n&*]", typed):
         return None
-    separator = ", " if row.flow else "\n" + " " * (at - text.rfind("\n", 0, at) - 1)
+    separator = ", " if row.flow else "\n" + " " * column_at(text, at)
     return text[:at] + typed + separator + text[at:]

@@ -13,10 +13,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from generator.base.alignment import text_likeness
+from generator.base.text import spliced_lines
 from generator.twins.edits import Edit, EditedFile
 from generator.twins.indentation import followers, shifted
 from generator.twins.insertions import Inserter
-from generator.twins.outcome import NotCarried, Outcome, Splice, State, spliced
+from generator.twins.outcome import LineSplice, NotCarried, Outcome, State
 from generator.twins.pair import REWORDED, Pair
 from generator.twins.pairing import owner_of
 from generator.twins.terms import IsTerm
@@ -38,7 +39,10 @@ def carry(file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> 
     if twin.edits and any(each.splices or each.state is State.DIVERGED for each in outcomes):
         # Of two steps that swapped places either may count as moved, so compare the results.
         fresh = carry(file, twin.unedited, is_term)
-        if spliced(twin.old.lines, (s for each in fresh for s in each.splices)) == twin.new.lines:
+        if (
+            spliced_lines(twin.old.lines, (s for each in fresh for s in each.splices))
+            == twin.new.lines
+        ):
             return [Outcome(o.edit, State.PRESENT, why=o.why) if o.splices else o for o in fresh]
     return outcomes
 
@@ -62,9 +66,9 @@ class _Carrier:
         for edit, index, shift in self._reindented(outcomes.values()):
             line = own[index][1] if index in own else self.twin.new.lines[index]
             own[index] = edit, shifted(line, shift)
-        more: dict[Edit, list[Splice]] = defaultdict(list)
+        more: dict[Edit, list[LineSplice]] = defaultdict(list)
         for index, (edit, line) in own.items():
-            more[edit].append(Splice(index, index + 1, [line]))
+            more[edit].append(LineSplice(index, index + 1, [line]))
         for edit, splices in more.items():
             outcomes[edit] = Outcome(edit, State.LACKING, (*outcomes[edit].splices, *splices))
         return list(outcomes.values())
@@ -112,7 +116,7 @@ class _Carrier:
         except NotCarried as reason:
             state = State.OWN_PART if self.file.is_cosmetic(edit) else reason.state
             return Outcome(edit, state, why=reason.why)
-        if splices := tuple(each for each in results if isinstance(each, Splice)):
+        if splices := tuple(each for each in results if isinstance(each, LineSplice)):
             return Outcome(edit, State.LACKING, splices, _OWN_VALUE * (State.OWN_VALUE in results))
         own = (state for state in (State.OWN_VALUE, State.OWN_PART) if state in results)
         return Outcome(edit, next(own, State.PRESENT))
@@ -134,7 +138,7 @@ class _Carrier:
                 by_key[node.key].append(node)
         return by_key
 
-    def _changes(self, edit: Edit) -> Iterator[Splice | State]:
+    def _changes(self, edit: Edit) -> Iterator[LineSplice | State]:
         for index in (i for i in edit.old if i in self.file.became and i in self.before):
             old, new = self.file.old.nodes[index], self.file.new.nodes[self.file.became[index]]
             if index not in self.now:
@@ -147,7 +151,7 @@ class _Carrier:
             if theirs.text != was and result != theirs.text:
                 result = self._changed_again(old, new.text, theirs.text, result)
             if isinstance(result, str):
-                yield from [Splice(theirs.index, theirs.index + 1, [result])] * (
+                yield from [LineSplice(theirs.index, theirs.index + 1, [result])] * (
                     result != theirs.text
                 )
             elif old.is_trivia or (old.key == "name" and not old.parent):
@@ -174,7 +178,7 @@ class _Carrier:
             raise NotCarried(State.DIVERGED, "it was edited here too, in another way")
         return result
 
-    def _deletions(self, edit: Edit) -> Iterator[Splice]:
+    def _deletions(self, edit: Edit) -> Iterator[LineSplice]:
         gone = {i: self.now[i] for i in edit.old if i not in self.file.became and i in self.now}
         doomed = set(gone.values())
         is_replaced = any(
@@ -194,12 +198,12 @@ class _Carrier:
             ):
                 raise NotCarried(State.DIVERGED, "it was edited where this was deleted")
             if is_alike or is_in_block:
-                yield Splice(other, other + 1, [])
+                yield LineSplice(other, other + 1, [])
                 yield from self._emptied_key(ours, theirs)
             elif not ours.is_trivia:
                 raise NotCarried(State.BY_HAND, "it has a value of its own in what was deleted")
 
-    def _emptied_key(self, ours: OutlineLine, theirs: OutlineLine) -> Iterator[Splice]:
+    def _emptied_key(self, ours: OutlineLine, theirs: OutlineLine) -> Iterator[LineSplice]:
         """Our `env:` stays for a line that the twin lacks. The twin's goes with its last line."""
         owner, key, twin = owner_of(ours), owner_of(theirs), self.twin.new
         if not (owner and key and key.kind == "key" and key.key in _NEEDLESS_WHEN_EMPTY):
@@ -209,7 +213,7 @@ class _Carrier:
         left = self.file.new.members(self.file.new.nodes[self.file.became[owner.index]])
         gains_none = left and all(node.index in self.file.was for node in left)
         if gains_none and all(node.index in self._doomed for node in twin.members(key)):
-            yield Splice(key.index, key.index + 1, [])
+            yield LineSplice(key.index, key.index + 1, [])
 
     @cached_property
     def _doomed(self) -> set[int]:

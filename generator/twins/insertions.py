@@ -8,7 +8,7 @@ from functools import cached_property
 from generator.base.alignment import text_likeness
 from generator.twins.edits import Edit, without_layout
 from generator.twins.indentation import Indenter, shifted
-from generator.twins.outcome import NotCarried, Splice, State
+from generator.twins.outcome import LineSplice, NotCarried, State
 from generator.twins.pair import Pair
 from generator.twins.pairing import OutlinedText, owner_of, twin_lines
 from generator.twins.placing import Partner, position_of, runs_of
@@ -24,7 +24,7 @@ class Inserter:
         self.before, self.now = pair.before, pair.now
         self._indenter = Indenter(pair)
 
-    def insertions(self, edit: Edit) -> Iterator[Splice | State]:
+    def insertions(self, edit: Edit) -> Iterator[LineSplice | State]:
         new = self.file.new
         fresh = [index for index in edit.new if index not in self.file.was]
         present = self._present(fresh)
@@ -41,7 +41,7 @@ class Inserter:
                 raise NotCarried(State.BY_HAND, "it writes this list or script in another form")
             shifts = self._indenter.shifts(run, position.shift)
             lines = list(map(shifted, map(self._pair.new_line, run), shifts))
-            yield Splice(position.at, position.at, lines)
+            yield LineSplice(position.at, position.at, lines)
 
     def _only_moves_own(self, code: list[OutlineLine]) -> bool:
         """Whether the lines are steps or jobs that moved, and that the twin never had."""

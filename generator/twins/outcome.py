@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ class NotCarried(Exception):
         self.state, self.why = state, why
 
 
-class Splice(NamedTuple):
+class LineSplice(NamedTuple):
     """A range of the twin's present lines, and what replaces it."""
 
     start: int
@@ -41,14 +40,6 @@ class Splice(NamedTuple):
 class Outcome(NamedTuple):
     edit: Edit
     state: State
-    splices: tuple[Splice, ...] = ()
+    splices: tuple[LineSplice, ...] = ()
     # Why it, or a line of it, is left to a person.
     why: str = ""
-
-
-def spliced(lines: list[str], splices: Iterable[Splice]) -> list[str]:
-    result, at = [], 0
-    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
-        result += [*lines[at:start], *new]
-        at = max(at, end)
-    return result + lines[at:]

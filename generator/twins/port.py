@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from generator.base.errors import Location, WfgenError, nearest
+from generator.base.text import spliced_lines
 from generator.twins.carry import carry
 from generator.twins.copies import Copies, Copy
 from generator.twins.lacking import Search, Twin
-from generator.twins.outcome import Outcome, Splice, State, spliced
+from generator.twins.outcome import LineSplice, Outcome, State
 
 
 def refuse_unfit(copies: Copies, files: list[str], to: list[str]) -> None:
@@ -141,7 +142,7 @@ def _with(copy: Copy, outcomes: list[Outcome]) -> Copy:
     return Copy(copy.path, copy.old, _spliced_bytes(copy.data, splices), copy.allowed)
 
 
-def _spliced_bytes(data: bytes, splices: Iterable[Splice]) -> bytes:
+def _spliced_bytes(data: bytes, splices: Iterable[LineSplice]) -> bytes:
     """A new line ends as the one that it replaces, or else as the one above it."""
     mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     lines = [line.decode() for line in data.removeprefix(mark).splitlines(keepends=True)] or [""]
@@ -151,11 +152,11 @@ def _spliced_bytes(data: bytes, splices: Iterable[Splice]) -> bytes:
         ends[-1] = ends[-2] if len(ends) > 1 else "\n"
         lines[-1] += ends[-1]
 
-    def ended(splice: Splice) -> Splice:
+    def ended(splice: LineSplice) -> LineSplice:
         end = ends[splice.start if splice.end > splice.start else max(splice.start - 1, 0)]
         return splice._replace(lines=[line + end for line in splice.lines])
 
-    result = spliced(lines, map(ended, splices))
+    result = spliced_lines(lines, map(ended, splices))
     if is_unended and result:
         result[-1] = result[-1].rstrip("\r\n")
     return mark + "".join(result).encode()

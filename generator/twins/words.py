@@ -8,6 +8,8 @@ from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
 
+from generator.base.text import spliced
+
 # A version such as `3.10` is one word, since `3.9` is not half of it.
 _WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*|\s+|.", re.DOTALL)
 # Changes that only this separates are one: `ubuntu-latest` to `macos-14`.
@@ -48,12 +50,6 @@ def word_edits(old: str, new: str) -> list[WordEdit]:
     return edits
 
 
-def applied(text: str, edits: list[WordEdit]) -> str:
-    for start, end, new in sorted(edits, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
-
-
 class Clash(Enum):
     """Why an edit of a line cannot be made in the twin's line."""
 
@@ -80,7 +76,7 @@ def merged_words(old: str, ours: list[WordEdit], twin: str) -> str | Clash:
             own = word_edits(old, twin)
             is_inside = all(any(other.holds(each) for other in own) for each in ours)
             return Clash.OWN_WORDS if is_inside else Clash.MIXED
-    return applied(old, theirs)
+    return spliced(old, theirs)
 
 
 def _ends_own_word(edit: WordEdit, theirs: list[WordEdit]) -> bool:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from generator.base.text import column_at, spliced
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
 
 _SAFE_IN_FLOW = re.compile(r"-?\w[\w./+-]*")
@@ -47,11 +48,7 @@ def _written(node: Node) -> Iterator[Node]:
 
 
 def _written_out(text: str, aliases: list[Node]) -> str:
-    parts, at = [], 0
-    for alias in aliases:
-        parts += [text[at : alias.start], _flow(alias)]
-        at = alias.end
-    return "".join(parts) + text[at:]
+    return spliced(text, [(alias.start, alias.end, _flow(alias)) for alias in aliases])
 
 
 def _merge(node: Entries) -> tuple[Scalar, Node] | None:
@@ -71,7 +68,7 @@ def _pairs(node: Node) -> dict[str, tuple[Scalar, Node]]:
 
 def _without_merge(text: str, owner: Entries, key: Scalar, merged: Node) -> str:
     added = [_entry(*pair) for name, pair in _pairs(merged).items() if not owner.entry(name)]
-    indent = " " * (key.start - text.rfind("\n", 0, key.start) - 1)
+    indent = " " * column_at(text, key.start)
     before, after = text[: key.start], text[merged.end :]
     if owner.flow and not added:
         after = re.sub(r"\A\s*,", "", after)

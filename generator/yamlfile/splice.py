@@ -9,8 +9,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from generator.base.text import column_at, line_start
 from generator.yamlfile.aliases import unshared, without_aliases_into
 from generator.yamlfile.inline import fits_literal_block, to_block_scalar, to_yaml
+from generator.yamlfile.outline import indent_of
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar, locate, read_yaml
 
 _ANCHOR = re.compile(r"(?:&\S+[ \t]+(?=[^\s#]))?")
@@ -44,7 +46,7 @@ def with_value(text: str, path: KeyPath, value: Any) -> str:
     if flow:
         return _added_to_flow(text, owner, f"{path[-1]}: {_inline(value, True)}")
     at = _line_end(text, owner.end)
-    indent = _indent_to(text, owner.pairs[0][0].start)
+    indent = " " * column_at(text, owner.pairs[0][0].start)
     return _ended(text[:at]) + _block({path[-1]: value}, indent) + text[at:]
 
 
@@ -60,9 +62,9 @@ def with_item(text: str, path: KeyPath, index: int, value: Any) -> str:
         return _added_to_flow(text, items, _inline(value, True))
     # A list starts at its anchor or tag, if it has one, and that stands above the first dash.
     has_heading = text[items.start] in "&!"
-    first = _dash_line(text, items.items[0]) if has_heading else _line_start(text, items.start)
+    first = _dash_line(text, items.items[0]) if has_heading else line_start(text, items.start)
     at = _line_end(text, items.items[index - 1].end) if index else first
-    return _ended(text[:at]) + _block([value], _indent_at(text, first)) + text[at:]
+    return _ended(text[:at]) + _block([value], " " * indent_of(text[first:])) + text[at:]
 
 
 def without(text: str, path: KeyPath) -> str:
@@ -78,7 +80,7 @@ def without(text: str, path: KeyPath) -> str:
         if comma := re.match(r"\s*,\s*", after):
             return before + after[comma.end() :]
         return re.sub(r",\s*\Z", "", before) + after
-    line = _dash_line(text, node) if isinstance(owner, Items) else _line_start(text, start)
+    line = _dash_line(text, node) if isinstance(owner, Items) else line_start(text, start)
     after = text[_line_end(text, node.end) :]
     if isinstance(owner, Entries) and "-" in text[line:start]:
         # The dash of the item that this key opens passes to the next key.
@@ -103,7 +105,7 @@ def _with_entry_rewritten(text: str, key: Scalar, old: Node, value: Any) -> str:
     comment = _found(
         _COMMENT, text, header.end() if header else start if _is_block(old) else old.end
     )
-    first, _, rest = _after_key(value, _indent_to(text, key.start)).partition("\n")
+    first, _, rest = _after_key(value, " " * column_at(text, key.start)).partition("\n")
     return f"{text[:start]}{first}{comment}\n{rest}{text[_line_end(text, old.end) :]}"
 
 
@@ -166,10 +168,6 @@ def _ended(text: str) -> str:
     return text + "\n" if text and not text.endswith("\n") else text
 
 
-def _line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1
-
-
 def _line_end(text: str, offset: int) -> int:
     """The start of the line after the one on which a node ends."""
     return text.find("\n", len(text[:offset].rstrip())) + 1 or len(text)
@@ -177,16 +175,7 @@ def _line_end(text: str, offset: int) -> int:
 
 def _dash_line(text: str, item: Node) -> int:
     """The start of the line with an item's dash, which may stand above the item."""
-    start = _line_start(text, item.start)
+    start = line_start(text, item.start)
     while start and not text[start : item.start].lstrip(" ").startswith("-"):
-        start = _line_start(text, start - 1)
+        start = line_start(text, start - 1)
     return start
-
-
-def _indent_to(text: str, offset: int) -> str:
-    return " " * (offset - _line_start(text, offset))
-
-
-def _indent_at(text: str, line_start: int) -> str:
-    rest = text[line_start:]
-    return rest[: len(rest) - len(rest.lstrip(" "))]

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from generator.base.snapshot import WorkTree
+from generator.base.text import spliced
 from generator.family.project import Project
-from generator.rewrite.inlining import spliced
 from generator.rewrite.rename import rename
 from generator.template.references import references
 

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import pytest
 
+from generator.base.text import spliced_lines
 from generator.twins.carry import carry
 from generator.twins.edits import EditedFile
-from generator.twins.outcome import State, spliced
+from generator.twins.outcome import State
 
 BASE = """\
 name: Test cuda
@@ -67,7 +68,7 @@ def outcomes(old, new, twin, now=None):
 def ported(old, new, twin, now=None):
     splices = [splice for each in outcomes(old, new, twin, now) for splice in each.splices]
     assert all(one.end <= other.start for one, other in pairwise(sorted(splices)))
-    return "\n".join(spliced((now or twin).splitlines(), splices)) + "\n"
+    return "\n".join(spliced_lines((now or twin).splitlines(), splices)) + "\n"
 
 
 def rocm(text):

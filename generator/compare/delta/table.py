@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
+from generator.base.alignment import shared_start
 from generator.base.errors import listing
 from generator.base.text import shortened
 from generator.compare.show import shown
@@ -143,14 +144,9 @@ def _telling_part(line: str, others: list[str], width: int) -> str:
     """Its start, or if another starts alike, the word at which it parts from the closest one."""
     if len(line) <= width:
         return line
-    shared = max((_shared_start(line, other) for other in others), default=0)
+    shared = max((shared_start([line, other]) for other in others), default=0)
     if shared < width - 2:
         return shortened(line, width)
     word = len(re.split(r"[\W_]", line[:shared])[-1])
     start = min(shared - min(word, width // 2), len(line) - width + 1)
     return shortened(f"…{line[start:]}", width)
-
-
-def _shared_start(left: str, right: str) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
-    return next(differing, min(len(left), len(right)))

@@ -13,10 +13,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from generator.base.errors import WfgenError
+from generator.base.merge import on_the_way
 from generator.family.model import Family, same_value
 from generator.family.source_file import SourceFile
 from generator.family.tables.model import OVERRIDE, Column, Place, Row
-from generator.rewrite.absorb.by_value import Effect, effect_of, on_the_way
+from generator.rewrite.absorb.by_value import Effect, effect_of
 from generator.rewrite.absorb.cell_guesses import (
     Hunk,
     cell_guesses,

@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location, WfgenError
-from generator.base.merge import diff_size, distance
+from generator.base.merge import diff_size, distance, on_the_way
 from generator.base.text import split_lines
 from generator.family.computed import with_inputs
 from generator.family.model import Family, Variant
@@ -158,11 +158,6 @@ def _makes_wanted_lines(edit: OutputEdit, lines: list[str]) -> bool:
         edit.old, lines
     )
     return in_place and on_the_way(edit.old, lines, edit.new)
-
-
-def on_the_way(old: Sequence[str], between: Sequence[str], new: Sequence[str]) -> bool:
-    """Whether going through `between` is no detour."""
-    return old != new and distance(old, between) + distance(between, new) == distance(old, new)
 
 
 def _knob_guesses(

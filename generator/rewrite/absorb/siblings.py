@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from generator.base.text import spliced_lines
 from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.absorb.targets import Targets
 from generator.rewrite.infer import guesses
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.twins.carry import carry
 from generator.twins.edits import EditedFile
-from generator.twins.outcome import Outcome, State, spliced
+from generator.twins.outcome import Outcome, State
 
 
 class LeftOut(NamedTuple):
@@ -41,7 +42,7 @@ def carry_to_siblings(
             outcomes = carry(
                 file, _edited_file(sibling, targets[path]), partial(_is_term, edit, knobs)
             )
-            targets[path] = spliced(targets[path], (s for o in outcomes for s in o.splices))
+            targets[path] = spliced_lines(targets[path], (s for o in outcomes for s in o.splices))
             left_out += _left_out(edit, path, outcomes)
     return left_out
 

@@ -24,7 +24,7 @@ from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Use
 from generator.rewrite.infer.naming.words import key_name, place_names
 from generator.template.filters import block_yaml
 from generator.yamlfile.inline import fits_literal_block
-from generator.yamlfile.outline import OutlineLine
+from generator.yamlfile.outline import OutlineLine, indent_of
 from generator.yamlfile.reader import Scalar, locate, read_yaml
 
 # Two alternatives read well as `if` and `else`.
@@ -61,7 +61,7 @@ def _as_one_line(chain: Conditional) -> TemplateLine | None:
     if len(chain.domain) < LEAST_ALTERNATIVES or len(blocks) < 2 or _share_much(blocks):
         return None
     firsts = {variant: block[0] for variant, block in blocks.items()}
-    margins = {_margin(block) for block in blocks.values()}
+    margins = {indent_of(block[0].text) for block in blocks.values()}
     texts = {v: dedent("".join(f"{b.text}\n" for b in block)) for v, block in blocks.items()}
     first, margin = next(iter(firsts.values())), min(margins)
     if len(margins) > 1 or not all(map(fits_literal_block, texts.values())):
@@ -130,10 +130,6 @@ def _share_much(blocks: Blocks) -> bool:
     texts = [{b.text.strip() for b in block if b.value} for block in blocks.values()]
     shared = {t for own in texts for t in own if 2 * sum(t in each for each in texts) > len(texts)}
     return any(len(own & shared) > MOST_SHARED * len(own) for own in texts)
-
-
-def _margin(block: list[OutlineLine]) -> int:
-    return len(block[0].text) - len(block[0].text.lstrip(" "))
 
 
 def _are_exact(blocks: Blocks, texts: dict[str, str], margin: int) -> bool:

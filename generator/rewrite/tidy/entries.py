@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from generator.base.text import split_lines
+from generator.base.text import column_at, split_lines
 from generator.workflow.model import Workflow
 from generator.yamlfile.outline import indent_of
 from generator.yamlfile.reader import Entries, Items, Node, Scalar
@@ -153,7 +153,7 @@ class _Reader:
 
     def _column(self) -> int:
         self._take(_SPACES)
-        return self._at - self._text.rfind("\n", 0, self._at) - 1
+        return column_at(self._text, self._at)
 
     def _notes(self) -> tuple[Note, ...]:
         """Those above the next entry. As in the outline, deeper ones go to what came before."""

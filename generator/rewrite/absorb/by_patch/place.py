@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from generator.base.alignment import shared_ends
 from generator.base.errors import WfgenError, counted
+from generator.base.text import Splice, spliced
 from generator.family import header
 from generator.family.model import Family
 from generator.rewrite import knobs
@@ -23,7 +24,6 @@ from generator.rewrite.infer.naming.difference import Difference
 from generator.rewrite.infer.naming.shared_switches import stem
 from generator.rewrite.infer.naming.switch_rules import subject_of
 from generator.rewrite.infer.writer import conditional_source
-from generator.rewrite.inlining import Splice, spliced
 from generator.template.syntax import tags_in
 from generator.yamlfile.outline import OutlineLine, clipped
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from generator.base.errors import Location
-from generator.base.text import join_lines, line_at
+from generator.base.text import join_lines, line_at, line_start
 from generator.rewrite.absorb.edits import OutputEdit, parts_after_edit
 from generator.template.source_map import Piece
 from generator.template.structure import Structure, structure_of
@@ -165,7 +165,7 @@ class Tracer:
         offsets = [site.offset for site in sites if site.offset is not None]
         if not offsets:
             return None
-        start = source.rfind("\n", 0, offsets[0]) + 1
+        start = line_start(source, offsets[0])
         end = source.find("\n", offsets[0]) + 1 or len(source)
         if not _stands_alone(structure_of(source), start, end):
             return None
