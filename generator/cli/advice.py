@@ -31,7 +31,7 @@ def _working_command(project: Project, pair: Pair, knob: str) -> str:
 
     for variant in (pair.new, pair.old):
         try:
-            converge(project, knob, variant, pair.family)
+            converge(project, [knob], variant, pair.family)
         except WfgenError:
             continue
         having = [f for f in project.families_with([variant], None) if knob in f.knobs]

@@ -119,6 +119,6 @@ def _show_test(catalog: Catalog, suites: list[Suite], path: str, output_format: 
             suggest(path, {test.file for _, test in tests}),
         )
     if output_format == "json":
-        console.show_json(registrations=[show.test_json(*place) for place in places])
+        console.show_json(registrations=[show.registration_json(*place) for place in places])
     else:
-        show_document(show.test_blocks(places), output_format)
+        show_document(show.registration_blocks(places), output_format)

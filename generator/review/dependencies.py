@@ -240,5 +240,5 @@ def _scripts_run(owner: Workflow, step: Step) -> Iterator[str]:
     settings = (step.data, dig(job, "defaults", "run"), dig(owner.data, "defaults", "run"))
     folder = next(filter(None, (dig(each, "working-directory") for each in settings)), "")
     for command in commands_in(filled(step.run, Scope()), {}, ""):
-        for script, _ in files_run(command):
+        for script, _ in files_run(command.words):
             yield posixpath.normpath(posixpath.join(to_text(folder), command.folder or "", script))

@@ -12,22 +12,21 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from generator.base.errors import Location, WfgenError, suggest
+from generator.base.errors import Location, WfgenError, listing, suggest
 from generator.base.text import shortened
-from generator.family.computed import names_read, written_formulas
+from generator.family.computed import written_formulas
 from generator.family.model import Family, Variant, the_only
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.family.publish import Plan
-from generator.family.unique import unique_entries
+from generator.family.unique import clashes, unique_entries
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import inlined
-from generator.rewrite.knobs import undeclare
+from generator.rewrite.knobs import drop_unused, templates_of, undeclare, used_knobs
 from generator.rewrite.moved_lines import moved_lines, partners
 from generator.rewrite.planning import plan_rewrite
 from generator.rewrite.pruning import prune
 from generator.rewrite.table_edits import settle_switches
-from generator.rewrite.unique import drop_from_unique
 from generator.template.structure import names_in, structure_of
 from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.splice import with_value, without
@@ -35,10 +34,8 @@ from generator.yamlfile.splice import with_value, without
 _BY_HAND = "Take the knob out of this line by hand, and run the command again."
 
 
-def converge(
-    project: Project, knob: str | Sequence[str], variant: str, family_name: str | None
-) -> Plan:
-    knobs = [knob] if isinstance(knob, str) else list(dict.fromkeys(knob))
+def converge(project: Project, named: Sequence[str], variant: str, family_name: str | None) -> Plan:
+    knobs = list(dict.fromkeys(named))
     having = project.families_with([variant], family_name)
     for name in knobs:
         known = {each for family in having for each in family.knobs}
@@ -51,16 +48,12 @@ def converge(
     return plan_rewrite(project, draft.project, family.name)
 
 
-def remove_knob(draft: Draft, family_name: str, knob: str, to: str) -> None:
-    remove_knobs(draft, family_name, [knob], to)
-
-
 def remove_knobs(draft: Draft, family_name: str, knobs: list[str], to: str) -> None:
     _fill_in_unset(draft, draft.project.family(family_name), knobs, to)
     project = draft.project
     family = project.family(family_name)
     source = family.variant(to)
-    drop_from_unique(draft, family, knobs)
+    _drop_from_unique(draft, family, knobs)
     values = {knob: source.values[knob] for knob in knobs}
     used = used_knobs(draft, family)
     settle_switches(draft, family, values)
@@ -94,6 +87,23 @@ def _fill_in_unset(draft: Draft, family: Family, knobs: list[str], to: str) -> N
                         project.render(family, entry, trial)
             except WfgenError:
                 draft.change(variant.file.path, with_value, (knob,), source.values[knob])
+
+
+def _drop_from_unique(draft: Draft, family: Family, converged: list[str]) -> None:
+    """A knob with one value tells no variants apart, so an entry means the same without it."""
+    for index, entry in reversed(list(enumerate(unique_entries(family)))):
+        place = ("unique", index)
+        left = [str(knob) for knob in entry["knobs"] if knob not in converged]
+        if left == entry["knobs"]:
+            continue
+        if not entry.get("warn") and any(clashes(family, left, entry["why"])):
+            message = f"the variants must differ in {listing(entry['knobs'])}, and would not"
+            remedy = "Keep the knob, or delete this entry if its reason no longer holds."
+            raise family.file.error(place, message, remedy)
+        if left:
+            draft.change(family.file.path, with_value, (*place, "knobs"), left)
+        else:
+            draft.change(family.file.path, without, place)
 
 
 def _inline(draft: Draft, project: Project, family: Family, values: dict[str, Any]) -> None:
@@ -169,36 +179,6 @@ def _refuse_half_a_move(
         words += ["--family", family.name] if len(project.families) > 1 else []
         remedy = f"These knobs go together. Run `{shlex.join(words)}`."
     raise WfgenError(message, family.knobs[knobs[0]].location, remedy)
-
-
-def used_knobs(draft: Draft, family: Family) -> set[str]:
-    texts = [draft.text(path) for path in templates_of(draft.project, family)]
-    texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
-    names = {name for text in texts for name in structure_of(text).names}
-    names.update(family.tables.switches)
-    names.update(*(names_read(text) for _, _, text in written_formulas(family)))
-    names.update(*(entry["knobs"] for entry in unique_entries(family)))
-    return (names | {entry.when or "" for entry in family.entries}) & set(family.knobs)
-
-
-def drop_unused(draft: Draft, family_name: str, used_before: set[str]) -> None:
-    """A knob that no template used before either is the user's to keep."""
-    family = draft.project.family(family_name)
-    for knob in sorted((used_before & set(family.knobs)) - used_knobs(draft, family)):
-        undeclare(draft, family, knob)
-
-
-def templates_of(project: Project, family: Family) -> list[str]:
-    """The template files that this family's workflows use, and those that they might."""
-    folder = project.layout.templates
-    files = project.snapshot.walk(folder)
-    found = [f"{folder}/{entry.template}" for entry in family.entries]
-    # The list grows while it is read, so that includes of includes are found.
-    for path in found:
-        template = structure_of(project.snapshot.text(path, folder) or "")
-        named = (file for file in files if template.may_load(file.removeprefix(f"{folder}/")))
-        found += [file for file in named if file not in found]
-    return list(dict.fromkeys(found))
 
 
 def _expected(

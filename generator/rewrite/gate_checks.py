@@ -9,9 +9,9 @@ from generator.base.errors import Location, Problem, WfgenError, listing
 from generator.family.model import Family, Variant, same_value
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.lint.rules.reusable_call import misfits
+from generator.lint.rules.reusable_call import interface_faults
 from generator.rewrite.draft import Draft
-from generator.workflow.model import Job, Workflow, as_mapping, dig
+from generator.workflow.model import as_mapping, dig
 from generator.workflow.repository import Workflows
 from generator.workflow.situation import PULL_REQUEST_EVENTS, runs_on_pull_requests
 from generator.yamlfile.splice import without
@@ -123,17 +123,8 @@ def _broken_calls(project: Project) -> dict[tuple[str, ...], Problem]:
         for caller, job in workflows.callers_of(output.path):
             if caller.path in project.outputs:
                 continue
-            for keys, message in _call_faults(job, output.workflow):
+            for keys, message, _ in interface_faults(job, output.workflow):
                 place = caller.location((*job.path, *keys))
                 key = (caller.path, job.id, message.replace(output.workflow.file_name, ""))
                 found[key] = Problem(f"after the promotion, '{job.id}' {message}", place, remedy)
     return found
-
-
-def _call_faults(job: Job, callee: Workflow) -> Iterator[tuple[tuple[str, ...], str]]:
-    if "workflow_call" not in callee.events:
-        yield ("uses",), f"calls {callee.file_name}, which has no `workflow_call` trigger"
-        return
-    yield from (fault[:2] for fault in misfits(job, callee, "with", "input"))
-    if job.data.get("secrets") != "inherit":
-        yield from (fault[:2] for fault in misfits(job, callee, "secrets", "secret"))

@@ -23,9 +23,7 @@ from generator.template.syntax import Tag, Token, escape
 _TOLERATE_UNDEFINED = {"defined", "undefined", "default", "d"}
 
 
-def inlined(
-    source: str, knob: str, value: Any, engine: Engine, data: dict[str, Any] | None = None
-) -> str:
+def inlined(source: str, knob: str, value: Any, engine: Engine, data: dict[str, Any]) -> str:
     """What the knob looks up in these `data` files is inlined with it."""
     template = structure_of(source)
     inliner = _Inliner(template, knob, value, engine, data)
@@ -68,12 +66,7 @@ def _span(template: Structure, tag: Tag) -> tuple[int, int]:
 
 class _Inliner:
     def __init__(
-        self,
-        template: Structure,
-        knob: str,
-        value: Any,
-        engine: Engine,
-        data: dict[str, Any] | None,
+        self, template: Structure, knob: str, value: Any, engine: Engine, data: dict[str, Any]
     ) -> None:
         self.template, self.knob, self.value, self.engine = template, knob, value, engine
         self.context = {knob: value, **({"data": data} if data else {})}

@@ -1,7 +1,8 @@
 """Carries knobs between a family's sources and the commands that rewrite them.
 
 `known_knobs` hands the declared knobs to inference, so that it reuses them. The rest edit
-family.yml and the overlays in a draft: they declare a knob, change its values, or remove it.
+family.yml and the overlays in a draft: they declare a knob, change its values, or remove it
+once nothing reads it.
 """
 
 from __future__ import annotations
@@ -12,8 +13,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from generator.base.errors import WfgenError
+from generator.family.computed import names_read, written_formulas
 from generator.family.model import Family, is_todo, same_value
+from generator.family.project import Project
 from generator.family.source_file import typed
+from generator.family.unique import unique_entries
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.guesses import is_small_number
 from generator.rewrite.infer.knob_draft import KnobDraft
@@ -176,3 +180,33 @@ def undeclare(draft: Draft, family: Family, name: str) -> None:
         draft.change(family.file.path, without, ("roles", role, "set", name))
     for path in overlay_paths(family).values():
         draft.change(path, without, (name,))
+
+
+def used_knobs(draft: Draft, family: Family) -> set[str]:
+    texts = [draft.text(path) for path in templates_of(draft.project, family)]
+    texts += [text for entry in family.entries for text in (entry.output, entry.line_endings)]
+    names = {name for text in texts for name in structure_of(text).names}
+    names.update(family.tables.switches)
+    names.update(*(names_read(text) for _, _, text in written_formulas(family)))
+    names.update(*(entry["knobs"] for entry in unique_entries(family)))
+    return (names | {entry.when or "" for entry in family.entries}) & set(family.knobs)
+
+
+def drop_unused(draft: Draft, family_name: str, used_before: set[str]) -> None:
+    """A knob that no template used before either is the user's to keep."""
+    family = draft.project.family(family_name)
+    for knob in sorted((used_before & set(family.knobs)) - used_knobs(draft, family)):
+        undeclare(draft, family, knob)
+
+
+def templates_of(project: Project, family: Family) -> list[str]:
+    """The template files that this family's workflows use, and those that they might."""
+    folder = project.layout.templates
+    files = project.snapshot.walk(folder)
+    found = [f"{folder}/{entry.template}" for entry in family.entries]
+    # The list grows while it is read, so that includes of includes are found.
+    for path in found:
+        template = structure_of(project.snapshot.text(path, folder) or "")
+        named = (file for file in files if template.may_load(file.removeprefix(f"{folder}/")))
+        found += [file for file in named if file not in found]
+    return list(dict.fromkeys(found))

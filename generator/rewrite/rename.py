@@ -18,8 +18,8 @@ from generator.family.source_file import SourceFile
 from generator.family.spec import KNOB_NAME
 from generator.family.tables.model import OVERRIDE, Table
 from generator.family.unique import unique_entries
-from generator.rewrite.converge import templates_of
 from generator.rewrite.draft import Draft
+from generator.rewrite.knobs import templates_of
 from generator.rewrite.planning import plan_rewrite
 from generator.template.references import references
 from generator.yamlfile.reader import Entries, Items, KeyPath, Node, Scalar

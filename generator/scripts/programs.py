@@ -6,7 +6,7 @@ import posixpath
 import re
 from functools import lru_cache
 
-from generator.scripts.shell import UNKNOWN, Command
+from generator.scripts.shell import UNKNOWN
 from generator.scripts.testing_tools import tool_named
 
 _Words = tuple[str, ...]
@@ -29,26 +29,18 @@ _PYTEST_TARGET = re.compile(r"([\w.][\w./+-]*(?:\.py|/[\w./+-]*))(?:::.*)?")
 _PYTEST_SWITCH = re.compile(r"-[vsxq]+|--[\w-]+=.*|-[a-z]\S+|--(verbose|quiet|exitfirst|forked)")
 
 
-def started(command: Command) -> list[str]:
-    """The words among which the started program is."""
-    return list(_started(tuple(command.words)))
-
-
-def _started(words: _Words) -> _Words:
+def started(words: _Words) -> _Words:
+    """The words of a command among which the started program is."""
     if not _LAUNCHER.fullmatch(_program_name(words[0])):
         return words[:1]
     return words[: next((i for i, word in enumerate(words) if _NOT_RUNNING.fullmatch(word)), None)]
 
 
-def test_program(command: Command) -> str | None:
-    """The words that make this a test command."""
-    return test_program_in(tuple(command.words))
-
-
 # A command comes again in each matrix row, and for each caller.
 @lru_cache(maxsize=8192)
 def test_program_in(words: _Words) -> str | None:
-    for index, word in enumerate(_started(words)):
+    """The words that make this a test command."""
+    for index, word in enumerate(started(words)):
         name = _program_name(word)
         if (tool := tool_named(name)) and (goal := tool.goal_in(words[index + 1 :])) is not None:
             return f"{name} {goal}".strip()
@@ -68,17 +60,13 @@ def without_template_suffix(name: str) -> str:
     return _TEMPLATE_SUFFIX.sub("", name)
 
 
-def files_run(command: Command) -> list[tuple[str, bool]]:
-    """The scripts and tests that it runs, each with whether its path starts at our folder."""
-    return _files_run(tuple(command.words))
-
-
 @lru_cache(maxsize=8192)
-def _files_run(words: _Words) -> list[tuple[str, bool]]:
+def files_run(words: _Words) -> list[tuple[str, bool]]:
+    """The scripts and tests that it runs, each with whether its path starts at our folder."""
     found = []
     if "/" in words[0] and _SCRIPT.fullmatch(words[0]):
         found.append((words[0], True))
-    for index, word in enumerate(_started(words)):
+    for index, word in enumerate(started(words)):
         name, rest = posixpath.basename(word) or word, words[index + 1 :]
         # Behind a script or a container, the folder is theirs to choose.
         direct = not any(

@@ -31,7 +31,7 @@ _LONGEST_WORD = 20_000
 
 
 class Command(NamedTuple):
-    words: list[str]
+    words: tuple[str, ...]
     # In the step's script, from 0.
     line: int
     # From where the script starts. None if not known.
@@ -118,7 +118,7 @@ class _Reader:
         if not words:
             return
         line = self.first_line + node.start_point[0]
-        yield Command(words, line, self.folder, node, self.stops_on_error, self.pipefail)
+        yield Command(tuple(words), line, self.folder, node, self.stops_on_error, self.pipefail)
         if words[0] == "set":
             self.set_options(words[1:])
         elif words[0] in ("cd", "pushd", "popd"):

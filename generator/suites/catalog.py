@@ -110,11 +110,9 @@ class Catalog:
 
     def _per_commit(self, backend: str) -> list[Registration]:
         """Some nightly suites lack the flag, so the jobs are asked too, where there are any."""
-        per_commit = [w for w in self._workflows if {*PULL_REQUEST_EVENTS, "push"} & set(w.events)]
-        for workflow in per_commit:
-            callees = {self._workflows.get(job.callee) for job in workflow.jobs.values()}
-            per_commit += filter(None, callees.difference(per_commit))
-        paths = {workflow.path for workflow in per_commit}
+        workflows = self._workflows
+        started = (w.path for w in workflows if {*PULL_REQUEST_EVENTS, "push"} & set(w.events))
+        paths = set(filter(workflows.get, workflows.with_callees(started)))
         has_jobs = any(runner.backend == backend for runner in self.runners)
         return [
             test

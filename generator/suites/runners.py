@@ -70,7 +70,9 @@ def runners_of(
 def files_run_directly(steps: Steps, workflow: Workflow) -> Iterator[str]:
     """Paths of files and folders, from wherever the step stands."""
     for run in steps.in_workflow(workflow):
-        yield from (posixpath.normpath(path) for c in run.commands for path, _ in files_run(c))
+        yield from (
+            posixpath.normpath(path) for c in run.commands for path, _ in files_run(c.words)
+        )
     # A matrix or an input may hand a file to a script that we do not see.
     for path, text in strings_in(workflow.data.get("jobs")):
         if {"with", "strategy", "env"} & set(path) and "filters" not in path:
@@ -84,7 +86,7 @@ def _may_be_for(backend: str | None, script: str) -> bool:
 
 def _runs(command: Command, name: str) -> bool:
     return (
-        name in (posixpath.basename(word).removesuffix(".py") for word in started(command))
+        name in (posixpath.basename(word).removesuffix(".py") for word in started(command.words))
         and command.option("--suite") is not None
     )
 

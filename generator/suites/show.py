@@ -54,7 +54,7 @@ def placement_spans(placement: Placement) -> list[Span]:
     return [shard, Code(runner.job), f" in {posixpath.basename(runner.workflow)}{left}"]
 
 
-def test_blocks(places: Sequence[tuple[Suite, Registration, list[str]]]) -> Iterator[Block]:
+def registration_blocks(places: Sequence[tuple[Suite, Registration, list[str]]]) -> Iterator[Block]:
     """Each registration of a file, with the workflows that run it directly."""
     for suite, test, direct in places:
         yield Heading(
@@ -122,7 +122,7 @@ def suite_json(suite: Suite, variants: Variants) -> dict[str, Any]:
     }
 
 
-def test_json(suite: Suite, test: Registration, direct: list[str]) -> dict[str, Any]:
+def registration_json(suite: Suite, test: Registration, direct: list[str]) -> dict[str, Any]:
     jobs = [
         {"workflow": each.runner.workflow, "job": each.runner.job, "shard": each.shard}
         for each in suite.placements(test)

@@ -38,6 +38,11 @@ class Piece(NamedTuple):
     value_site: Site | None = None
     knob: str = ""
 
+    @property
+    def is_literal(self) -> bool:
+        """Whether it is the template's own text, and not what an expression printed."""
+        return self.site is not None and self.site.offset is not None
+
     def cut(self, start: int, end: int) -> Piece:
         skipped = self.text[:start]
         return Piece(

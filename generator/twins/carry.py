@@ -17,7 +17,7 @@ from generator.base.text import spliced_lines
 from generator.twins.edits import Edit, EditedFile
 from generator.twins.indentation import followers, shifted
 from generator.twins.insertions import Inserter
-from generator.twins.outcome import LineSplice, NotCarried, Outcome, State
+from generator.twins.outcome import OWN_VALUE_REASON, LineSplice, NotCarried, Outcome, State
 from generator.twins.pair import REWORDED, Pair
 from generator.twins.pairing import owner_of
 from generator.twins.terms import IsTerm
@@ -30,7 +30,6 @@ _SAME_LINE = 0.7
 _NEEDLESS_WHEN_EMPTY = ("env", "with", "needs", "outputs")
 # So many lines on each side are searched for one like ours, to keep long scripts cheap.
 _NEARBY = 50
-_OWN_VALUE = "it has a value of its own here"
 
 
 def carry(file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> list[Outcome]:
@@ -117,7 +116,8 @@ class _Carrier:
             state = State.OWN_PART if self.file.is_cosmetic(edit) else reason.state
             return Outcome(edit, state, why=reason.why)
         if splices := tuple(each for each in results if isinstance(each, LineSplice)):
-            return Outcome(edit, State.LACKING, splices, _OWN_VALUE * (State.OWN_VALUE in results))
+            why = OWN_VALUE_REASON if State.OWN_VALUE in results else ""
+            return Outcome(edit, State.LACKING, splices, why)
         own = (state for state in (State.OWN_VALUE, State.OWN_PART) if state in results)
         return Outcome(edit, next(own, State.PRESENT))
 
@@ -151,9 +151,8 @@ class _Carrier:
             if theirs.text != was and result != theirs.text:
                 result = self._changed_again(old, new.text, theirs.text, result)
             if isinstance(result, str):
-                yield from [LineSplice(theirs.index, theirs.index + 1, [result])] * (
-                    result != theirs.text
-                )
+                if result != theirs.text:
+                    yield LineSplice(theirs.index, theirs.index + 1, [result])
             elif old.is_trivia or (old.key == "name" and not old.parent):
                 yield State.OWN_PART
             elif result is Clash.OWN_WORDS and len(old.children) == len(new.children):

@@ -24,12 +24,13 @@ class Copy:
         """`old` is None for a file that the base does not have."""
         self.path, self.data, self.text = path, data, decode(data, path)
         self.new, self.allowed = split_lines(self.text), allowed
+        self.file_name = path.rpartition("/")[2]
         self.is_new, self.old = old is None, self.new if old is None else old
         self.is_edited, self.is_rendered = self.old != self.new, is_generated(self.text)
 
     @cached_property
     def edited(self) -> EditedFile:
-        return EditedFile(self.path.rpartition("/")[2].rpartition(".")[0], self.old, self.new)
+        return EditedFile(self.file_name.rpartition(".")[0], self.old, self.new)
 
     @cached_property
     def workflow(self) -> Workflow | WfgenError:

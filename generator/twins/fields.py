@@ -15,15 +15,15 @@ from generator.twins.copies import Copy
 from generator.twins.groups import Group
 from generator.twins.pairing import OutlinedText, twin_lines
 from generator.workflow.model import Workflow, as_mapping
+from generator.yamlfile.reader import KeyPath
 
-Keys = tuple[str | int, ...]
 # Stands for the file's own name, which `paths` often lists.
 _OWN_FILE = "<its own file>"
 
 
 class Field(NamedTuple):
     workflow: Workflow
-    keys: Keys
+    keys: KeyPath
     # The lines of a text or the items of a list. None where there are keys or steps below it.
     value: tuple[str, ...] | None
 
@@ -51,10 +51,10 @@ class Field(NamedTuple):
 
 
 # By the keys in the typical copy. A step that it lacks has its title for an index.
-Fields = dict[Keys, dict[Copy, Field]]
+Fields = dict[KeyPath, dict[Copy, Field]]
 
 
-def is_step(keys: Keys) -> bool:
+def is_step(keys: KeyPath) -> bool:
     return len(keys) == 4 and keys[0] == "jobs" and keys[2] == "steps"
 
 
@@ -73,8 +73,8 @@ def fields_of(group: Group) -> Fields:
     return dict(fields)
 
 
-def _jobs_and_steps(text: OutlinedText) -> dict[int, Keys]:
-    found: dict[int, Keys] = {}
+def _jobs_and_steps(text: OutlinedText) -> dict[int, KeyPath]:
+    found: dict[int, KeyPath] = {}
     for job in (node for node in text.nodes if node.kind == "job"):
         found[job.index] = ("jobs", job.key)
         steps = (node for node in job.walk() if node.kind == "step")
@@ -83,12 +83,14 @@ def _jobs_and_steps(text: OutlinedText) -> dict[int, Keys]:
 
 
 class _Reader:
-    def __init__(self, copy: Copy, matched: dict[Keys, str | int | None], fields: Fields) -> None:
+    def __init__(
+        self, copy: Copy, matched: dict[KeyPath, str | int | None], fields: Fields
+    ) -> None:
         assert isinstance(copy.workflow, Workflow)
         self.copy, self.workflow, self.matched, self.fields = copy, copy.workflow, matched, fields
         self._own_file = re.compile(rf"(?<=workflows/){re.escape(self.workflow.file_name)}")
 
-    def read(self, keys: Keys, shared: Keys, data: Any) -> None:
+    def read(self, keys: KeyPath, shared: KeyPath, data: Any) -> None:
         data = data if keys else {**self.workflow.data, "on": self.workflow.events}
         members: list[tuple[Any, Any]] | None = None
         if isinstance(data, dict):

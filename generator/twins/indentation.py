@@ -68,7 +68,8 @@ def followers(twin: OutlinedText, shared: dict[int, None]) -> Iterator[tuple[int
         leader = node.index if node.index in shared else leaders.get(owner_of(node))
         if leader is not None:
             leaders.setdefault(node, leader)
-            yield from [(node.index, leader)] * (leader != node.index)
+            if leader != node.index:
+                yield node.index, leader
 
 
 def shifted(line: str, shift: int) -> str:

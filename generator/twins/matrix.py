@@ -8,7 +8,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from generator.base.alignment import shared_ends
-from generator.twins.fields import Fields, Keys
+from generator.twins.fields import Fields
+from generator.yamlfile.reader import KeyPath
 
 # A matrix with more values than this is harder to read than the copies.
 _MOST_MATRIX_VALUES = 5
@@ -53,7 +54,7 @@ def matrix_values(fields: Fields, copies: int) -> list[MatrixValue] | None:
     return [MatrixValue(subject, values) for values, subject in found.items()]
 
 
-def _can_vary(keys: Keys) -> bool:
+def _can_vary(keys: KeyPath) -> bool:
     is_job_condition = keys[2:] == ("if",)
     return keys[0] in ("jobs", "env") and not is_job_condition and _FIXED_KEYS.isdisjoint(keys)
 

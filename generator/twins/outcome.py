@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from generator.twins.edits import Edit
 
+OWN_VALUE_REASON = "it has a value of its own here"
+
 
 class State(Enum):
     # The twin has the old text, and `splices` give it the edit.

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from generator.base.errors import Location
 from generator.twins.copies import Copy
-from generator.twins.fields import Field, Fields, Keys, is_step
+from generator.twins.fields import Field, Fields, is_step
+from generator.yamlfile.reader import KeyPath
 
 _MOST_OUTLIERS = 2
 # So many copies must agree for each one that does not. Two against one is as often chance.
@@ -65,7 +66,7 @@ def find_outliers(copies: list[Copy], fields: Fields) -> list[Outlier]:
     return [*_action_versions(fields), *guards, *likely]
 
 
-def _is_own(keys: Keys) -> bool:
+def _is_own(keys: KeyPath) -> bool:
     is_argument_of_call = keys[0] == "jobs" and keys[2:3] == ("with",)
     return is_argument_of_call or not _OWN.isdisjoint(keys) or bool(_TUNED.search(str(keys[-1])))
 
@@ -96,7 +97,7 @@ def _numbers(version: str) -> list[int]:
     return [int(part) for part in version.lstrip("v").split(".")] if is_numbered else []
 
 
-def _lacking(keys: Keys, fields: Fields) -> dict[Copy, Field]:
+def _lacking(keys: KeyPath, fields: Fields) -> dict[Copy, Field]:
     """The field above it, in each copy that has that one and not this."""
     held, above = fields[keys], fields[keys[:-1]]
     if len(above) - len(held) > _MOST_OUTLIERS:
@@ -104,19 +105,18 @@ def _lacking(keys: Keys, fields: Fields) -> dict[Copy, Field]:
     return {c: field for c, field in above.items() if c not in held and field.value is None}
 
 
-def _absence(above: Field, keys: Keys, held: dict[Copy, Field]) -> Outlier:
+def _absence(above: Field, keys: KeyPath, held: dict[Copy, Field]) -> Outlier:
     usual = Counter(field.value for field in held.values()).most_common(1)[0][0]
     title = next(iter(held.values())).step_title
     place = above._replace(keys=(*above.keys, keys[-1]))
     subject = f"{above.keys[1]} > {title}" if is_step(keys) else place.subject
     # Values of their own are no agreement: then the rest merely have it.
-    is_agreed = usual and all(field.value == usual for field in held.values())
-    return Outlier(
-        above.location, subject, None, "; ".join(usual or ()) * bool(is_agreed), len(held)
-    )
+    is_agreed = all(field.value == usual for field in held.values())
+    agreed = "; ".join(usual) if usual and is_agreed else ""
+    return Outlier(above.location, subject, None, agreed, len(held))
 
 
-def _missing_guards(keys: Keys, fields: Fields) -> Iterator[Outlier]:
+def _missing_guards(keys: KeyPath, fields: Fields) -> Iterator[Outlier]:
     """No `timeout-minutes`, unless the copy sets it on a level above or below."""
     lacking = _lacking(keys, fields)
     if _stand_out(len(lacking), len(fields[keys]), ratio=1):
@@ -138,7 +138,7 @@ def _is_set_nearby(above: Field, key: str) -> bool:
 
 
 def _missing(
-    keys: Keys, fields: Fields, own_entries: set[tuple[Copy, Keys]]
+    keys: KeyPath, fields: Fields, own_entries: set[tuple[Copy, KeyPath]]
 ) -> Iterator[tuple[Copy, Outlier]]:
     """A key or step that the rest have. One with something else in its place was replaced."""
     lacking, held = _lacking(keys, fields), fields[keys]

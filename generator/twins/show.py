@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -13,7 +12,7 @@ from generator.output.text_diff import edit_diff, file_diffs
 from generator.twins.copies import Copy
 from generator.twins.edits import Edit
 from generator.twins.lacking import Search, Twin
-from generator.twins.outcome import Outcome, State
+from generator.twins.outcome import OWN_VALUE_REASON, Outcome, State
 from generator.twins.pair import Pair
 from generator.twins.port import Port, is_own_value
 
@@ -60,19 +59,19 @@ def _edit_json(twin: Twin, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def notice_blocks(port: Port, options: list[str], is_whole: bool = False) -> Iterator[Block]:
+def notice_blocks(port: Port, options: list[str], is_whole: bool) -> Iterator[Block]:
     """Each edit once, with the copies that lack it. `options` are for the `port` line."""
     lacked: dict[tuple[str, ...], tuple[Copy, Edit, dict[str, None]]] = {}
     for twin in port.twins:
         for outcome in twin.lacking:
             lines = _diff(twin.file, outcome.edit).lines
             text = tuple(line.sign + line.text.strip() for line in lines)
-            lacked.setdefault(text, (twin.file, outcome.edit, {}))[2][_name(twin.copy)] = None
+            lacked.setdefault(text, (twin.file, outcome.edit, {}))[2][twin.copy.file_name] = None
     edits = list(lacked.values())
     shown = edits if is_whole else edits[:_MOST_EDITS]
     for file, edit, names in shown:
         verb = " lacks" if len(names) == 1 else " lack"
-        place = Code(f"{_name(file)}:{edit.new.start + 1}")
+        place = Code(f"{file.file_name}:{edit.new.start + 1}")
         yield Paragraph([*codes(list(names)), f"{verb} this edit of ", place, ":"])
         yield _diff(file, edit, None if is_whole else _MOST_LINES)
     if rest := edits[len(shown) :]:
@@ -80,7 +79,7 @@ def notice_blocks(port: Port, options: list[str], is_whole: bool = False) -> Ite
         yield Paragraph([f"… and {counted(len(rest), 'more edit')}, in ", *codes(copies), "."])
     if edits:
         files = [*dict.fromkeys(_argument(twin.file) for twin in port.twins if twin.lacking)]
-        if further := [*dict.fromkeys(_name(t.copy) for t in port.passed_on if t.lacking)]:
+        if further := [*dict.fromkeys(t.copy.file_name for t in port.passed_on if t.lacking)]:
             yield Paragraph(["Twins of those copies would follow: ", *codes(further), "."])
             files = [_argument(port.search.copies.files[path]) for path in port.search.files]
         line = Code(shlex.join(["wfgen", "port", *files, *options]))
@@ -115,7 +114,7 @@ def _not_carried(port: Port) -> Iterator[str]:
 
     def copies_where(holds: Callable[[Twin, Outcome], bool]) -> str:
         found = (t for t in port.carried if any(holds(t, each) for each in t.outcomes))
-        return listing(dict.fromkeys(_name(twin.copy) for twin in found))
+        return listing(dict.fromkeys(twin.copy.file_name for twin in found))
 
     def lacks_part(twin: Twin, each: Outcome) -> bool:
         return each.state is State.OWN_PART and not twin.file.edited.is_cosmetic(each.edit)
@@ -125,7 +124,7 @@ def _not_carried(port: Port) -> Iterator[str]:
     if port.search.to and (names := copies_where(lacks_part)):
         yield f"Not carried to {names}: edits of the workflow's name, or of parts not there."
     reached = {twin.copy.path for twin in port.carried}
-    passed = {_name(t.copy): None for t in port.search.doubtful if t.copy.path not in reached}
+    passed = {t.copy.file_name: None for t in port.search.doubtful if t.copy.path not in reached}
     if passed:
         yield f"Passed over: {listing(passed)}, too unlike for these edits. --to carries them."
     if copies_where(lambda _, each: each.state is State.DIVERGED):
@@ -150,7 +149,7 @@ def rendered_note(search: Search) -> Iterator[str]:
     """For those that would have been given an edit, or given one to others."""
     copies = search.copies
     names = [
-        _name(copy)
+        copy.file_name
         for copy in copies.files.values()
         if copy.is_rendered and not search.to
         if (copy.is_edited and not search.files) or copies.twins_among(copy, search.sources)
@@ -170,7 +169,7 @@ def _place(twin: Twin, edit: Edit, result: Copy) -> Code:
 
 
 def _why(outcome: Outcome) -> str:
-    return outcome.why or "it has a value of its own here" * (outcome.state is State.OWN_VALUE)
+    return outcome.why or (OWN_VALUE_REASON if outcome.state is State.OWN_VALUE else "")
 
 
 def _sides(file: Copy, edit: Edit) -> tuple[list[str], list[str]]:
@@ -181,9 +180,5 @@ def _diff(file: Copy, edit: Edit, most: int | None = None) -> Diff:
     return edit_diff(*_sides(file, edit), most)
 
 
-def _name(copy: Copy) -> str:
-    return posixpath.basename(copy.path)
-
-
 def _argument(copy: Copy) -> str:
-    return copy.path if _name(copy).startswith("-") else _name(copy)
+    return copy.path if copy.file_name.startswith("-") else copy.file_name

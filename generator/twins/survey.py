@@ -51,7 +51,7 @@ class SurveyedGroup:
         if self.group.repeated_lines < _TEMPLATE_LINES:
             return "leave", "they repeat too little for a template to pay"
         for copy in self.group.copies:
-            name = copy.path.rpartition("/")[2]
+            name = copy.file_name
             if copy.faults:
                 return "leave", f"adopt would refuse {name} as invalid; `wfgen lint` says why"
             if "=" in name:

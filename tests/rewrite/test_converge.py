@@ -59,7 +59,7 @@ def test_what_cannot_converge_is_refused(amd):
     ],
 )
 def test_inlining(tmp_path, source, value, result):
-    assert inlined(source, "k", value, Engine(WorkTree(tmp_path), "templates")) == result
+    assert inlined(source, "k", value, Engine(WorkTree(tmp_path), "templates"), {}) == result
 
 
 def _workflow(jobs):

@@ -87,7 +87,7 @@ def _unexplained(pairs: list[Pair]) -> Iterator[Block]:
             places.setdefault((group.objection, group.location), (pair, group))
     for pair, group in places.values():
         yield Heading(["Unexplained: ", Code(pair.old), " → ", Code(pair.new)], 2)
-        problem = unexplained_problem(pair, group)
+        problem = unexplained_problem(group)
         yield Paragraph(
             [Strong(f"{problem.location}:"), f" {problem.message}. {problem.remedy}"], width=_WIDTH
         )

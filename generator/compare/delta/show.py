@@ -27,7 +27,7 @@ def delta_blocks(pairs: list[Pair], level: int = 1) -> Iterator[Block]:
             pair, group = found[0]
             only_in = [f"  (in {_file(pair)})"] if len(found) == 1 < len(section) else []
             yield Heading([*group_title(group), *only_in], level + 1)
-            yield from reason_blocks(pair, group)
+            yield from reason_blocks(group)
             yield Diff([line for each in found for line in _lines(*each, len(found) > 1)])
 
 
@@ -68,15 +68,15 @@ def group_title(group: Group) -> list[Span]:
     return spans[:-1] or ["Unexplained"]
 
 
-def reason_blocks(pair: Pair, group: Group) -> Iterator[Block]:
+def reason_blocks(group: Group) -> Iterator[Block]:
     if not group.objection:
         yield Paragraph([group.why])
         return
-    problem = unexplained_problem(pair, group)
+    problem = unexplained_problem(group)
     yield Paragraph([Strong(f"{problem.location}:"), f" {problem.message}. {problem.remedy}"])
 
 
-def unexplained_problem(pair: Pair, group: Group) -> Problem:
+def unexplained_problem(group: Group) -> Problem:
     """For a group that has an objection."""
     if group.objection != TODO:
         remedy = "Give this difference a true/false knob of its own, with a reason."
@@ -103,7 +103,7 @@ def delta_json(pairs: list[Pair]) -> list[dict[str, Any]]:
                 if group.has_reason
             ],
             "unexplained": [
-                change | {"knobs": group.knobs, "cause": unexplained_problem(pair, group).message}
+                change | {"knobs": group.knobs, "cause": unexplained_problem(group).message}
                 for group in pair.groups
                 if group.objection
                 for change in group_changes_json(group)
@@ -147,7 +147,7 @@ def unexplained_problems(pairs: list[Pair]) -> list[Problem]:
     problems: dict[tuple[str, Any], Problem] = {}
     for pair in pairs:
         for group in (group for group in pair.groups if group.objection):
-            problem = unexplained_problem(pair, group)
+            problem = unexplained_problem(group)
             lines = diff_lines(group.comparison, brief=True)
             notes = [
                 f"{pair.old} → {pair.new}:",

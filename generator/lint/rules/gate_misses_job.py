@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from generator.base.errors import listing
 from generator.lint.finding import Finding, Repository, live_jobs
-from generator.scripts.programs import test_program
+from generator.scripts.programs import test_program_in
 from generator.workflow.aggregates import (
     FINISH_NAME,
     aggregate_jobs,
@@ -159,5 +159,7 @@ def _can_matter(repository: Repository, workflow: Workflow, job: Job, gate: Job)
     afterwards = job.needs and re.fullmatch(
         r"(\$\{\{)?\s*(always|!\s*cancelled)\(\)\s*(\}\})?", job.condition
     )
-    tests = (test_program(c) for run in repository.steps.of(workflow, job) for c in run.commands)
+    tests = (
+        test_program_in(c.words) for run in repository.steps.of(workflow, job) for c in run.commands
+    )
     return gate not in workflow.ancestors(job) and not (afterwards and not any(tests))

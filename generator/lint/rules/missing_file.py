@@ -42,7 +42,7 @@ def check(repository: Repository) -> Iterator[Finding]:
         if run.step.local_path is not None:
             yield from _missing_action(run, run.step.local_path, files)
         for command in run.commands:
-            for named, direct in files_run(command):
+            for named, direct in files_run(command.words):
                 exact = direct and command.folder is not None
                 path = posixpath.join(run.folder, command.folder or "", named) if exact else named
                 path = posixpath.normpath(path).removeprefix(f"{WORKSPACE}/" if exact else "")

@@ -40,23 +40,28 @@ def _faults(repository: Repository, workflow: Workflow, job: Job, path: str) -> 
             f"calls {path}, which does not exist",
             suggest(path, repository.workflows.paths),
         )
-    elif callee and "workflow_call" not in callee.events:
-        yield (
-            ("uses",),
-            f"calls {callee.file_name}, which has no `workflow_call` trigger",
-            "Add one there.",
-        )
     elif callee:
-        yield from misfits(job, callee, "with", "input")
-        if job.data.get("secrets") != "inherit":
-            yield from misfits(job, callee, "secrets", "secret")
+        yield from interface_faults(job, callee)
+        if "workflow_call" not in callee.events:
+            return
         yield from _wrong_types(workflow, job, callee)
         if _too_deep(repository, callee):
             message = f"starts calls that run in a circle, or nest more than {MAX_CALL_DEPTH} deep"
             yield ("uses",), message, "Remove one of them."
 
 
-def misfits(job: Job, callee: Workflow, key: str, noun: str) -> Iterator[_Fault]:
+def interface_faults(job: Job, callee: Workflow) -> Iterator[_Fault]:
+    """What the call passes and the callee does not take, or the reverse."""
+    if "workflow_call" not in callee.events:
+        message = f"calls {callee.file_name}, which has no `workflow_call` trigger"
+        yield ("uses",), message, "Add one there."
+        return
+    yield from _misfits(job, callee, "with", "input")
+    if job.data.get("secrets") != "inherit":
+        yield from _misfits(job, callee, "secrets", "secret")
+
+
+def _misfits(job: Job, callee: Workflow, key: str, noun: str) -> Iterator[_Fault]:
     declared, given = (
         as_mapping(dig(callee.events, "workflow_call", f"{noun}s")),
         as_mapping(job.data.get(key)),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from generator.lint.finding import Finding, Repository
 from generator.scripts import windows
 from generator.scripts.failures import swallowed
-from generator.scripts.programs import test_program
+from generator.scripts.programs import test_program_in
 from generator.scripts.shell import Command
 from generator.scripts.steps import StepRun
 
@@ -29,7 +29,7 @@ def _in_bash(run: StepRun) -> Iterator[tuple[str, int, str, str]]:
     remedy = "Let the step fail. If that is not wanted, say so with `continue-on-error`."
     for index, command in enumerate(run.commands):
         if (
-            (program := test_program(command))
+            (program := test_program_in(command.words))
             and (found := swallowed(command))
             and not any(_is_retry(command, later) for later in run.commands[index + 1 :])
         ):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from generator.lint.finding import Finding, Repository
-from generator.scripts.programs import test_program
+from generator.scripts.programs import test_program_in
 from generator.scripts.shell import Command
 from generator.scripts.steps import StepRun
 
@@ -36,7 +36,7 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 
 def _inner(run: StepRun, command: Command) -> Iterator[Finding]:
-    program = test_program(command)
+    program = test_program_in(command.words)
     flags = ["--timeout-per-file", *(["--timeout"] if program in ("pytest", "ctest") else [])]
     limits = {flag: command.number(flag) for flag in flags}
     if command.words[0] == "timeout" and (

@@ -145,7 +145,7 @@ def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
     ]
     yield Paragraph([Strong(verb + amounts), *between, *group_title(shift.group), "."])
     if shift.after and (is_whole or shift.group.objection or shift.after > shift.before):
-        yield from reason_blocks(shift.pair, shift.group)
+        yield from reason_blocks(shift.group)
     for title, found in (("New in the delta", shift.gained), ("No longer in it", shift.lost)):
         if size(found):
             lines = diff_lines(found, brief=True)

@@ -17,10 +17,10 @@ from generator.rewrite.absorb.by_value import KnobMove, data_move, knob_moves
 from generator.rewrite.absorb.edits import OutputEdit, edits_of
 from generator.rewrite.absorb.siblings import LeftOut, carry_to_siblings
 from generator.rewrite.absorb.targets import Targets, targets_of
-from generator.rewrite.converge import drop_unused, remove_knob, used_knobs
+from generator.rewrite.converge import remove_knobs
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.lookups import known_lookups
-from generator.rewrite.knobs import add_reason, known_knobs, set_values
+from generator.rewrite.knobs import add_reason, drop_unused, known_knobs, set_values, used_knobs
 from generator.rewrite.pruning import drop_empty_conditionals, prune
 
 # Each move renders the family again. Edits past this many go on to the other ways of placing.
@@ -36,7 +36,7 @@ class Absorption(NamedTuple):
     left_out: list[LeftOut]
 
 
-def absorb(project: Project, decision: Decision, assume_rendered: bool = False) -> Absorption:
+def absorb(project: Project, decision: Decision, assume_rendered: bool) -> Absorption:
     absorber = _Absorber(
         Draft(project.snapshot, project), targets_of(project, assume_rendered), decision
     )
@@ -180,7 +180,7 @@ class _Absorber:
         """A knob that a template uses in a subtle way just stays, with one value."""
         trial = self.draft.copy()
         try:
-            remove_knob(trial, self.name, knob, to)
+            remove_knobs(trial, self.name, [knob], to)
         except WfgenError:
             return
         self.draft = trial

@@ -171,7 +171,9 @@ def _row_removals(family: Family, edit: OutputEdit, hunk: Hunk) -> Iterator[Gues
             free = next((name for name in switches if not row.cells.get(name)), None)
             under = partial(_with_switch, (*path, free)) if free else None
             subject = f"without_{key_of(table, row) or table.name}"
-            yield Guess(row.place, partial(without_row, path=path), under, subject, False, True)
+            yield Guess(
+                row.place, partial(without_row, path=path), under, subject, removes_row=True
+            )
 
 
 def _with_switch(path: Any, text: str, switch: str) -> str:
@@ -184,7 +186,7 @@ def _guesses(
     """Each with a rank: the higher, the likelier."""
     variant, sources = edit.output.variant, draft.project.engine.sources
     pieces = edit.output.body_pieces[hunk.line]
-    sites = [piece.site for piece in pieces if piece.site and piece.site.offset is None]
+    sites = [piece.site for piece in pieces if piece.site and not piece.is_literal]
     tags = "".join(
         sources.get(s.file, "").split("\n")[s.line - 1] for s in sites if s.file in sources
     )

@@ -154,10 +154,8 @@ def _makes_wanted_words(edit: OutputEdit, lines: list[str]) -> bool:
 
 def _makes_wanted_lines(edit: OutputEdit, lines: list[str]) -> bool:
     """Each line that came or went is one of the edit's, and in its place."""
-    in_place = diff_size(lines, edit.new) <= diff_size(edit.old, edit.new) - diff_size(
-        edit.old, lines
-    )
-    return in_place and on_the_way(edit.old, lines, edit.new)
+    done, left = diff_size(edit.old, lines), diff_size(lines, edit.new)
+    return done + left <= diff_size(edit.old, edit.new) and on_the_way(edit.old, lines, edit.new)
 
 
 def _knob_guesses(
@@ -234,12 +232,10 @@ def _data_guesses(file: SourceFile, edit: OutputEdit) -> Iterator[_DataGuess]:
             for value in new_values(node.text, old, new) if node.text else ():
                 yield _DataGuess(with_value, path, (value if node.style else typed(value),))
     items = [(path, node.text) for path, node in scalars if isinstance(path[-1], int) and node.text]
-    yield from _item_guesses(file, items, edit)
+    yield from _item_guesses(items, edit)
 
 
-def _item_guesses(
-    file: SourceFile, items: list[tuple[KeyPath, str]], edit: OutputEdit
-) -> Iterator[_DataGuess]:
+def _item_guesses(items: list[tuple[KeyPath, str]], edit: OutputEdit) -> Iterator[_DataGuess]:
     for start, end, new_start, new_end in edit.gaps:
         for path, text in items:
             if any(text in line for line in edit.old[start:end]):

@@ -66,7 +66,7 @@ class OutputEdit:
     def replaces_literal(self, index: int) -> bool:
         """Whether the changed line only has other words for some of the template's own."""
         pieces = self.output.body_pieces[index]
-        is_literal = [bool(p.site and p.site.offset is not None) for p in pieces for _ in p.text]
+        is_literal = [piece.is_literal for piece in pieces for _ in piece.text]
         changes = changed_words(self.old[index], self.new[self.became[index]])
         return all(text and a < b and all(is_literal[a:b]) for a, b, text in changes)
 

@@ -14,7 +14,7 @@ from generator.rewrite.infer import guesses
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.twins.carry import carry
 from generator.twins.edits import EditedFile
-from generator.twins.outcome import Outcome, State
+from generator.twins.outcome import OWN_VALUE_REASON, Outcome, State
 
 
 class LeftOut(NamedTuple):
@@ -66,11 +66,11 @@ def _edited_file(edit: OutputEdit, lines: list[str]) -> EditedFile:
 
 
 def _left_out(edit: OutputEdit, path: str, outcomes: list[Outcome]) -> Iterator[LeftOut]:
-    for (old_span, new_span), state, _, why in (outcome[:4] for outcome in outcomes):
+    for (old_span, new_span), state, _, why in outcomes:
         old, new = [edit.old[i] for i in old_span], [edit.new[i] for i in new_span]
         if state is State.OWN_PART:
             # What it never had, it need not lose.
             if new:
                 yield LeftOut(path, edit.output.path, old, new, "")
         elif why or state not in (State.LACKING, State.PRESENT):
-            yield LeftOut(path, edit.output.path, old, new, why or "it has a value of its own here")
+            yield LeftOut(path, edit.output.path, old, new, why or OWN_VALUE_REASON)

@@ -105,7 +105,7 @@ _COMMENT_WEIGHT = 0.4
 _SHORTEST_WORD = 4
 _MOST_WORDS_OF_CODE = 4
 _TITLE_KEYS = ("name", "run-name", "description")
-_CODE_KEYS = ("run", "script", "if")
+CODE_KEYS = ("run", "script", "if")
 _REMOTE_ACTION = re.compile(r"""["']?[\w-]+/\S+@""")
 
 
@@ -148,13 +148,13 @@ def is_too_long(values: Iterable[str]) -> bool:
 def is_lump_of_code(values: Texts, line: OutlineLine) -> bool:
     """Commands that differ in much read better side by side in the template, while they are few."""
     most = max(_MOST_WORDS_OF_CODE, len(set(values.values())))
-    is_code = line.kind == "text" or line.key in _CODE_KEYS
+    is_code = line.kind == "text" or line.key in CODE_KEYS
     return is_code and any(len(text.split()) > most for text in values.values())
 
 
 def is_setting(line: OutlineLine) -> bool:
     """`timeout-minutes: 30` holds a value that an overlay could give. `run: make` holds code."""
-    return line.kind in ("key", "step", "item") and line.key not in _CODE_KEYS
+    return line.kind in ("key", "step", "item") and line.key not in CODE_KEYS
 
 
 def pins_action(line: OutlineLine) -> bool:

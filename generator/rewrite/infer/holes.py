@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from generator.base.alignment import shared_start
@@ -56,7 +56,7 @@ def as_one_hole(segments: Segments) -> Hole | None:
     return variants and {v: text_in(segments, v) for v in variants}
 
 
-def text_in(segments: Segments, variant: str) -> str:
+def text_in(segments: Iterable[str | KnobSpelling | Hole], variant: str) -> str:
     return "".join(_text(each, variant) for each in segments)
 
 

@@ -24,7 +24,8 @@ from generator.rewrite.infer.conditionals import (
     conditionals_in,
     lines_in,
 )
-from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Use, source_of, text_of
+from generator.rewrite.infer.holes import text_in
+from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Use, source_of
 from generator.rewrite.infer.text_knobs import LineForm, TextKnobs
 from generator.rewrite.infer.writer import condition_source, conditional_source
 from generator.yamlfile.outline import OutlineLine
@@ -162,7 +163,7 @@ def _settle(line: TemplateLine, untouched: Origin | None) -> None:
     for index, part in enumerate(line.parts):
         if isinstance(part, KnobSpelling):
             before, after = (
-                text_of(p, variant) for p in (line.parts[:index], line.parts[index + 1 :])
+                text_in(p, variant) for p in (line.parts[:index], line.parts[index + 1 :])
             )
             part.knob.uses.append(Use(copy, before, after, len(line.copies)))
             # Printed in a key, it adds one setting and drops another, which only a switch may do.

@@ -86,10 +86,6 @@ def source_of(parts: Parts) -> str:
     return "".join(escape(part) if isinstance(part, str) else part.source for part in joined(parts))
 
 
-def text_of(parts: Parts, variant: str) -> str:
-    return "".join(part if isinstance(part, str) else part.values[variant] for part in parts)
-
-
 def joined(parts: Iterable[str | KnobSpelling]) -> Parts:
     kept: Parts = []
     for part in parts:

@@ -12,7 +12,8 @@ from functools import cache, partial
 
 from generator.rewrite.infer import guesses
 from generator.rewrite.infer.express import generalised
-from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Parts, text_of
+from generator.rewrite.infer.holes import text_in
+from generator.rewrite.infer.knob_draft import KnobDraft, KnobSpelling, Parts
 from generator.yamlfile.outline import OutlineLine
 
 # A neighbouring word is looked for this far, which keeps long lines cheap.
@@ -38,12 +39,12 @@ class KnobUsage:
                     before, after = parts[max(at - 2, 0) : at], parts[at + 1 : at + 3]
                     self._spellings[_key(part)] = part
                     self._contexts.setdefault(_key(part), set()).update(
-                        _contexts(text_of(before, variant), text_of(after, variant))
+                        _contexts(text_in(before, variant), text_in(after, variant))
                     )
 
     def with_knobs(self, parts: Parts, variants: Sequence[str], line: OutlineLine) -> Parts:
         """The line of these variants, with each knob printed whose value it has by design."""
-        text = text_of(parts, variants[0])
+        text = text_in(parts, variants[0])
         for value, spelling in self._by_variant(variants[0]):
             if value in text and spelling.knob.only_under in ("", line.key):
                 parts = generalised(parts, variants, [spelling], self._is_knob)

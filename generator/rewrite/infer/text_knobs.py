@@ -184,9 +184,7 @@ class TextKnobs:
         knob.names_variant = in_file_name
         knob.is_distinctive = in_file_name or not guesses.is_small_number(hole.values())
         if not knob.is_distinctive:
-            differences = [
-                difference for difference in differences if difference.first.key == source.first.key
-            ]
+            differences = [each for each in differences if each.first.key == source.first.key]
             knob.only_under = source.first.key
         if not guesses.is_repeated([difference.first for difference in differences], in_file_name):
             return

@@ -22,7 +22,7 @@ _MOST_STARTS = 3
 
 def fit(project: Project, family: Family, targets: list[Target], own: Variant | None) -> Trial:
     """`own` is the variant that the files belong to, if the family has it already."""
-    models = [own] if own else [each for v in family.variants for each in _no_gate(family, v)]
+    models = [own] if own else [each for v in family.variants for each in _as_non_gate(family, v)]
     models = [_filled_in(family, model) for model in models]
     starts = [Trial(project, family, targets, model, _cells(family, model)) for model in models]
     found = []
@@ -46,7 +46,7 @@ def inherited(family: Family, role: str | None) -> dict[str, Any]:
     return defaults | (family.file.mapping(("roles", role, "set")) if role else {})
 
 
-def _no_gate(family: Family, variant: Variant) -> Iterator[Variant]:
+def _as_non_gate(family: Family, variant: Variant) -> Iterator[Variant]:
     """The variant as it is, or the gate in each other role, since a family has only one gate."""
     if variant.role != GATE:
         yield variant

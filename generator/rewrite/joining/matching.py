@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from generator.base.alignment import overlap
 from generator.base.errors import Location, WfgenError
-from generator.base.snapshot import Snapshot
 from generator.family.model import Entry, Family
 from generator.family.output import Output
 from generator.family.project import Project
@@ -41,7 +40,7 @@ def later_copies(
         return []
     found, unlike = [], []
     for (given, path), guess in zip(files, guessed, strict=True):
-        copy = _read(project.snapshot, given, path)
+        (copy,) = read_copies(project.snapshot, [(given, path)], None)
         nearest = max(outputs, key=lambda output: _likeness(output, copy))
         siblings = [output for output in outputs if output.entry is nearest.entry]
         name = given or (guess if is_one_each else _name(family, siblings, copy))
@@ -57,10 +56,6 @@ def later_copies(
         raise _too_different(copy, nearest)
     _refuse_rivals(found)
     return found
-
-
-def _read(snapshot: Snapshot, given: str, path: str) -> Copy:
-    return read_copies(snapshot, [(given, path)], None)[0]
 
 
 def _likeness(output: Output, copy: Copy) -> float:

@@ -60,7 +60,7 @@ def _has_marker(line: list[Piece]) -> bool:
 
 def _parts(line: list[Piece]) -> _Parts:
     return tuple(
-        (text, _has_marker([piece]) or not piece.site or piece.site.offset is not None)
+        (text, _has_marker([piece]) or not piece.site or piece.is_literal)
         for piece in line
         for text in _MARKER.split(piece.text.removesuffix("\n"))
         if text

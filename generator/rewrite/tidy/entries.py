@@ -118,13 +118,9 @@ def _one_line(entry: Entry) -> str:
 
 
 def _members(node: Node) -> list[tuple[Scalar | None, Node]]:
-    if node.anchored or isinstance(node, Scalar):
+    if node.anchored or not isinstance(node, Entries | Items):
         return []
-    return [*node.pairs] if isinstance(node, Entries) else [(None, n) for n in _items(node)]
-
-
-def _items(node: Node) -> list[Node]:
-    return node.items if isinstance(node, Items) else []
+    return [*node.pairs] if isinstance(node, Entries) else [(None, item) for item in node.items]
 
 
 class _Reader:

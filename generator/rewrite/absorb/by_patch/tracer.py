@@ -76,7 +76,7 @@ class Tracer:
     def _changes(self, edit: OutputEdit, index: int) -> Iterator[Patch]:
         pieces = edit.output.body_pieces[index]
         texts = [piece.text.removesuffix("\n") for piece in pieces]
-        fixed = [not _is_literal(piece) for piece in pieces]
+        fixed = [not piece.is_literal for piece in pieces]
         news = parts_after_edit(texts, edit.new[edit.became[index]], fixed)
         if any(
             old != new and is_fixed for old, new, is_fixed in zip(texts, news, fixed, strict=True)
@@ -93,7 +93,7 @@ class Tracer:
         """A line in which a knob's text was edited can be written anew, if it prints only knobs."""
         line = self._source_line(edit, index)
         pieces = edit.output.body_pieces[index]
-        plain = all(_is_literal(piece) or piece.knob for piece in pieces)
+        plain = all(piece.is_literal or piece.knob for piece in pieces)
         return [(line, "".join(news) + "\n")] if line and plain else []
 
     def _insertions(
@@ -178,7 +178,3 @@ def _stands_alone(template: Structure, start: int, end: int) -> bool:
         tag.kind == "statement" or any(template.trims(tag))
         for tag in template.tags_within(start, end)
     )
-
-
-def _is_literal(piece: Piece) -> bool:
-    return piece.site is not None and piece.site.offset is not None

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.rewrite.infer.conditionals import Branch
+from generator.rewrite.infer.guesses import CODE_KEYS
 from generator.rewrite.infer.naming.words import (
     slug,
 )
@@ -16,7 +17,6 @@ from generator.yamlfile.outline import OutlineLine
 
 # A value of more words is a list or a sentence, which its first words do not sum up.
 _MOST_WORDS_OF_VALUE = 2
-_FREE_TEXT_KEYS = ("run", "script", "if")
 WORD = re.compile(r"[^\W_]+(?:\.[0-9]+)*")
 
 # These quotes are not layout: without them, `"3.10"` is the number 3.1.
@@ -89,7 +89,7 @@ class Difference:
     @property
     def is_about_key(self) -> bool:
         """Two wordings of a script are about their words, and not about `run`."""
-        return self.line.has_key and not (self.others and self.line.key in _FREE_TEXT_KEYS)
+        return self.line.has_key and not (self.others and self.line.key in CODE_KEYS)
 
     @property
     def short_value(self) -> str:
