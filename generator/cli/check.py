@@ -43,7 +43,7 @@ def command(strict: bool, pre_commit: bool, output_format: str) -> None:
         if output_format == "github":
             console.show(annotation(warning, f"wfgen: {title}", "warning"))
         else:
-            console.show(problem_text(warning, "warning"), aside=True)
+            console.warn(warning)
     if output_format == "json":
         console.show_json(
             in_sync=not drifts,

@@ -13,7 +13,6 @@ from generator.base.file_names import case_folded
 from generator.base.snapshot import WORKFLOWS, WorkTree
 from generator.cli import console
 from generator.family.layout import find_root, layout_of
-from generator.output.problems import problem_text
 
 if TYPE_CHECKING:
     from generator.family.project import Project
@@ -81,7 +80,7 @@ def chosen_workflows(
         except WfgenError as error:
             if files:
                 raise
-            console.show(problem_text(error.problem, "warning"), aside=True)
+            console.warn(error.problem)
     Allowed(tree).warn(chosen)
     if files:
         warn_of_unreadable(workflows, workflows.with_callees(each.path for each in chosen))
@@ -96,7 +95,7 @@ def chosen_workflows(
 def warn_of_unreadable(workflows: Workflows, paths: Iterable[str]) -> None:
     """For workflows that an answer depends on, and which it would lack in silence."""
     for error in workflows.errors(paths).values():
-        console.show(problem_text(error.problem, "warning"), aside=True)
+        console.warn(error.problem)
 
 
 def show_document(blocks: Iterable[Block], output_format: str) -> None:
@@ -117,7 +116,7 @@ def project_if_sound(tree: WorkTree) -> Project | None:
         project = load_project()
         return project if project.outputs else None
     except WfgenError as error:
-        console.show(problem_text(error.problem, "warning"), aside=True)
+        console.warn(error.problem)
         return None
 
 

@@ -10,7 +10,9 @@ from typing import Any
 
 import click
 
+from generator.base.errors import Problem
 from generator.output.escaping import one_line, without_commands
+from generator.output.problems import problem_text
 
 JSON_VERSION = 1
 
@@ -28,6 +30,10 @@ def show(text: str, aside: bool = False) -> None:
 def say(*lines: str, aside: bool = False) -> None:
     """Print plain lines, which may hold users' text."""
     show(without_commands("\n".join(map(one_line, lines))), aside)
+
+
+def warn(problem: Problem) -> None:
+    show(problem_text(problem, "warning"), aside=True)
 
 
 def with_progress(files: list[str]) -> Iterator[str]:

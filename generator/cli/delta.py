@@ -10,7 +10,6 @@ from generator.compare.delta.overview import overview_blocks
 from generator.compare.delta.show import delta_blocks, delta_json
 from generator.family.verify import verify
 from generator.output.blocks import Block, Paragraph
-from generator.output.problems import problem_text
 
 
 @click.command("delta")
@@ -27,7 +26,7 @@ def command(names: tuple[str, ...], family_name: str | None, output_format: str)
         raise click.UsageError("Name two variants, or none.")
     project = load_project()
     for problem in verify(project):
-        console.show(problem_text(problem, "warning"), aside=True)
+        console.warn(problem)
     pairs = []
     families = project.families_with(names, family_name)
     for family in families:

@@ -41,7 +41,7 @@ def _showing_warnings() -> Iterator[None]:
             show_other(message, *details, **more)
         elif message.problem not in shown:
             shown.add(message.problem)
-            console.show(problem_text(message.problem, "warning"), aside=True)
+            console.warn(message.problem)
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", WfgenWarning)

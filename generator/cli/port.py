@@ -14,7 +14,6 @@ from generator.cli.common import (
     work_tree,
 )
 from generator.cli.writing import resumable, this_command
-from generator.output.problems import problem_text
 from generator.twins import show
 from generator.twins.copies import Copies
 from generator.twins.lacking import Search
@@ -65,7 +64,7 @@ def command(
     else:
         fails = _port(port, dry_run, output_format)
     for error in copies.unreadable.values():
-        console.show(problem_text(error.problem, "warning"), aside=True)
+        console.warn(error.problem)
     for note in show.rendered_note(port.search):
         console.say(note, aside=True)
     if fails or port.search.skipped:

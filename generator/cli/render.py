@@ -8,7 +8,6 @@ from generator.cli.common import load_project
 from generator.cli.writing import resumable, write
 from generator.family.foreign_names import foreign_names
 from generator.family.publish import plan
-from generator.output.problems import problem_text
 
 
 @click.command("render")
@@ -29,7 +28,7 @@ def command(force: bool, pre_commit: bool) -> None:
     planned = plan(load_project(), force)
     write(planned)
     for warning in foreign_names(planned.project):
-        console.show(problem_text(warning, "warning"), aside=True)
+        console.warn(warning)
     console.say(f"{counted(len(planned.project.outputs), 'workflow')} up to date.")
     if pre_commit:
         hooks.exit_if_untracked(planned.project)

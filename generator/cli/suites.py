@@ -15,7 +15,7 @@ from generator.cli.common import (
     work_tree,
 )
 from generator.family.settings import load_settings
-from generator.output.problems import location_json, problem_text
+from generator.output.problems import location_json
 from generator.scripts.steps import Steps
 from generator.suites import show
 from generator.suites.catalog import Catalog, Suite
@@ -52,7 +52,7 @@ def command(
     registry = Reader(console.with_progress).read(tree, settings, backend)
     catalog = Catalog(registry, workflows, Steps(workflows), settings, backend)
     for problem in catalog.problems:
-        console.show(problem_text(problem, "warning"), aside=True)
+        console.warn(problem)
     warn_of_unreadable(workflows, (runner.workflow for runner in catalog.runners))
     suites = _suites_named(catalog, name)
     if not suites and output_format != "json":

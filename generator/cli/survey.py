@@ -15,7 +15,6 @@ from generator.cli.common import format_option, in_repository, show_document, wo
 from generator.family.allowed import Allowed
 from generator.family.layout import layout_of
 from generator.family.loader import NAME
-from generator.output.problems import problem_text
 from generator.rewrite.copies import split_names
 from generator.twins import show_survey
 from generator.twins.survey import Survey, SurveyedGroup
@@ -40,7 +39,7 @@ def command(file: str | None, output_format: str) -> None:
     groups = [found for found in survey.groups if not path or path in found.files]
     commands = _adopt_commands(tree, survey.groups)
     for error in list(survey.unreadable.values())[:_MOST_WARNINGS]:
-        console.show(problem_text(error.problem, "warning"), aside=True)
+        console.warn(error.problem)
     read = (copy.workflow for found in groups for copy in found.group.copies)
     Allowed(tree).warn(each for each in read if not isinstance(each, WfgenError))
     if output_format == "json":
