@@ -23,31 +23,66 @@ class Rename(NamedTuple):
 Item = Rename | Substitution | Change
 
 
-class ChangedFile:
-    def __init__(self, change: FileChange, output: Output | None, siblings: Sequence[str]) -> None:
-        """`siblings` are the paths of all variants of its template, or none."""
-        self.change, self.output, self.siblings = change, output, siblings
+class OwnWords:
+    """`lint-arm` in arm.yml reads as `lint`, and `CC=gcc` in gcc.yml as `CC=icc` in icc.yml."""
 
-    def without_own_words(self, text: str) -> str:
-        """`lint-arm` in arm.yml reads as `lint`, and `CC=gcc` in gcc.yml as `CC=icc` in icc.yml."""
-        return self._own_words.sub(lambda found: "" if found[1] else "\0", text)
-
-    @cached_property
-    def _own_words(self) -> re.Pattern[str]:
-        stem = posixpath.splitext(self.change.file_name)[0]
+    def __init__(self, name: str, outputs: Iterable[Output] = ()) -> None:
+        stem = posixpath.splitext(name)[0]
         # The 310 of a file's name is the 3.10 in it.
         words = {r"\.?".join(digits) for digits in re.findall(r"[0-9]{2,}", stem)}
         words.update(re.findall(r"[^\W_]{2,}", stem), re.findall(r"[^\W\d_]{2,}", stem))
-        if self.output and (variant := self.output.variant):
-            words.update(
-                re.escape(way.apply(value).strip("-_"))
-                for knob, value in variant.values.items()
-                if isinstance(value, str)
-                and any(other.values.get(knob) != value for other in self.output.family.variants)
-                for way in SPELLINGS
-            )
+        words.update(
+            re.escape(way.apply(value).strip("-_"))
+            for output in outputs
+            if output.variant
+            for knob, value in output.variant.values.items()
+            if isinstance(value, str)
+            and any(other.values.get(knob) != value for other in output.family.variants)
+            for way in SPELLINGS
+        )
         either = "|".join(sorted(filter(None, words), key=lambda w: (-len(w), w))) or "(?!)"
-        return re.compile(rf"(?:(?<=[^\W_])([-_])|(?<![^\W_]))(?:{either})(?![^\W_])", re.I)
+        self._words = re.compile(
+            rf"(?:(?<=[^\W_])([-_])|(?<![^\W_]))(?:{either})(?![^\W_])", re.IGNORECASE
+        )
+
+    def left_out_of(self, text: str) -> str:
+        return self._words.sub(lambda found: "" if found[1] else "\0", text)
+
+
+class Variants:
+    """The files that one template renders."""
+
+    def __init__(self, outputs: Sequence[Output]) -> None:
+        self.outputs = {output.path: output for output in outputs}
+        # What all their names share. The rest is a knob's value, and its parts are no words of one
+        # variant: the others of `ci-rocm7.yml` say `rocm` too.
+        self.name = re.sub(r"!\{\{.*?\}\}", " ", outputs[0].entry.output)
+        self.words = OwnWords(self.name, outputs)
+
+    @cached_property
+    def jobs(self) -> dict[str, set[str]]:
+        """The ids of each file's jobs, as they are in all variants."""
+        return {
+            path: set(map(self.words.left_out_of, output.workflow.jobs))
+            for path, output in self.outputs.items()
+        }
+
+
+class ChangedFile:
+    def __init__(self, change: FileChange, variants: Variants | None = None) -> None:
+        self.change, self.variants = change, variants
+        self.siblings = variants.outputs if variants else {}
+
+    @cached_property
+    def own_words(self) -> OwnWords:
+        if self.variants:
+            return OwnWords(self.variants.name, [self.siblings[self.change.path]])
+        return OwnWords(self.change.file_name)
+
+    def place_of(self, change: Change) -> str:
+        """Its job and step, by names that they have in the file's copies too."""
+        words = self.variants.words if self.variants else self.own_words
+        return words.left_out_of(repr(split_label(change)[:2]))
 
 
 class Occurrence(NamedTuple):
@@ -80,7 +115,7 @@ def are_opposite(ours: list[Edit], theirs: list[Edit]) -> bool:
 
     def key(item: Item) -> str:
         text = _key(Occurrence(own, item), with_job=True, in_own_words=False)
-        return re.sub(r"[-_]?\0", "", other.without_own_words(own.without_own_words(text)))
+        return re.sub(r"[-_]?\0", "", other.own_words.left_out_of(own.own_words.left_out_of(text)))
 
     undone = {key(_undone(item)) for edit in ours for _, item in edit}
     return undone == {key(item) for edit in theirs for _, item in edit}
@@ -135,14 +170,15 @@ def _as_substitution(item: Item, rules: Mapping[str, Substitution]) -> Item:
 def _joined(edits: list[Edit], with_job: bool) -> list[Edit]:
     """Joins those that say the same, and then those of other files that do in their own words."""
     for in_own_words in (False, True):
-        alike: dict[Hashable, list[tuple[Edit, set[ChangedFile]]]] = {}
+        alike: dict[Hashable, list[tuple[Edit, dict[ChangedFile, str]]]] = {}
         joined = []
         for edit in edits:
-            files = {file for file, _ in edit}
-            missed = () if with_job else tuple(sorted(missed_variants(files)))
+            files = {file: wording(item) for file, item in edit}
+            missed = () if with_job else _left_behind(edit, files)
             known = alike.setdefault((_key(edit[0], with_job, in_own_words), missed), [])
             for earlier, its_files in known:
-                if not in_own_words or its_files.isdisjoint(files):
+                # What one file words in two ways is two edits.
+                if not in_own_words or all(its_files.get(f, w) == w for f, w in files.items()):
                     earlier += edit
                     its_files |= files
                     break
@@ -153,12 +189,22 @@ def _joined(edits: list[Edit], with_job: bool) -> list[Edit]:
     return edits
 
 
+def _left_behind(edit: Edit, files: Iterable[ChangedFile]) -> frozenset[str]:
+    """The variants that lack an edit of one job, though they have that job."""
+    missed = missed_variants(files)
+    file, item = edit[0]
+    if missed and file.variants and isinstance(item, Change) and (job := split_label(item)[0]):
+        job, jobs = file.variants.words.left_out_of(job), file.variants.jobs
+        return frozenset(path for path in missed if path not in jobs or job in jobs[path])
+    return frozenset(missed)
+
+
 def _key(occurrence: Occurrence, with_job: bool, in_own_words: bool) -> str:
     file, item = occurrence
-    text = wording(item)
+    text, place = wording(item), ""
     if isinstance(item, Change):
         if in_own_words and file.siblings and (item.is_whole_job or item.kind == "moved"):
             # How a new job differs between variants is the delta's to say.
             text = repr((item.kind, split_label(item)[2]))
-        text += repr(split_label(item)[:2]) if with_job else ""
-    return file.without_own_words(text) if in_own_words else text
+        place = file.place_of(item) if with_job else ""
+    return (file.own_words.left_out_of(text) if in_own_words else text) + place

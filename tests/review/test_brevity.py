@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from conftest import FLOWS
 
 
@@ -67,6 +68,35 @@ def test_an_edit_of_another_job_in_each_variant_is_not_in_every_variant(small):
         "  ⚠ Only in ci.yml, not in ci-new.yml:",
         "  ~ a › timeout-minutes: 5 → 6",
     ]
+
+
+@pytest.mark.parametrize("richer", ["rocm6", "rocm7"])
+@pytest.mark.parametrize("command", ["clear rocm", "start --rocm-version !{{ version }} now"])
+def test_an_edit_of_the_template_is_in_every_variant_though_one_has_more_jobs(
+    repo, command, richer
+):
+    repo.write(
+        "matrices/f/family.yml",
+        """\
+        version: 1
+        workflows: [{template: ci.yml.j2, output: "ci!{{ suffix }}.yml"}]
+        knobs: {suffix: {default: "", why: S.}, version: {why: V.}, more: {default: [], why: M.}}
+        """,
+    )
+    repo.write("matrices/f/overlays/rocm6.yml", "version: rocm6\n")
+    repo.write("matrices/f/overlays/rocm7.yml", "version: rocm7\nsuffix: -rocm7\n")
+    repo.append(f"matrices/f/overlays/{richer}.yml", "more: [extra]\n")
+    job = "  !{{ id }}!{{ suffix }}:\n    runs-on: x\n    steps:\n      - run: |\n          make\n"
+    loop = "{% for id in ['unit', 'rocm-smoke'] + more %}\n" + job + "{% endfor %}\n"
+    repo.write("templates/ci.yml.j2", f"on: push\njobs:\n{loop}")
+    repo.run("render")
+    repo.commit()
+    repo.edit("templates/ci.yml.j2", "make\n", f"make\n          {command}\n")
+    repo.run("render")
+    lines = changed(repo)
+    assert lines[0].startswith("  In every variant (ci.yml, ci-rocm7.yml)")
+    assert not any("Only in" in line for line in lines)
+    assert sum(line.split()[:2] == ["+", command.split()[0]] for line in lines) == 1
 
 
 def long_change(repo):

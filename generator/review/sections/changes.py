@@ -15,6 +15,7 @@ from generator.review.grouping import (
     ChangedFile,
     Edit,
     Rename,
+    Variants,
     are_opposite,
     edits_by_files,
     missed_variants,
@@ -94,13 +95,10 @@ def _compared_files(review: Review, families: list[list[Output]]) -> list[Change
     others = {file.path for file in review.files} - compared.keys()
     files = []
     for outputs in families:
-        siblings = [output.path for output in outputs if output.path not in others]
-        files += [
-            ChangedFile(compared.pop(output.path), output, siblings)
-            for output in outputs
-            if output.path in compared
-        ]
-    return files + [ChangedFile(file, None, ()) for file in compared.values()]
+        if paths := [output.path for output in outputs if output.path in compared]:
+            variants = Variants([output for output in outputs if output.path not in others])
+            files += [ChangedFile(compared.pop(path), variants) for path in paths]
+    return files + [ChangedFile(file) for file in compared.values()]
 
 
 def _file_blocks(file: FileChange, is_whole: bool) -> Iterator[Block]:
@@ -124,7 +122,7 @@ def _title(review: Review, files: Sequence[ChangedFile], edits: list[Edit]) -> l
     spans = named([file.change.file_name for file in files])
     if missed := [posixpath.basename(path) for path in missed_variants(files)]:
         spans = [Strong("⚠ Only in"), " ", *spans, ", not in ", *named(missed)]
-    elif all(file.siblings[1:] for file in files):
+    elif all(len(file.siblings) > 1 for file in files):
         is_partial = any(file.kind in ("broken", "repaired") for file in review.files)
         every = "In every variant that can be compared" if is_partial else "In every variant"
         spans = [Strong(every), " (", *spans, ")"]
@@ -179,13 +177,13 @@ def _places(edit: Edit) -> list[KeyPath]:
 def _as_the_first_words_it(first: Change, edit: Edit, is_whole: bool) -> list[Change]:
     """Once for each job and step. The jobs of other variants are the same but for their suffix."""
     first_file = edit[0].file
+    is_one_template = not is_whole and all(f.change.path in first_file.siblings for f, _ in edit)
     found: list[Change] = []
     known = set()
     for file, item in edit:
         assert isinstance(item, Change)
-        is_variant = file.change.path in first_file.siblings and not is_whole
         place = split_label(item)[:2]
-        if file is first_file or not (is_variant or place in known):
+        if file is first_file or not (is_one_template or place in known):
             known.add(place)
             found.append(item._replace(old=first.old, new=first.new))
     return found
