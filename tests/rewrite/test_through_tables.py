@@ -152,3 +152,13 @@ def test_differences_of_rows_are_credited_to_their_switch(tabled, third):
     assert "Nobody knows." in tabled.out("delta")
     tabled.edit(FAMILY, "Nobody knows.", "TODO")
     assert "drift" in tabled.run("check", "--strict", code=1).output
+
+
+def test_variables_that_are_added_together_go_into_their_row(tabled):
+    tabled.commit()
+    template = tabled.read(TEMPLATE)
+    for path in (OLD, NEW):
+        tabled.edit(path, "      A: 1\n", "      A: 1\n      B: two words\n      C: 3\n")
+    tabled.run("absorb")
+    assert "env: {A: 1, B: two words, C: 3}" in tabled.read(ROWS)
+    assert tabled.read(TEMPLATE) == template

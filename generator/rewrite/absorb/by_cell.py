@@ -152,20 +152,18 @@ def _tried(
 
 def _only_loses_words(edit: OutputEdit, lines: list[str]) -> bool:
     """By words, since two deleted jobs leave one `needs` line together."""
-    return on_the_way(*(re.findall(r"\w+", "".join(each)) for each in (edit.old, lines, edit.new)))
+    texts = map("\n".join, (edit.old, lines, edit.new))
+    return on_the_way(*(re.findall(r"\w+", text) for text in texts))
 
 
 def _row_removals(family: Family, edit: OutputEdit, hunk: Hunk) -> Iterator[Guess]:
     if hunk.is_one_line or not hunk.old:
         return
-    rest = "".join(edit.new)
     for table, row in all_rows(family):
         texts = [key_of(table, row)] if table.key else row.cells.values()
         names = [rf"(?<!\w){re.escape(t)}(?!\w)" for t in texts if isinstance(t, str)]
         # Another row's key may start with this one, so only the hunk has to lose it.
         if any(re.search(name, hunk.old) and not re.search(name, hunk.new) for name in names):
-            if table.key and f" {key_of(table, row)}:\n" in rest:
-                continue
             path = row.place.path
             switches = (n for n, column in table.columns.items() if column.shape.type == "switch")
             free = next((name for name in switches if not row.cells.get(name)), None)

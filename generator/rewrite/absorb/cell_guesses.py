@@ -32,7 +32,7 @@ def hunks_of(edit: OutputEdit) -> Iterator[Hunk]:
     for index in edit.changed:
         yield Hunk(index, edit.old[index], edit.new[edit.became[index]], True)
     for start, end, new_start, new_end in edit.gaps:
-        old, new = "".join(edit.old[start:end]), "".join(edit.new[new_start:new_end])
+        old, new = "\n".join(edit.old[start:end]), "\n".join(edit.new[new_start:new_end])
         is_one_line = end - start == 1 == new_end - new_start
         yield Hunk(start if old else max(start - 1, 0), old, new, is_one_line)
 
