@@ -8,6 +8,8 @@ from generator.yamlfile.reader import KeyPath
 
 
 class Change(NamedTuple):
+    """One difference between two workflows, at one path."""
+
     # "added", "removed", "changed", "moved", or "renamed" for a job's id.
     kind: str
     # In the newer file. What was removed keeps its old key or index as the last part.
@@ -38,6 +40,8 @@ class Change(NamedTuple):
 
 
 class Substitution(NamedTuple):
+    """The same words replaced in several places, such as `rocm700` by `rocm720`."""
+
     old: str
     new: str
     places: list[KeyPath]

@@ -13,6 +13,7 @@ from generator.compare.changes import Change
 from generator.compare.matrix_order import reorderings
 from generator.compare.normalise import Unordered, frozen
 from generator.compare.pairing import paired_items, renamed_jobs
+from generator.compare.words import EDITED_LINE
 from generator.template.spellings import Spellings
 from generator.workflow.model import as_mapping
 from generator.yamlfile.reader import KeyPath
@@ -24,6 +25,8 @@ _ABSENT = object()
 
 
 class Place(NamedTuple):
+    """Where a value stands in the old and the new file, and what people call that."""
+
     old: KeyPath = ()
     new: KeyPath = ()
     label: tuple[str, ...] = ()
@@ -152,7 +155,8 @@ class Differ:
     def _lines(self, old: list[str], new: list[str], place: Place) -> None:
         def likeness(index: int, new_index: int) -> float:
             score = alignment.text_likeness(old[index], new[new_index])
-            return score + 0.01 if score >= 0.4 or end - start == new_end - new_start else 0
+            # As many lines on each side pair up even with no word in common, and zero never pairs.
+            return score + 0.01 if score >= EDITED_LINE or end - start == new_end - new_start else 0
 
         for edit in alignment.line_edits(old, new):
             start, end, new_start, new_end = edit

@@ -6,7 +6,7 @@ import re
 import textwrap
 
 from generator.base.alignment import likeliest_pairs, shared_ends, text_likeness
-from generator.compare.words import COMMIT_PIN, differing_spans
+from generator.compare.words import COMMIT_PIN, EDITED_LINE, differing_spans
 
 _WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
 _CONTINUATION = re.compile(r" \\\n *")
@@ -14,8 +14,6 @@ _LONGEST_WHOLE = 90
 _CONTEXT = 24
 # Leaving out less than this saves the reader nothing.
 _SHORTEST_CUT = 12
-# The share of their words from which one line counts as an edit of another.
-_ALIKE = 0.4
 _SHORT_PIN = 7
 
 
@@ -78,7 +76,7 @@ def script_lines(old: str | None, new: str | None) -> tuple[list[str], list[str]
 
     def likeness(at: int, new_at: int) -> float:
         score = text_likeness(olds[at], news[new_at])
-        return score if score >= _ALIKE else 0
+        return score if score >= EDITED_LINE else 0
 
     for at, new_at in likeliest_pairs((0, len(olds), 0, len(news)), likeness):
         olds[at], news[new_at] = around_differences(olds[at], news[new_at])

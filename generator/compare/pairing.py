@@ -14,7 +14,13 @@ from generator.workflow.model import dig
 from generator.yamlfile.scalars import to_text
 
 Same = Callable[[Any, Any], bool]
+# From this likeness on, a job or an item was edited, and not removed while another was added.
 _ALIKE = 0.5
+# Of a job's likeness, the share that its content has. Its id has the rest.
+_CONTENT_WEIGHT = 0.75
+# What two ids gain if they differ only by added or dropped words, as `test` and `test-arm` do, or
+# by the same edit as other ids. They gain up to the second figure more, the more ids have the edit.
+_ID_EDIT_BONUS, _SHARED_ID_EDIT_BONUS = 0.1, 0.5
 
 
 def renamed_jobs(old: dict[str, Any], new: dict[str, Any], same_name: Same) -> dict[str, str]:
@@ -53,10 +59,12 @@ def _rename_candidates(
     for (old_id, new_id), edit in edits.items():
         shared = 2 * weight(old_words[old_id] & new_words[new_id])
         content = shared / (old_weights[old_id] + new_weights[new_id] or 1)
-        score = 0.75 * content + 0.25 * alignment.text_likeness(old_id, new_id)
+        ids = alignment.text_likeness(old_id, new_id)
+        score = _CONTENT_WEIGHT * content + (1 - _CONTENT_WEIGHT) * ids
         if edit and (repeats[edit] > 1 or "" in edit):
             # One edit that renames several jobs is the strongest sign there is.
-            score += 0.1 + 0.5 * (repeats[edit] - 1) / min(len(gone), len(fresh))
+            share = (repeats[edit] - 1) / min(len(gone), len(fresh))
+            score += _ID_EDIT_BONUS + _SHARED_ID_EDIT_BONUS * share
         if score >= _ALIKE:
             candidates.append((-score, old_id, new_id))
     return candidates
@@ -71,6 +79,7 @@ def _id_edit(old_id: str, new_id: str) -> tuple[str, str] | None:
 
 
 def paired_items(old: list[Any], new: list[Any], same_name: Same) -> Pairs:
+    """By `id`, by `name`, by equality, by a name that `same_name` accepts, and then by likeness."""
     pairs: dict[int, int] = {}
     for key in ("id", "name"):
         sides = ((old, set(pairs)), (new, set(pairs.values())))
@@ -108,6 +117,7 @@ def _name(item: Any) -> Any:
 
 
 def _likeness(old: Any, new: Any) -> float:
+    """Steps with one action or one script always pair, as do other items with the same keys."""
     score = alignment.overlap(_words(old), _words(new))
     if isinstance(old, dict) and isinstance(new, dict):
         actions = {to_text(item.get("uses")).partition("@")[0] for item in (old, new)}

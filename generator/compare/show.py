@@ -22,6 +22,8 @@ from generator.yamlfile.scalars import to_text
 _SIGNS = {"added": "+", "removed": "-", "changed": "~", "moved": "~"}
 _WIDTH = 110
 _LONGEST_JOB_LIST = 50
+# However long its place is, two values this short stay on its line, and this much of one is shown.
+_SHORT_VALUES, _LEAST_SHOWN = 30, 50
 
 
 def diff_lines(comparison: Comparison, brief: bool = False, whole: bool = False) -> list[DiffLine]:
@@ -208,7 +210,7 @@ def _change_lines(change: Change, place: str, brief: bool) -> Iterator[DiffLine]
             yield DiffLine(sign, f"{place}{_job_summary(value)}")
         elif brief or (len(inline) <= _WIDTH and "\n" not in inline):
             yield DiffLine(
-                sign, f"{place}: {shortened(shown(value), max(_WIDTH - len(place), 50))}"
+                sign, f"{place}: {shortened(shown(value), max(_WIDTH - len(place), _LEAST_SHOWN))}"
             )
         else:
             yield DiffLine(sign, place)
@@ -241,7 +243,7 @@ def _changed_lines(change: Change, place: str) -> Iterator[DiffLine]:
     if old == new:
         old, new = (json.dumps(value, ensure_ascii=False) for value in (change.old, change.new))
     old, new = around_differences(old, new)
-    if len(old + new) <= 30 or len(place + old + new) <= _WIDTH:
+    if len(old + new) <= _SHORT_VALUES or len(place + old + new) <= _WIDTH:
         yield DiffLine("~", f"{place}: {old} → {new}")
     else:
         yield from (DiffLine("~", place), DiffLine("-", old, 1), DiffLine("+", new, 1))

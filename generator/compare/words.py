@@ -21,6 +21,8 @@ _SUBJECT = re.compile(
 _LONGEST_SUBJECT = 120
 _LONGEST_PHRASE = 60
 _LONGEST_LINE = 2_000
+# The share of their words from which one line counts as an edit of another.
+EDITED_LINE = 0.4
 COMMIT_PIN = re.compile(r"\b[0-9a-f]{40}\b")
 _NUMBER_OR_DIGEST = re.compile(r"-?v?[0-9].*|[0-9a-f]{7,}")
 

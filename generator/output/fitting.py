@@ -46,11 +46,11 @@ _STEPS = [
 ]
 
 
-def fitted_text(blocks: Sequence[Block], limit: int = TEXT_LINES) -> str:
+def fitted_text(blocks: Sequence[Block]) -> str:
     def notice(left_out: int) -> Spans:
         return [Strong(f"{counted(left_out, 'line')} left out."), " To see all, add --all."]
 
-    return terminal.render(_fitted(blocks, limit, terminal.height, notice))
+    return terminal.render(_fitted(blocks, TEXT_LINES, terminal.height, notice))
 
 
 def fitted_markdown(blocks: Sequence[Block], limit: int = COMMENT_CHARACTERS) -> str:

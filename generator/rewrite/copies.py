@@ -35,6 +35,8 @@ _PLAIN_VARIANT = "base"
 
 
 class Copy(NamedTuple):
+    """A file that is being adopted. `twins/copies.py` has the files that stay hand-kept."""
+
     variant: str
     workflow: Workflow
     crlf: bool

@@ -1,4 +1,4 @@
-"""Renders for a command whose job is something else, where a dropped edit would go unnoticed."""
+"""The plan of a command that changes sources. Unlike `render`, it never drops a person's edit."""
 
 from __future__ import annotations
 

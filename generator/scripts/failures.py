@@ -39,6 +39,7 @@ class Swallowed(NamedTuple):
 
 
 def swallowed(command: Command) -> Swallowed | None:
+    """Walks up the syntax tree from the command. None if its failure fails the step, or may."""
     node, stops, piped = command.node, command.stops_on_error, False
     while parent := node.parent:
         following = _next(node)

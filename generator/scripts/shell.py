@@ -27,6 +27,8 @@ _BRANCHING = (
     "function_definition",
 )
 _DEEPEST = 100
+# Each `sh -c` is parsed anew, so it counts as this many levels.
+_DEPTH_OF_INNER_SCRIPT = 10
 _LONGEST_WORD = 20_000
 
 
@@ -135,7 +137,7 @@ class _Reader:
                     dict(self.variables), None, self.first_line + parts[-1].start_point[0]
                 )
                 inner.set_options(words[max(index - 2, 0) : index + 1])
-                yield from inner.script(words[index + 1], depth + 10)
+                yield from inner.script(words[index + 1], depth + _DEPTH_OF_INNER_SCRIPT)
                 break
 
     def _words(self, node: Node) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import posixpath
 import re
 from collections.abc import Iterator
@@ -59,7 +60,7 @@ def runners_of(
                     for runner in (_runner(run, c) for c in run.commands if _runs(c, name)):
                         same = runner._replace(minutes=None)
                         found[same] = min(
-                            found.get(same, runner), runner, key=lambda r: r.minutes or 1e9
+                            found.get(same, runner), runner, key=lambda r: r.minutes or math.inf
                         )
     for path in workflows.unreadable_mentioning(name):
         anything = Runner(path, "", Location(path), "*", "*", None, None, None)

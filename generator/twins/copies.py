@@ -20,6 +20,8 @@ from generator.workflow.validity import faults
 
 
 class Copy:
+    """One workflow file, as lines at the base (`old`) and now (`new`)."""
+
     def __init__(self, path: str, old: list[str] | None, data: bytes, allowed: Allowed) -> None:
         """`old` is None for a file that the base does not have."""
         self.path, self.data, self.text = path, data, decode(data, path)

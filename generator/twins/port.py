@@ -38,6 +38,8 @@ def refuse_unfit(copies: Copies, files: list[str], to: list[str]) -> None:
 
 
 class Port:
+    """Applies, in memory, the edits that the search finds lacking."""
+
     def __init__(self, search: Search) -> None:
         self.search = search
         self.twins = search.twins()

@@ -25,6 +25,8 @@ IsTerm = Callable[[str, str, str], bool]
 
 
 class Terms:
+    """Translates our text, as `pytest tests/cuda` to the twin's `pytest tests/rocm`."""
+
     def __init__(
         self,
         file: EditedFile,

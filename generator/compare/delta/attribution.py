@@ -28,6 +28,8 @@ ROLE = "role"
 
 
 class Credit(NamedTuple):
+    """A difference, and the knobs behind it."""
+
     change: Change
     # Knobs, or "role" for those that the role sets.
     causes: tuple[str, ...]

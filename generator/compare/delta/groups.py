@@ -26,6 +26,8 @@ class Cause(NamedTuple):
 
 
 class Group(NamedTuple):
+    """The differences between two variants that have the same causes."""
+
     causes: list[Cause]
     comparison: Comparison
     # Why the group counts as unexplained, or "" if it does not.
@@ -57,6 +59,8 @@ class Group(NamedTuple):
 
 
 class Pair(NamedTuple):
+    """One workflow of two variants, with all its differences."""
+
     family: str
     old: str
     new: str

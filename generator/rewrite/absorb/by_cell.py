@@ -37,6 +37,8 @@ from generator.yamlfile.splice import with_item, with_value, without
 _MOST_FAILURES = 2
 # Each trial renders a file. The likeliest guesses for an edit come first.
 _MOST_TRIALS = 40
+# Above any cell's rank, so that a default which many rows print changes once, and not row by row.
+_RANK_OF_DEFAULT = 5
 
 
 class Guess(NamedTuple):
@@ -181,7 +183,7 @@ def _with_switch(path: Any, text: str, switch: str) -> str:
 def _guesses(
     draft: Draft, family: Family, edit: OutputEdit, hunk: Hunk
 ) -> Iterator[tuple[int, Guess]]:
-    """Each with a rank: the higher, the likelier."""
+    """Each with a rank. A cell is likelier if the line names its column, or else if it is set."""
     variant, sources = edit.output.variant, draft.project.engine.sources
     pieces = edit.output.body_pieces[hunk.line]
     sites = [piece.site for piece in pieces if piece.site and not piece.is_literal]
@@ -202,7 +204,10 @@ def _guesses(
                 for value in replaced if holder.cells.get(name) is None else []:
                     if sum(t is table and name not in r.cells for t, r in all_rows(family)) > 1:
                         place = table.place.below("columns", name, "default")
-                        yield 5, Guess(place, partial(with_value, path=place.path, value=value))
+                        yield (
+                            _RANK_OF_DEFAULT,
+                            Guess(place, partial(with_value, path=place.path, value=value)),
+                        )
                 for value in cell_guesses(column, cell.value, hunk):
                     is_certain = is_printed and replaced == [value]
                     rank = 2 * is_named + bool(replaced or holder.cells.get(name))

@@ -16,6 +16,8 @@ _SCALAR = re.compile(r"""(["']?)(.+?)\1(\s+#.*|\s*)""")
 
 
 class DifferingLine:
+    """Its `segments` start as shared text and holes. Knobs then take the place of the holes."""
+
     def __init__(self, aligned: AlignedLine) -> None:
         self.aligned, self.first = aligned, aligned.first
         self.texts = texts_of(aligned)

@@ -255,6 +255,7 @@ def _by_hand(error: Unplaceable, overlay: str) -> WfgenError:
 def _differing(words: list[str], name: str) -> tuple[int, int, str]:
     """The range of the words that the name does not have, and what it has in their place."""
     start, end = 0, len(words)
+    # The last two words are `.` and `yml`.
     while start < end - 2 and name.startswith(words[start]):
         rest = name[len(words[start]) :]
         if words[start][-1:].isalnum() and rest[:1].isalnum() and words[start + 1][:1] in "-_.":

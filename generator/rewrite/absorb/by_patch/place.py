@@ -38,7 +38,7 @@ class Decision(NamedTuple):
 
 
 class Unplaceable(WfgenError):
-    pass
+    """No change of a template makes the edit, and only that edit."""
 
 
 def place_by_patch(
