@@ -175,5 +175,5 @@ def test_converge_is_advised_only_where_it_works(small):
     small.commit()
     for shown in (small.out("check", "--strict", code=1), small.out("delta")):
         assert "converge suffix" not in shown
-        assert "wfgen converge python --to old" in " ".join(shown.split())
+        assert "`wfgen converge python --to old`" in shown
     small.run("converge", "python", "--to", "old")

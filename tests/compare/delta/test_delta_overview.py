@@ -34,7 +34,7 @@ f: 3 variants differ in 3 knobs
 
   Unexplained (*): 1 reason is still TODO
     Write it in matrices/f/family.yml.
-    Or end a difference: wfgen converge cover --to next
+    Or end a difference: wfgen converge cover --to new
 
   To see a pair in full: wfgen delta new next
 """
@@ -42,6 +42,13 @@ f: 3 variants differ in 3 knobs
     assert "| `cover*` | no | yes | no |" in three.out("delta", "--format", "markdown")
     assert three.out("delta", "old", "new").startswith("old → new")
     assert len(three.json("delta")["pairs"]) == 2
+
+
+def test_converge_is_not_offered_where_each_variant_has_its_own_value(three):
+    three.edit(FAMILY, "One version each.", "TODO")
+    text = three.out("check", "--strict", code=1)
+    assert "'python' is still TODO" in text and "converge python" not in text
+    assert "`wfgen converge cover --to new`" in text
 
 
 def test_what_no_knob_explains_is_shown_once(three):
