@@ -26,7 +26,7 @@ _MESSAGES = {
 
 
 def drift_problems(drift: Drift) -> Iterator[Problem]:
-    """One for each of the first few differences."""
+    """One for each of the first few differences. One that repeats stands at its first place."""
     if drift.kind == "undecodable" and drift.unreadable:
         remedy = "Run `wfgen render`. To keep an edit, save it as UTF-8 and run `wfgen absorb`."
         yield drift.unreadable._replace(remedy=remedy)
@@ -41,14 +41,16 @@ def drift_problems(drift: Drift) -> Iterator[Problem]:
         location = Location(drift.path, None if drift.kind == "missing" else 1)
         yield Problem(message, location, drift.advice or remedy, tuple(notes))
         return
-    hunks = list(drift.hunks())
-    shown = hunks[:_MOST_HUNKS]
-    for hunk in shown:
+    alike: dict[str, list[Hunk]] = {}
+    for hunk in drift.hunks():
+        alike.setdefault(repr((hunk.on_disk, hunk.rendered)), []).append(hunk)
+    groups = list(alike.values())
+    shown, left = groups[:_MOST_HUNKS], sum(map(len, groups[_MOST_HUNKS:]))
+    for hunk, *again in shown:
         notes = [*_side("-", hunk.on_disk), *_side("+", hunk.rendered)]
-        if hunk is shown[-1] and len(hunks) > len(shown):
-            notes.append(
-                f"… and {counted(len(hunks) - len(shown), 'more difference')} in this file"
-            )
+        notes += [f"({len(again) + 1} times in this file)"] if again else []
+        if left and hunk is shown[-1][0]:
+            notes.append(f"… and {counted(left, 'more difference')} in this file")
         message = f"differs from what {hunk.source} renders"
         yield Problem(message, Location(drift.path, hunk.line), drift.advice, tuple(notes))
 

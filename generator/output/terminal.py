@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,7 @@ from generator.output.blocks import (
 from generator.output.escaping import one_line, without_commands
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", "!": "magenta"}
+_COMMAND = re.compile(r"`wfgen [^`]*`")
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -66,8 +68,9 @@ def _body(block: Block) -> Iterator[str]:
 
 
 def _wrapped(spans: Spans, first: str, rest: str, width: int) -> Iterator[str]:
+    # A command stays on one line, to be pasted. `plain` leaves no NUL of the text's own.
     lines = textwrap.wrap(
-        plain(spans),
+        _COMMAND.sub(lambda found: found[0].replace(" ", "\0"), plain(spans)),
         width,
         initial_indent=first,
         subsequent_indent=rest,
@@ -75,7 +78,7 @@ def _wrapped(spans: Spans, first: str, rest: str, width: int) -> Iterator[str]:
         break_on_hyphens=False,
     )
     strong = [one_line(span.text) for span in spans if isinstance(span, Strong)]
-    for line in map(without_commands, lines):
+    for line in (without_commands(line.replace("\0", " ")) for line in lines):
         for text in strong:
             line = line.replace(text, style(text, bold=True), 1)
         yield line

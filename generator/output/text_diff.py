@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from generator.base.alignment import line_edits
@@ -14,18 +15,26 @@ _MOST_LINES = 20
 
 
 def edit_diff(old: list[str], new: list[str], most: int | None) -> Diff:
-    lines = []
+    return _cut([line for hunk in _hunks(old, new) for line in hunk], most)
+
+
+def _hunks(old: list[str], new: list[str]) -> Iterator[tuple[DiffLine, ...]]:
     for start, end, new_start, new_end in line_edits(old, new):
-        lines += [DiffLine("-", line) for line in old[start:end]]
-        lines += [DiffLine("+", line) for line in new[new_start:new_end]]
-    return _cut(lines, most)
+        removed = (DiffLine("-", line) for line in old[start:end])
+        yield (*removed, *(DiffLine("+", line) for line in new[new_start:new_end]))
 
 
 def file_diffs(changes: Mapping[str, tuple[str, str]]) -> Iterator[Block]:
-    """A short diff of each file's old and new text. Files that change alike share one."""
+    """A short diff of each file's old and new text. Files that change alike share one.
+
+    An edit that repeats stands once, so that it does not crowd out the others.
+    """
     paths_by_diff: dict[tuple[DiffLine, ...], list[str]] = {}
     for path, (old, new) in changes.items():
-        if lines := edit_diff(split_lines(old), split_lines(new), None).lines:
+        lines: list[DiffLine] = []
+        for hunk, count in Counter(_hunks(split_lines(old), split_lines(new))).items():
+            lines += [*hunk, DiffLine(" ", f"({count} times)")] if count > 1 else hunk
+        if lines:
             paths_by_diff.setdefault(tuple(lines), []).append(path)
     for shared, paths in paths_by_diff.items():
         yield Heading(codes(paths), 2)

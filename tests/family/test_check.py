@@ -42,3 +42,14 @@ def test_strict_fails_on_a_reason_of_todo(small):
 
 def test_a_repository_without_a_family_is_told_how_to_start(repo):
     assert "`wfgen init`" in repo.error("check")
+
+
+def test_a_difference_that_repeats_is_shown_once_and_hides_no_other(small):
+    steps = "".join(f"      - uses: a/b@v1\n      - run: step {n}\n" for n in range(7))
+    small.append("templates/ci.yml.j2", steps)
+    small.run("render")
+    small.edit(CI, "a/b@v1", "a/b@v2")
+    small.append(CI, "      - run: last\n")
+    text = small.out("check", code=1)
+    assert text.count("a/b@v2") == 1 and "(7 times in this file)" in text and "run: last" in text
+    assert len(small.json("check")["drift"][0]["hunks"]) == 8
