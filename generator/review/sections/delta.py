@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -121,9 +122,13 @@ def _remarks(review: Review, pairs: list[Pair]) -> Iterator[Block]:
     fresh = [pair for pair in pairs if not _has_variants(base, pair)]
     for pair in fresh:
         amount = counted(sum(size(group.comparison) for group in pair.groups), "difference")
-        yield Paragraph(
-            [Strong("New pair"), " ", Code(pair.old), " → ", Code(pair.new), f": {amount}."]
-        )
+        names: list[Span] = [Code(pair.old), " → ", Code(pair.new)]
+        yield Paragraph([Strong("New pair"), " ", *names, f": {amount} in ", _file(pair), "."])
+
+
+def _file(pair: Pair) -> Code:
+    """Two variants are a pair once for each of the family's workflows."""
+    return Code(posixpath.basename(pair.workflow))
 
 
 def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
@@ -137,6 +142,8 @@ def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
     )
     amounts = f" from {shift.before} to {shift.after}" if shift.before != shift.after else ""
     between: list[Span] = [
+        " in ",
+        _file(shift.pair),
         " between ",
         Code(shift.pair.old),
         " and ",
