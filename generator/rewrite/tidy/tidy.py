@@ -43,7 +43,9 @@ def saving(copies: Sequence[Copy], exact: InferredTemplate) -> Saving | None:
     kept = {knob.name for knob in tidy.new_knobs}
     endings = ["line_endings"] * (len({copy.crlf for copy in copies}) > 1)
     gone = [knob.name for knob in exact.new_knobs if knob.name not in kept] + endings
-    knobs = max(0, len(exact.new_knobs) + len(endings) - len(kept))
+    knobs = len(exact.new_knobs) + len(endings) - len(kept)
+    if knobs < 0:
+        return None
     lines = len(exact.lines) - len(tidy.lines)
     if len(gone) > knobs:
         gone = [name for name in gone if name in ("layout", "comments", *endings)][:knobs]

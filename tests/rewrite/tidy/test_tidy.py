@@ -145,6 +145,16 @@ def test_plain_adopt_is_silent_where_tidy_would_save_nothing(repo):
     assert "--tidy" not in adopt(repo, job("env: {A: b}  \n"), job("env: {A: b}  \n"), flags=())
 
 
+def test_tidy_is_not_offered_where_it_would_add_a_knob(repo):
+    on = "on:\n  schedule:\n{}"
+    daily = on.format("    # Only a shadow,\n    # so once a day.\n    - cron: '30 17 * * *'")
+    gate = on.format("    - cron: '0 */12 * * *' # Twice a day.\n  pull_request:")
+    texts = [job("").replace("on: push", each) for each in (daily, gate)]
+    exact = adopt(repo, *texts, flags=())
+    assert "1 difference has" in exact and "--tidy" not in exact
+    assert "2 differences have" in repo.out("adopt", "--tidy", "--family", "ci", *NAMES[:2])
+
+
 def test_the_advice_on_roles_leads_to_promote(repo):
     on = "on:\n  {}\n  workflow_dispatch:"
     gate, shadow = (
