@@ -17,6 +17,7 @@ from generator.base.text import split_lines
 from generator.family.model import Family, Variant
 from generator.family.output import Output
 from generator.family.project import Project
+from generator.template.structure import structure_of
 from generator.yamlfile.scalars import to_text
 
 # Unrelated blocks share these lines, so they are no sign of a move.
@@ -70,7 +71,7 @@ def _mends(
     if len({repr(variant.values[knobs[-1]]) for variant in family.variants}) == 1:
         return False
     # A knob that only renames hides the fault, and makes two variants write one file.
-    if any(knobs[-1] in re.findall(r"\w+", entry.output) for entry in family.entries):
+    if any(knobs[-1] in structure_of(entry.output).names for entry in family.entries):
         return False
     try:
         return fault not in moved_lines(project, family, knobs, source)

@@ -13,6 +13,7 @@ from generator.family.model import Entry, Family
 from generator.family.output import Output
 from generator.family.project import Project
 from generator.rewrite.copies import Copy, guessed_names, read_copies, split_names
+from generator.template.structure import structure_of
 from generator.workflow.model import Workflow
 
 # By the overlap of words with the nearest output. From here on, a file joins unasked.
@@ -65,7 +66,7 @@ def _likeness(output: Output, copy: Copy) -> float:
 def _name(family: Family, siblings: list[Output], copy: Copy) -> str:
     """What the file's name does not share with its siblings', or the variant that prints that."""
     name = split_names([copy.workflow.file_name, *(o.file_name for o in siblings)])[1][0]
-    printed = set(re.findall(r"\w+", siblings[0].entry.output)) & set(family.knobs)
+    printed = structure_of(siblings[0].entry.output).names & set(family.knobs)
     for variant in (v for v in family.variants if all(o.variant is not v for o in siblings)):
         if [str(variant.settings[knob].value).strip("-_. ") for knob in printed] == [name]:
             return variant.name

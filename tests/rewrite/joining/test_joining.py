@@ -235,3 +235,29 @@ def test_an_unrelated_file_joins_once_and_is_told_so(tools):
     tools.workflow("soak.yml", nightly("x"))
     assert "not a variant" in tools.run("adopt", "--family", "ci", "soak.yml").stdout
     assert "once: true" in tools.read(f"{SOURCES}/family.yml")
+
+
+def test_a_variants_missing_file_is_its_own_though_the_name_spells_a_knob(repo):
+    job = (
+        "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: tox -e {}\n"
+    )
+    repo.write("templates/ci.yml.j2", job.format("!{{ python }}"))
+    repo.write(
+        "matrices/f/family.yml",
+        """\
+        version: 1
+        workflows:
+          - {template: ci.yml.j2, output: "python-!{{ stack }}.yml", when: tested}
+        knobs:
+          stack: {why: One each.}
+          python: {why: One each.}
+          tested: {default: true, why: One is not ready.}
+        """,
+    )
+    repo.write("matrices/f/overlays/a.yml", "stack: old\npython: py39\n")
+    repo.write("matrices/f/overlays/b.yml", "stack: new\npython: py313\ntested: false\n")
+    repo.run("render")
+    repo.workflow("python-new.yml", job.format("py313"))
+    repo.run("adopt", "--family", "f", "python-new.yml")
+    assert "overlays/b.yml" in repo.read(".github/workflows/python-new.yml")
+    assert not repo.exists("matrices/f/overlays/new.yml")
