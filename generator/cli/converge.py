@@ -6,7 +6,7 @@ from generator.cli import completers, console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.rewrite.converge import converge
-from generator.rewrite.show import convergence_blocks
+from generator.rewrite.show_convergence import convergence_blocks
 
 
 @click.command("converge")

@@ -6,7 +6,7 @@ from generator.cli import completers, console
 from generator.cli.common import dry_run_option, load_project, show_document
 from generator.cli.writing import resumable, write
 from generator.rewrite.promote import promote
-from generator.rewrite.show import promotion_blocks
+from generator.rewrite.show_promotion import promotion_blocks
 
 
 @click.command("promote")
