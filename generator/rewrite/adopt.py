@@ -7,6 +7,7 @@ way, nothing is written until the sources give every copy back and leave all oth
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
@@ -67,6 +68,10 @@ def adopt(
         again = adopt(before, name, files, tidy)
         after = Project(Edited(snapshot, again.plan.source_edits))
         return again._replace(plan=plan(after, True, again.plan.spared))
+    for output in filter(None, (project.outputs.get(path) for _, path in files)):
+        folder = posixpath.dirname(output.family.file.path)
+        remedy = f"To adopt it anew, first delete its sources: {output.template} and {folder}/."
+        raise WfgenError("wfgen renders this file already", Location(output.path), remedy)
     return _Adopter(project, name, files, tidy).adoption()
 
 

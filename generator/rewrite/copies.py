@@ -138,11 +138,11 @@ def _read(snapshot: Snapshot, path: str) -> tuple[Workflow, bool]:
     if data is None:
         raise WfgenError("there is no such file", Location(path), "Check the path.")
     workflow = Workflow(path, decode(data, path))
-    if header.is_generated(workflow.text):
-        remedy = "To adopt it anew, delete its sources and its header first."
-        raise WfgenError("wfgen renders this file already", Location(path, 1), remedy)
     Allowed(snapshot).refuse_typos(workflow)
     refuse_invalid(workflow)
+    if header.is_generated(workflow.text):
+        # A copy of a rendered file, which is how a person starts the next version.
+        workflow = Workflow(path, header.body_of(workflow.text))
     return workflow, uses_crlf(data) and _git_keeps_crlf(snapshot, path)
 
 

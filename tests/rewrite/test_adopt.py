@@ -161,6 +161,22 @@ def test_bad_input_is_refused(pair, files, message):
     assert message in pair.error("adopt", "--family", "ci", *files)
 
 
+def test_a_copy_of_a_rendered_file_becomes_a_variant(small):
+    text = small.read(f"{FLOWS}/ci-new.yml").replace("-new", "-next").replace("3.10", "3.14")
+    small.workflow("ci-next.yml", text)
+    small.run("adopt", "--family", "f", "ci-next.yml")
+    overlay = small.read("matrices/f/overlays/next.yml")
+    assert "suffix: -next" in overlay and "3.14" in overlay
+    assert small.read(f"{FLOWS}/ci-next.yml") == text.replace("new.yml", "next.yml")
+
+
+def test_files_that_git_put_back_are_not_adopted_beside_their_sources(pair):
+    adopt(pair)
+    pair.git("checkout", FLOWS)
+    error = pair.error("adopt", "--family", "ci", "test.yml", "test-next.yml")
+    assert "its sources: .github/templates/test.yml.j2 and .github/matrices/ci/" in error
+
+
 def test_a_file_is_adopted_only_once(pair):
     adopt(pair)
     assert "renders this file already" in pair.error("adopt", "--family", "other", "test.yml")
