@@ -74,7 +74,8 @@ class Baseline:
             return Problem(
                 "the file has our header and text of its own, but no variant renders it",
                 Location(drift.path),
-                "To keep it, delete its header or give it an overlay. `wfgen render` removes it.",
+                "To keep it, delete its header, or give it an overlay with "
+                "`wfgen adopt --family FAMILY FILE`. `wfgen render` removes it.",
             )
         if isinstance(base, Doubt):
             return base.problem(drift.path)
@@ -137,7 +138,15 @@ class _File:
 def _conflict_markers(file: _File) -> Doubt | None:
     if not has_conflict_markers(join_lines(file.on_disk)):
         return None
+    # `render` would drop an edit that one side never absorbed, such as a bot's bump.
+    sides = file.baseline.history.drifted_sides(file.path) if file.descent.bases else []
     remedy = "Resolve the conflict in the sources, and run `wfgen render`."
+    if sides:
+        keep = "here too" if sides[1:] else f"here with `git checkout {sides[0]} FILE`"
+        remedy = (
+            "It has an edit that was never absorbed. "
+            f"Resolve any conflict in the sources, and {keep}. Then run `wfgen absorb`."
+        )
     return Doubt("the file has merge-conflict markers", remedy)
 
 
@@ -190,6 +199,8 @@ def _uncommitted_rendering(file: _File) -> Lines | Doubt | None:
     last, descent = file.last_output, file.descent
     is_since = file.last_output_over in {*descent.in_sync, *descent.drifted}
     if last is None or not is_since or last in descent.in_sync.values():
+        return None
+    if file.baseline.history.is_committed(file.path, last):
         return None
     start, by_git = descent.bases[0], file.outcome(file.bases[0])
     in_file, in_sources = (

@@ -74,7 +74,7 @@ class History:
         self._commit_at = cache(self._newest_commit)
 
     def descent(self, path: str, on_disk: Lines) -> Descent:
-        tips = self._commits(_parents_of_work_tree(self._root))
+        tips = self._tips
         descents: dict[_Commit, Descent] = {}
         pending, seen = list(tips), set(tips)
         # Parents before children, with no recursion, since a file can drift for years.
@@ -91,6 +91,19 @@ class History:
                 continue
             descents[pending.pop()] = self._step(commit, path, [descents[p] for p in parents])
         return _joined([descents[tip] for tip in self._sides(path, on_disk, tips)], on_disk)
+
+    def is_committed(self, path: str, text: Lines) -> bool:
+        """Whether HEAD, or the other side of a merge in progress, has it in sync with this text."""
+        return any(tip.file(path) == text == tip.rendering(path) for tip in self._tips)
+
+    def drifted_sides(self, path: str) -> list[str]:
+        """Those of a merge in progress that have the file out of sync, as git's options."""
+        sides = zip(("--ours", "--theirs"), self._tips if self._tips[1:] else [], strict=False)
+        return [name for name, tip in sides if tip.file(path) != tip.rendering(path)]
+
+    @cached_property
+    def _tips(self) -> list[_Commit]:
+        return self._commits(_parents_of_work_tree(self._root))
 
     def older_versions(self, path: str) -> Iterator[Lines]:
         for name in self._log(path, f"--max-count={_MOST_OLDER_VERSIONS}", "HEAD"):

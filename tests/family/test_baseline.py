@@ -196,7 +196,7 @@ def bumped_here_and_on_another_branch(repo):
 
 HISTORIES = [
     ("_conflict_markers", merging(None), "Resolve the conflict in the sources"),
-    ("_orphan", copied, "delete its header or give it an overlay"),
+    ("_orphan", copied, "delete its header, or give it an overlay"),
     ("_orphan", retired, "Run `wfgen render` to remove it"),
     ("_present_sources", header_edited, RENDER),
     ("_last_output_alone", never_committed, ABSORB),
@@ -249,6 +249,29 @@ def test_the_row_decides_and_check_and_absorb_follow_it(ci, row, history, advice
         repo.run("check")
     else:
         assert advice in repo.error("absorb")
+
+
+@pytest.mark.parametrize(
+    ("branch", "command", "side"),
+    [
+        ("bot", ["merge", "main"], "--ours"),
+        ("bot", ["rebase", "main"], "--theirs"),
+        ("main", ["merge", "bot"], "--theirs"),
+    ],
+)
+def test_the_advice_on_a_conflict_keeps_a_bump_that_was_never_absorbed(ci, branch, command, side):
+    ci.git("checkout", "-qb", "bot")
+    bumped(ci)
+    ci.git("checkout", "-q", "main")
+    change(ci, "name: Test", "name: Tox")
+    ci.commit()
+    ci.git("checkout", "-q", branch)
+    ci.git(*command, check=False)
+    assert f"`git checkout {side} FILE`. Then run `wfgen absorb`." in ci.out("check", code=1)
+    ci.git("checkout", side, OLD, NEW)
+    ci.run("absorb")
+    assert "checkout@v5\n      - name: Tox" in ci.read(TEMPLATE)
+    ci.run("check")
 
 
 def test_a_bump_on_one_side_of_a_merge_is_absorbed_beside_the_others_change(ci):
