@@ -70,7 +70,9 @@ def _adopt_commands(tree: WorkTree, groups: list[SurveyedGroup]) -> dict[Surveye
     commands = {}
     for found in groups:
         shared, variants = split_names(list(map(basename, found.files)))
-        stem = _as_name(shared or variants[0])
+        # `php80` and `php81` share no whole word.
+        unnumbered = {re.sub(r"[0-9].*", "", variant) for variant in variants}
+        stem = _as_name(shared or (len(unnumbered) == 1 and min(unnumbered)) or variants[0])
         names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         family = next(name for name in names if name.lower() not in taken)
         taken.add(family.lower())

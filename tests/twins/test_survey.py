@@ -194,3 +194,9 @@ def test_planted_families_and_their_slips_are_found(repo, seed):
     assert sorted(groups(repo)) == sorted(families)
     assert set(outliers(repo)) == slips
     assert repo.files() == before
+
+
+def test_a_family_of_numbered_files_is_not_named_after_the_first(repo):
+    for number, event in ((80, "push"), (81, "pull_request")):
+        repo.workflow(f"php{number}.yml", script(range(70)).replace("push", event))
+    assert "wfgen adopt --family php php80.yml php81.yml" in repo.out("survey")
