@@ -10,7 +10,7 @@ from generator.cli import console, hooks
 from generator.cli.common import format_option, load_project
 from generator.family.drift import find_drift
 from generator.family.foreign_names import foreign_names
-from generator.family.show import drift_json, drift_problems
+from generator.family.show import drift_json, drift_problems, once_each
 from generator.family.unread import unread_knobs
 from generator.family.verify import verify
 from generator.output.problems import annotation, location_json, problem_text
@@ -54,7 +54,12 @@ def command(strict: bool, pre_commit: bool, output_format: str) -> None:
             ],
         )
     else:
-        labelled = [(drift.kind, p) for drift in drifts for p in drift_problems(drift)]
+        labelled = []
+        for kind in dict.fromkeys(drift.kind for drift in drifts):
+            problems = (p for drift in drifts if drift.kind == kind for p in drift_problems(drift))
+            # GitHub shows an annotation at its file, so there each file keeps its own.
+            shown = problems if output_format == "github" else once_each(problems)
+            labelled += [(kind, problem) for problem in shown]
         for label, problem in labelled + [("unexplained", problem) for problem in unexplained]:
             if output_format == "github":
                 console.show(annotation(problem, f"wfgen: {label}"))

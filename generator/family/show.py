@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from generator.base.errors import Location, Problem, counted
+from generator.base.errors import Location, Problem, counted, listing
 from generator.family.drift import Drift, Hunk
 from generator.output.problems import location_json
 
@@ -53,6 +53,16 @@ def drift_problems(drift: Drift) -> Iterator[Problem]:
             notes.append(f"… and {counted(left, 'more difference')} in this file")
         message = f"differs from what {hunk.source} renders"
         yield Problem(message, Location(drift.path, hunk.line), drift.advice, tuple(notes))
+
+
+def once_each(problems: Iterable[Problem]) -> Iterator[Problem]:
+    """What is said of many files, as after a bump, stands at the first and names the others."""
+    alike: dict[Problem, list[Problem]] = {}
+    for problem in problems:
+        alike.setdefault(problem._replace(location=None), []).append(problem)
+    for first, *others in alike.values():
+        files = listing((str(other.location) for other in others), 4)
+        yield first._replace(notes=(*first.notes, f"also in {files}")) if others else first
 
 
 def drift_json(drift: Drift) -> dict[str, Any]:

@@ -7,7 +7,8 @@ def test_a_stale_file_shows_the_difference_its_source_and_the_remedy(small):
     small.edit("templates/ci.yml.j2", ": 10", ": 20")
     before = small.files()
     text = small.out("check", code=1)
-    assert f"stale: {CI}:7: differs from what templates/ci.yml.j2:5 renders" in text
+    assert "stale: .github/workflows/ci-new.yml:7: differs from what templates/ci.yml.j2:5" in text
+    assert f"also in {CI}:7\n" in text
     assert "-     timeout-minutes: 10\n  +     timeout-minutes: 20\n" in text
     assert "`wfgen render`" in text
     assert small.files() == before
@@ -53,3 +54,13 @@ def test_a_difference_that_repeats_is_shown_once_and_hides_no_other(small):
     text = small.out("check", code=1)
     assert text.count("a/b@v2") == 1 and "(7 times in this file)" in text and "run: last" in text
     assert len(small.json("check")["drift"][0]["hunks"]) == 8
+
+
+def test_a_bump_of_every_variant_is_shown_once_and_annotated_in_each(small):
+    small.commit()
+    for path in (CI, CI.replace("ci.yml", "ci-new.yml")):
+        small.edit(path, "checkout@v4", "checkout@v5")
+    for text in (small.out("check", code=1), small.out("report", "--base", "HEAD")):
+        words = " ".join(text.split())
+        assert words.count("differs from") == 1 and f"also in {CI}" in words
+    assert small.out("check", "--format", "github", code=1).count("::error") == 2

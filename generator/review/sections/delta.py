@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 from generator.base.errors import counted
 from generator.compare.changes import Comparison
 from generator.compare.delta.groups import Group, Pair, delta, whole_delta
-from generator.compare.delta.show import delta_blocks, delta_json, group_title, reason_blocks
+from generator.compare.delta.show import (
+    delta_blocks,
+    delta_json,
+    group_title,
+    reason_blocks,
+    unexplained_problems,
+)
 from generator.compare.show import comparison_json, diff_lines
 from generator.family.project import Project
 from generator.output.blocks import Block, Code, Diff, Fold, Paragraph, Span, Strong
@@ -108,7 +114,7 @@ def section(review: Review) -> Section:
             for s in moved
         ],
     }
-    unexplained = sum(bool(group.objection) for pair in pairs for group in pair.groups)
+    unexplained = len(unexplained_problems(pairs))
     headline = counted(unexplained, "unexplained difference") if unexplained else ""
     return Section(_TITLE, blocks, {"delta": data}, headline)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from generator.base.errors import Problem
-from generator.family.show import drift_json, drift_problems
+from generator.family.show import drift_json, drift_problems, once_each
 from generator.output.blocks import Bullets, Code, Spans
 from generator.review.section import Section
 from generator.review.sides import Review
@@ -11,7 +11,9 @@ from generator.review.sides import Review
 
 def section(review: Review) -> Section:
     broken = review.head.source_problem
-    problems = [broken] if broken else [next(drift_problems(drift)) for drift in review.head.drift]
+    firsts = [broken] if broken else [next(drift_problems(drift)) for drift in review.head.drift]
+    problems = [problem._replace(notes=()) for problem in firsts]
+    problems = problems if review.is_whole else list(once_each(problems))
     return Section(
         "Out of sync",
         [Bullets([_item(problem) for problem in problems])] if problems else [],
@@ -20,4 +22,5 @@ def section(review: Review) -> Section:
 
 
 def _item(problem: Problem) -> Spans:
-    return [Code(str(problem.location or "sources")), f": {problem.message}. {problem.remedy}"]
+    message = "; ".join([problem.message, *problem.notes])
+    return [Code(str(problem.location or "sources")), f": {message}. {problem.remedy}"]

@@ -51,6 +51,14 @@ def test_converge_is_not_offered_where_each_variant_has_its_own_value(three):
     assert "`wfgen converge cover --to new`" in text
 
 
+def test_the_report_counts_what_is_unexplained_as_check_does(three):
+    three.commit()
+    three.edit(FAMILY, "One version each.", "TODO")
+    three.run("render")
+    assert "; 2 unexplained differences." in three.out("check", "--strict", code=1)
+    assert "; 2 unexplained differences." in three.out("report", "--base", "HEAD")
+
+
 def test_what_no_knob_explains_is_shown_once(three):
     three.append(
         "templates/ci.yml.j2", '{% if python == "3.10" %}\n      - run: odd\n{% endif %}\n'
