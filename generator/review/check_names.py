@@ -86,10 +86,10 @@ def check_changes(review: Review) -> CheckChanges:
     base, head = (side.workflows for side in review.comparable.values())
     affected = affected_paths(review)
     old, new = ([*_reporters(side, affected)] for side in (base, head))
-    if {(c.name, c.on_pull_requests) for c in old} == {(c.name, c.on_pull_requests) for c in new}:
+    had, has = ({(check.name, check.on_pull_requests) for check in side} for side in (old, new))
+    if not (names := sorted({name for name, _ in had ^ has})):
         return CheckChanges([], [], [])
     # A workflow that did not change may report the same name.
-    names = sorted({check.name for check in (*old, *new)})
     others = [*_reporters(head, set(head.paths) - affected, partial(_may_report, names))]
     before, after = _by_name(old + others), _by_name(new + others)
     patterns = _patterns(new)

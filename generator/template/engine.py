@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -115,6 +114,8 @@ class Engine:
 
     def _innermost(self, error: BaseException) -> Location | None:
         """Jinja has already rewritten the traceback to template files and lines."""
+        import traceback
+
         frames = traceback.walk_tb(error.__traceback__)
         places = [Location(frame.f_code.co_filename, line) for frame, line in frames]
         return next((place for place in reversed(places) if place.file in self.sources), None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -69,7 +69,7 @@ class Scope:
             return parts[0]
         if any(isinstance(part, Unknown) for part in parts):
             has_text = any(isinstance(part, str) and part for part in parts)
-            return replace(Unknown.because_of(parts), truth=has_text or None)
+            return Unknown.because_of(parts, truth=has_text or None)
         return "".join(map(to_text, parts))
 
     def fill(self, value: Any) -> str:
@@ -99,11 +99,13 @@ class Scope:
         kind = node.kind
         if kind == "literal":
             return node.value
-        if self.assumed and node.dotted and node.dotted in self.assumed:
+        if node.dotted and node.dotted in self.assumed:
             return self.assumed[node.dotted]
+        if node.reference and node.reference[0] not in self.contexts and not self.assumed:
+            return _unknown_at(node.reference)
         if kind == "context":
             known = node.value in self.contexts
-            return self.contexts[node.value] if known else _unknown_context(node.value)
+            return self.contexts[node.value] if known else _unknown_at((node.value,))
         if kind == "index":
             target, key = node.operands
             return _index(self.evaluate(target), key.value if node.dotted else self.evaluate(key))
@@ -132,20 +134,19 @@ class Scope:
                     raise
                 value = Unknown()
             truth = truth_of(value)
-            if truth is decisive or operand is node.operands[-1]:
+            if truth is decisive:
                 break
             if truth is None:
                 undecided.append(value)
-        if not undecided:
+        if len(undecided) == (truth is None):
+            # None before the last was undecided.
             return value
-        all_boolean = all(
-            isinstance(each, bool) or (isinstance(each, Unknown) and each.is_boolean)
-            for each in (*undecided, value)
-        )
+        last_is_boolean = value.is_boolean if isinstance(value, Unknown) else type(value) is bool
+        all_boolean = last_is_boolean and all([each.is_boolean for each in undecided])
         settled = decisive if truth is decisive else None
         if all_boolean and settled is not None:
             return settled
-        return Unknown(Unknown.because_of([*undecided, value]).wants, settled, all_boolean)
+        return Unknown.because_of([*undecided, value], all_boolean, settled)
 
     def _call(self, node: Expression) -> Any:
         name = node.value
@@ -214,9 +215,10 @@ def _sources_in(text: str) -> list[str]:
     return [part if isinstance(part, str) else f"${{{{ {part} }}}}" for part in parts]
 
 
-def _unknown_context(name: str) -> Unknown:
-    """One that is newer than wfgen cannot be assumed, so nothing is said to settle it."""
-    return Unknown.at(name) if name in CONTEXTS else Unknown()
+@lru_cache(maxsize=8192)
+def _unknown_at(reference: tuple[str, ...]) -> Unknown:
+    """A context that is newer than wfgen cannot be assumed, so nothing is said to settle it."""
+    return Unknown.at(".".join(reference)) if reference[0] in CONTEXTS else Unknown()
 
 
 def _filter(target: Any) -> Any:
@@ -230,8 +232,11 @@ def _filter(target: Any) -> Any:
 
 
 def _index(target: Any, key: Any) -> Any:
-    if isinstance(target, dict) and isinstance(key, str) and key in target:
-        return target[key]
+    if isinstance(key, str):
+        if isinstance(target, Unknown):
+            return target.member(key)
+        if isinstance(target, dict) and key in target:
+            return target[key]
     if isinstance(key, Unknown):
         return Unknown(key.wants)
     if isinstance(target, _Filtered):

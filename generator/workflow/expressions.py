@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from generator.yamlfile.scalars import parse_number, to_text
@@ -37,8 +37,12 @@ _PRECEDENCE = {"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, "<=": 4, ">": 4, ">="
 _TIGHTEST = 5
 _KEYWORDS = {"null": None, "true": True, "false": False, "NaN": math.nan, "Infinity": math.inf}
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+# `a.b.c` is one token, since the same few make up most of a workflow's expressions.
+_PATH = re.compile(rf"{_NAME.pattern}(?:\.{_NAME.pattern})*")
 _TOKEN = re.compile(
-    r"""'[^']*(?:''[^']*)*'
+    _PATH.pattern
+    + r"""(?![^\s()\[\],.!<>=&|])
+      | '[^']*(?:''[^']*)*'
       | \|\| | && | [=!<>]= | [!<>()\[\],*]
       | (?<=[\w)\]*\s])\.(?![0-9]) | (?<=[\w)\]*])\.
       | [-+.0-9][^\s()\[\],!<>=&|]*
@@ -198,10 +202,8 @@ class _Parser:
             return inner
         if token in _KEYWORDS:
             return self._literal(_KEYWORDS[token])
-        if _NAME.fullmatch(token):
-            if self._accept("("):
-                return self._call(token)
-            return _node("context", [], token.lower())
+        if _PATH.fullmatch(token):
+            return self._call(token) if "." not in token and self._accept("(") else _path(token)
         if len(token) > 1 and token[0] == token[-1] == "'":
             return self._literal(token[1:-1].replace("''", "'"))
         signed_infinity = {"-Infinity": -math.inf, "+Infinity": math.inf}
@@ -221,10 +223,10 @@ class _Parser:
                 node = _node("filter", [node])
             elif not dotted:
                 node = _node("index", [node, self._binary(1)])
-            elif _NAME.fullmatch(name := self._next()):
-                node = _node("index", [node, Expression("literal", value=name)])
+            elif _PATH.fullmatch(names := self._next()):
+                node = reduce(_property, names.split("."), node)
             else:
-                raise _unexpected(name)
+                raise _unexpected(names)
             if not dotted:
                 self._expect("]")
         return node
@@ -259,6 +261,18 @@ class _Parser:
     def _expect(self, token: str) -> None:
         if not self._accept(token):
             raise _unexpected(self.tokens[-1])
+
+
+@lru_cache(maxsize=8192)
+def _path(text: str) -> Expression:
+    context, *names = text.split(".")
+    if context in _KEYWORDS:
+        raise _unexpected(".")
+    return reduce(_property, names, _node("context", [], context.lower()))
+
+
+def _property(target: Expression, name: str) -> Expression:
+    return _node("index", [target, Expression("literal", value=name)])
 
 
 def _node(kind: str, operands: list[Expression], value: Any = None) -> Expression:

@@ -29,22 +29,24 @@ class Unknown:
         return cls((path,), is_reference=True)
 
     @classmethod
-    def because_of(cls, values: Iterable[Any], is_boolean: bool = False) -> Unknown:
+    def because_of(
+        cls, values: Iterable[Any], is_boolean: bool = False, truth: bool | None = None
+    ) -> Unknown:
         wants: list[str] = []
         for value in values:
             if isinstance(value, Unknown):
                 wants += value.wants
             elif isinstance(value, (dict, list)):
                 wants += (path for each in unknowns_in(value) for path in each.wants)
-        return _computed_from(tuple(wants), is_boolean)
+        return _computed_from(tuple(wants), truth, is_boolean)
 
     def member(self, key: str) -> Unknown:
         return Unknown.at(f"{self.wants[0]}.{key}") if self.is_reference else Unknown(self.wants)
 
 
 @lru_cache(maxsize=4096)
-def _computed_from(wants: tuple[str, ...], is_boolean: bool) -> Unknown:
-    return Unknown(tuple(dict.fromkeys(wants)), is_boolean=is_boolean)
+def _computed_from(wants: tuple[str, ...], truth: bool | None, is_boolean: bool) -> Unknown:
+    return Unknown(tuple(dict.fromkeys(wants)), truth, is_boolean)
 
 
 class PartlyKnown(dict[str, Any]):
