@@ -10,19 +10,18 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
-
-from jinja2 import BaseLoader, TemplateSyntaxError, nodes
+from typing import TYPE_CHECKING, Any
 
 from generator.base.errors import WfgenError
 from generator.family.model import Family, Setting, Variant
 from generator.family.source_file import SourceFile
 from generator.template.data import DataList, DataMapping
-from generator.template.engine import Engine
-from generator.template.sandbox import Sandbox
 from generator.template.source_map import Site, Value
 from generator.workflow.model import dig
 from generator.yamlfile.reader import KeyPath
+
+if TYPE_CHECKING:
+    from generator.template.engine import Engine
 
 _TAG = re.compile(r"!\{[{#]|\{%")
 
@@ -109,6 +108,10 @@ def _result(knob: str, value: Any, render: Callable[[Value], str]) -> Any:
 
 @cache
 def _variables(text: str) -> frozenset[str]:
+    from jinja2 import BaseLoader, TemplateSyntaxError, nodes
+
+    from generator.template.sandbox import Sandbox
+
     try:
         tree = Sandbox(BaseLoader()).parse(text)
     except (TemplateSyntaxError, RecursionError):

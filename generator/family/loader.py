@@ -20,9 +20,7 @@ from generator.family.tables.model import Place
 from generator.family.tables.rows import check_conditions
 from generator.family.tables.shapes import check_value, read_choices, read_shape
 from generator.family.unique import by_version, check_unique
-from generator.template.engine import Engine
 from generator.template.source_map import Value
-from generator.template.truth import FalseText, tested
 from generator.yamlfile.reader import KeyPath
 
 NAME = re.compile(r"\w[\w.+-]*")
@@ -64,7 +62,7 @@ def _load(snapshot: Snapshot, layout: Layout, path: str) -> Family:
         tables=Tables(read_tables(file, declared["tables"], data), data),
         scenarios=load_scenarios(file, declared["scenarios"]),
     )
-    family = _with_results(family, Engine(snapshot, layout.templates))
+    family = _with_results(family, snapshot)
     _check_gate(family)
     _check_conditions(family)
     _check_switch_values(family, defaults)
@@ -153,8 +151,11 @@ def _variant(
     return Variant(name, role or None, {knob: settings[knob] for knob in knobs}, overlay)
 
 
-def _with_results(family: Family, engine: Engine) -> Family:
+def _with_results(family: Family, snapshot: Snapshot) -> Family:
     """Works out the computed knobs, and checks each result as if it were written there."""
+    from generator.template.engine import Engine
+
+    engine = Engine(snapshot, family.layout.templates)
     variants = [with_results(variant, engine) for variant in family.variants]
     for variant in variants:
         for name, (value, _, origin, formula) in variant.settings.items():
@@ -187,6 +188,8 @@ def _check_gate(family: Family) -> None:
 
 
 def _check_conditions(family: Family) -> None:
+    from generator.template.truth import FalseText, tested
+
     for entry in family.entries:
         try:
             for variant in family.variants:

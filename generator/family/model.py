@@ -12,7 +12,6 @@ from generator.family.source_file import SourceFile
 from generator.family.tables.filling import Tables
 from generator.family.tables.model import Shape
 from generator.family.tables.rows import check_conditions
-from generator.template.sandbox import refusing
 from generator.workflow.situation import Situation
 from generator.yamlfile.reader import KeyPath
 
@@ -98,6 +97,8 @@ class Variant(NamedTuple):
     @property
     def context(self) -> dict[str, Any]:
         """Its values as a template sees them."""
+        from generator.template.sandbox import refusing
+
         return self.values | {knob: refusing(self.lacks(knob)) for knob in self.unset}
 
     def borrowing(self, knobs: list[str], other: Variant) -> Variant:

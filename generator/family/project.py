@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from generator.base.errors import Location, WfgenError, suggest
 from generator.base.file_names import case_folded
@@ -17,9 +17,11 @@ from generator.family.model import Entry, Family, Variant
 from generator.family.output import Output
 from generator.template.budget import TimeBudget
 from generator.template.data import DataList, DataMapping
-from generator.template.engine import Engine
 from generator.template.masking import breaks_yaml, mask
 from generator.workflow.situation import Situation
+
+if TYPE_CHECKING:
+    from generator.template.engine import Engine
 
 _FILE_NAME = re.compile(r'(?!\.)[^/\\:*?"<>|\x00-\x1f]{1,200}\.ya?ml')
 
@@ -29,7 +31,13 @@ class Project:
         self.snapshot = snapshot
         self.layout = layout_of(snapshot)
         self.families = load_families(snapshot)
-        self.engine = Engine(snapshot, self.layout.templates)
+
+    @cached_property
+    def engine(self) -> Engine:
+        # A repository with no family does not pay for importing Jinja.
+        from generator.template.engine import Engine
+
+        return Engine(self.snapshot, self.layout.templates)
 
     def family(self, name: str) -> Family:
         by_name = {family.name: family for family in self.families}

@@ -151,5 +151,6 @@ def _gist(file: EditedFile, edit: Edit, own_words: set[str]) -> _Gist:
 
 
 def _words(copy: Copy) -> set[str]:
-    # Most lines come many times.
-    return set(_WORD.findall("\n".join({copy.path, *copy.old}).lower()))
+    # Most lines come many times, and so do the parts between their spaces.
+    parts = set(" ".join({copy.path, *copy.old}).lower().split())
+    return set(_WORD.findall(" ".join(parts)))

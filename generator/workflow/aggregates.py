@@ -17,8 +17,8 @@ FINISH_NAME = re.compile(
 _MESSENGER_NAME = re.compile("notif|slack|discord|report|summary|comment|print|show")
 # What a failure is told through, as an action, a called workflow or a command names it.
 _CHANNEL = re.compile(
-    r"(?i)slack|discord|teams|telegram|mattermost|zulip|feishu|lark|dingtalk|pagerduty|opsgenie"
-    r"|webhook|notif|alert|mail|jira|issue(?!_number|\.number|s\.\w+Comment)"
+    r"slack|discord|teams|telegram|mattermost|zulip|feishu|lark|dingtalk|pagerduty|opsgenie"
+    r"|webhook|notif|alert|mail|jira|issue(?!_number|\.number|s\.\w+comment)"
 )
 _FAILS = re.compile(
     r"""(?m)\bexit[ (]+["']?[1-9$]|setFailed|\bthrow\b|SystemExit|jq .*(-e|--exit-status)\b"""
@@ -71,11 +71,16 @@ def _is_meant_to_fail(step: Step) -> bool:
 
 
 def sends_message(step: Step) -> bool:
-    return bool(_CHANNEL.search(repr({**step.data, "if": None})))
+    return _names_channel(repr({**step.data, "if": None}))
+
+
+@lru_cache(maxsize=1024)
+def _names_channel(text: str) -> bool:
+    return bool(_CHANNEL.search(text.lower()))
 
 
 def is_messenger(job: Job) -> bool:
-    return bool(_CHANNEL.search(f"{title(job)} {job.uses}")) or any(map(sends_message, job.steps))
+    return _names_channel(f"{title(job)} {job.uses}") or any(map(sends_message, job.steps))
 
 
 def only_informs(job: Job) -> bool:

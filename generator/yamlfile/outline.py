@@ -40,10 +40,10 @@ class OutlineLine:
     # The comments and blank lines that introduce it.
     lead: list[OutlineLine] = field(default_factory=list)
     children: list[OutlineLine] = field(default_factory=list)
+    is_trivia: bool = field(init=False)
 
-    @property
-    def is_trivia(self) -> bool:
-        return self.kind in ("blank", "comment")
+    def __post_init__(self) -> None:
+        self.is_trivia = self.kind in ("blank", "comment")
 
     @property
     def value(self) -> str:
@@ -124,16 +124,18 @@ class _Outliner:
         # The least column of the open block scalar's text, if one is open.
         self._script: int | None = None
         for index, line in enumerate(lines):
-            if not line.strip() or line.lstrip().startswith("#"):
-                kind = "comment" if line.strip() else "blank"
+            if (first := line.lstrip()[:1]) in ("", "#"):
+                kind = "comment" if first else "blank"
                 # Spaces count only past the script's own indentation.
                 in_script = (
                     self._script is not None and len(line[: indent_of(line) + 1]) > self._script
                 )
                 self._pending.append(OutlineLine(index, line, kind, in_script=in_script))
             else:
-                self._close_comments(indent_of(line))
-                self._add(index, line)
+                indent = indent_of(line)
+                if self._pending:
+                    self._close_comments(indent)
+                self._add(index, line, indent)
         self._close_comments(0)
         self.roots += self._pending
 
@@ -147,8 +149,7 @@ class _Outliner:
                 del self._pending[: at + 1]
                 return
 
-    def _add(self, index: int, text: str) -> None:
-        indent = indent_of(text)
+    def _add(self, index: int, text: str, indent: int) -> None:
         if self._scalar and indent > self._scalar[0]:
             depth = _depth(indent)
             parent = self._parent_at(depth)
@@ -168,8 +169,9 @@ class _Outliner:
             line = OutlineLine(index, text, kind, key, 0 if kind == "text" else found.end())
             column = len(found[1]) if found[2] else indent - (not dashed)
             # A bare line at the margin is `---`, or a directive, and opens nothing.
-            self._scalar = None if column < 0 or _NO_VALUE.fullmatch(line.value) else (column, key)
-            self._script = column + 1 if line.value[:1] in ("|", ">") else None
+            value = line.value
+            self._scalar = None if column < 0 or _NO_VALUE.fullmatch(value) else (column, key)
+            self._script = column + 1 if value[:1] in ("|", ">") else None
         line.lead, self._pending = self._pending, []
         for comment in line.lead:
             comment.parent = parent

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from generator.base.errors import WfgenError
 from generator.family.source_file import SourceFile
 from generator.family.tables.model import Derived, Row, Table, conditions_of
 from generator.family.tables.rows import read_rows
 from generator.template.data import DataList, DataMapping
-from generator.template.engine import Engine
+
+if TYPE_CHECKING:
+    from generator.template.engine import Engine
 
 # None for a `once` workflow, which has no variant to ask.
 Knobs = Mapping[str, Any] | None
