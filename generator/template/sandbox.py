@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
+from types import BuiltinMethodType
 from typing import Any, NoReturn
 
 from jinja2 import BaseLoader, StrictUndefined, Undefined, nodes
@@ -11,7 +12,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.exceptions import SecurityError
 from jinja2.filters import do_indent, do_trim
 from jinja2.lexer import Lexer
-from jinja2.runtime import Context
+from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment, modifies_known_mutable
 from jinja2.utils import missing
 
@@ -56,11 +57,24 @@ def refusing(error: WfgenError) -> Undefined:
     return StrictUndefined(exc=lambda _: error)  # type: ignore[arg-type]
 
 
+def _listed(template: nodes.Template) -> list[nodes.Node]:
+    """Every node, in the order of the source."""
+    found: list[nodes.Node] = []
+    pending: list[nodes.Node] = [template]
+    while pending:
+        found.append(node := pending.pop())
+        pending += reversed([*node.iter_child_nodes()])
+    return found
+
+
 class _TracingGenerator(CodeGenerator):
     environment: Sandbox
 
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        truth.guard(node)
+        all_nodes = _listed(node)
+        truth.guard(all_nodes)
+        # Jinja would walk the whole tree three more times, each time for one rare kind of node.
+        vars(node)["find_all"] = lambda kind: (each for each in all_nodes if isinstance(each, kind))
         super().visit_Template(node, frame)
 
     def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
@@ -151,6 +165,15 @@ class Sandbox(SandboxedEnvironment):
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
         return super().getattr(obj, attribute)
+
+    def call(self, context: Context, callee: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        """Jinja asks each callee what it wants passed. For most calls the type tells."""
+        if type(callee) not in (Macro, BuiltinMethodType):
+            return super().call(context, callee, *arguments, **keywords)
+        keywords.pop("_block_vars", None)
+        keywords.pop("_loop_vars", None)
+        first = (context.eval_ctx,) if type(callee) is Macro else ()
+        return callee(*first, *arguments, **keywords)
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         # The answer depends on the type and the name alone, and takes a dozen tests to find.

@@ -102,11 +102,13 @@ class TemplateLexer(Lexer):
                 yield position, kind, source[first:end]
 
     def located(self, source: str, name: str | None, filename: str | None) -> list[Token]:
+        """All tokens but the spaces inside tags."""
         tokens, at = [], 0
         for line, kind, text in super().tokeniter(source, name, filename):
             # `{%-` drops the space before it, so tokens do not always touch.
             at = source.index(text, at)
-            tokens.append(Token(at, line, kind, text))
+            if kind != "whitespace":
+                tokens.append(Token(at, line, kind, text))
             at += len(text)
         return tokens
 
@@ -145,13 +147,14 @@ def _tags(tokens: list[Token]) -> list[Tag]:
     tags, start, inside = [], 0, list[Token]()
     for token in tokens:
         name, _, edge = token.kind.partition("_")
+        if not edge:
+            inside += [] if name == "data" else [token]
+            continue
         end = token.start + len(token.text.rstrip())
         if name == "raw":
             tags.append(Tag("statement", token.start, end, [token]))
         elif edge == "begin":
             start, inside = token.start, []
-        elif edge == "end":
+        else:
             tags.append(Tag(_TAG_KINDS[name], start, end, inside))
-        elif token.kind not in ("data", "whitespace"):
-            inside.append(token)
     return tags

@@ -42,12 +42,9 @@ def install(environment: Environment) -> None:
     environment.tests[_GUARD] = lambda value: bool(tested(value))
 
 
-def guard(template: nodes.Template) -> None:
-    """Sends every value that the template tests for truth through `tested`."""
-    # Not `find_all`, which hands each node up through a generator for every level above it.
-    found: list[nodes.Node] = [template]
-    for node in found:
-        found += node.iter_child_nodes()
+def guard(all_nodes: list[nodes.Node]) -> None:
+    """Sends every value that a template tests for truth through `tested`."""
+    for node in all_nodes:
         if isinstance(node, nodes.If | nodes.CondExpr | nodes.For) and node.test:
             node.test = _guarded(node.test)
         elif isinstance(node, nodes.And | nodes.Or):

@@ -99,16 +99,10 @@ class Scope:
         kind = node.kind
         if kind == "literal":
             return node.value
-        if node.dotted and node.dotted in self.assumed:
-            return self.assumed[node.dotted]
-        if node.reference and node.reference[0] not in self.contexts and not self.assumed:
-            return _unknown_at(node.reference)
-        if kind == "context":
-            known = node.value in self.contexts
-            return self.contexts[node.value] if known else _unknown_at((node.value,))
+        if node.reference:
+            return self._referred(node)
         if kind == "index":
-            target, key = node.operands
-            return _index(self.evaluate(target), key.value if node.dotted else self.evaluate(key))
+            return _index(*map(self.evaluate, node.operands))
         if kind in ("&&", "||"):
             return self._chain(node, decisive=kind == "||")
         if kind == "call":
@@ -122,6 +116,18 @@ class Scope:
         if Unknown in map(type, values):
             return decided(_COMPARISONS[kind], *values)
         return _COMPARISONS[kind](*values)
+
+    def _referred(self, node: Expression) -> Any:
+        """The value of a plain `a.b.c`."""
+        if node.dotted in self.assumed:
+            return self.assumed[node.dotted]
+        context = node.reference[0]
+        if context not in self.contexts and not (self.assumed and node.operands):
+            return _unknown_at(node.reference)
+        if not node.operands:
+            return self.contexts[context]
+        target, key = node.operands
+        return _index(self._referred(target), key.value)
 
     def _chain(self, node: Expression, decisive: bool) -> Any:
         """`&&` and `||` give the first operand whose truth is `decisive`, else the last."""
@@ -142,7 +148,7 @@ class Scope:
             # None before the last was undecided.
             return value
         last_is_boolean = value.is_boolean if isinstance(value, Unknown) else type(value) is bool
-        all_boolean = last_is_boolean and all([each.is_boolean for each in undecided])
+        all_boolean = last_is_boolean and all(each.is_boolean for each in undecided)
         settled = decisive if truth is decisive else None
         if all_boolean and settled is not None:
             return settled
@@ -200,7 +206,8 @@ def condition_tree(condition: str) -> Expression:
         parts = expressions.parse_condition(condition)
     except expressions.UnknownFunctionError as error:
         # GitHub may have added it. No scope has such a context, so the condition is unknown.
-        return Expression("context", value=f"{error.name}(…)")
+        name = f"{error.name}(…)"
+        return Expression("context", value=name, reference=(name,))
     tree = parts[0]
     calls_status = any(isinstance(p, Expression) and p.calls(STATUS_FUNCTIONS) for p in parts)
     if len(parts) > 1 or not isinstance(tree, Expression):

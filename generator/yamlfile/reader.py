@@ -10,7 +10,7 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from _ruamel_yaml import CParser
 from ruamel.yaml import YAML, events
@@ -44,11 +44,12 @@ class Scalar(Node):
     __slots__ = ("style", "text")
 
     def __init__(self, event: Any) -> None:
-        # Most nodes are scalars, and `super()` is a good part of what one costs.
-        Node.__init__(self, event)
+        # Most nodes are scalars, and a call of `Node.__init__` would be much of what one costs.
+        mark = event.start_mark
+        self.line, self.start, self.end = mark.line + 1, mark.index, event.end_mark.index
         self.text: str = event.value
         self.style: str = event.style or ""
-        self.size += len(self.text) // 100
+        self.tag, self.size, self.anchored = event.tag, 1 + len(self.text) // 100, None
 
 
 class Items(Node):
@@ -112,7 +113,7 @@ def _fast_events(text: str) -> Iterator[Any]:
 
 def _compose(stream: Iterable[Any], file: str) -> Node | None:
     anchors: dict[str, Node] = {}
-    open_nodes: list[tuple[Items | Entries, str | None, list[Node]]] = []
+    open_nodes: list[tuple[Items | Entries, str | None, list[Node], int]] = []
     children: list[Node] = []
     total = 0
     for event in stream:
@@ -123,7 +124,7 @@ def _compose(stream: Iterable[Any], file: str) -> Node | None:
             total += node.size
         elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
             opened = Entries(event) if kind is events.MappingStartEvent else Items(event)
-            open_nodes.append((opened, event.anchor, children))
+            open_nodes.append((opened, event.anchor, children, total))
             children = []
             total += 1
             if len(open_nodes) > limits.YAML_DEPTH:
@@ -131,7 +132,8 @@ def _compose(stream: Iterable[Any], file: str) -> Node | None:
                 raise WfgenError(message, Location(file, opened.line), "Flatten it.")
             continue
         elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
-            node, anchor, siblings = open_nodes.pop()
+            node, anchor, siblings, total_before = open_nodes.pop()
+            node.size = total - total_before
             _close(node, children, event, file)
             children = siblings
         elif kind is events.AliasEvent:
@@ -158,20 +160,19 @@ def _compose(stream: Iterable[Any], file: str) -> Node | None:
 
 
 def _close(node: Items | Entries, children: list[Node], event: Any, file: str) -> None:
-    node.size += sum([child.size for child in children])
     # A block collection's end event stands after the comments that follow it.
     node.end = event.end_mark.index if node.flow else max(node.end, children[-1].end)
     if isinstance(node, Items):
         node.items = children
         return
-    for key, value in zip(children[::2], children[1::2], strict=True):
+    for key in children[::2]:
         if not isinstance(key, Scalar):
             raise WfgenError(
                 "a list or a mapping is used as a key",
                 Location(file, key.line),
                 "Quote the text. An expression is written `${{ }}`, and a knob `!{{ }}`.",
             )
-        node.pairs.append((key, value))
+    node.pairs = [*zip(cast("list[Scalar]", children[::2]), children[1::2], strict=True)]
 
 
 def _resolve(event: Any, anchors: dict[str, Node], file: str) -> Node:
