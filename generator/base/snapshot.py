@@ -157,9 +157,7 @@ class Revision(Snapshot):
             if not object_id:
                 return None
             if object_id not in self._blobs:
-                # Files are mostly read a folder at a time, and each call to git is slow.
-                folder = posixpath.dirname(target)
-                self.prefetch([target, *self.yaml_files(folder)])
+                self.prefetch([target, *self._read_along_with(target)])
             if mode != self._LINK_MODE:
                 return _within_size(self._blobs[object_id], path)
             link = os.fsdecode(self._blobs[object_id])
@@ -167,6 +165,12 @@ class Revision(Snapshot):
             if target.startswith(("/", "../")) or not Path(target).is_relative_to(within):
                 raise _escapes(path, within)
         return None
+
+    def _read_along_with(self, path: str) -> list[str]:
+        """Each call to git is slow. Workflows lead to actions; others are read folder by folder."""
+        if path.startswith(".github/"):
+            return [each for each in self.walk(".github") if each.endswith(YAML_SUFFIXES)]
+        return self.yaml_files(posixpath.dirname(path))
 
     def known_id(self, path: str) -> str | None:
         return self._entries[path][1]

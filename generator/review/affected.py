@@ -24,9 +24,10 @@ _PIECE = re.compile(r"[^\W\d_]+|\d+")
 def affected_workflows(review: Review) -> set[str]:
     """Rather one too many: that costs only time."""
     recalled = _called_otherwise(review)
-    found = {*_affected_by_other_files(review), *_with_altered_filters(review)}
+    altered = review.edited_workflows | _affected_by_other_files(review)
+    found = set(_with_altered_filters(review))
     for side in (review.base.workflows, review.head.workflows):
-        found.update(side.with_callers(review.edited_workflows), side.with_callees(recalled))
+        found.update(side.with_callers(altered), side.with_callees(recalled))
     # The variants' findings are folded into one, so they are found in all or in none.
     rendered = {*review.base.outputs, *review.head.outputs}
     return found | rendered if review.sources_changed or found & rendered else found

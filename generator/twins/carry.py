@@ -31,6 +31,8 @@ _NEEDLESS_WHEN_EMPTY = ("env", "with", "needs", "outputs")
 # So many lines on each side are searched for one like ours, to keep long scripts cheap.
 _NEARBY = 50
 
+_RoleAndText = tuple[tuple[str, ...], str, str]
+
 
 def carry(file: EditedFile, twin: EditedFile, is_term: IsTerm | None = None) -> list[Outcome]:
     """One for each edit of `file`. The twin's own edits are kept."""
@@ -221,8 +223,9 @@ class _Carrier:
     def _same_line_elsewhere(self) -> Iterator[tuple[Edit, int, str]]:
         """A line that we changed wherever it stood, as in a bump, changes in all the twin."""
         old, new = self.file.old, self.file.new
-        remaining = {_role_and_text(node) for node in new.nodes}
-        changes: dict[object, dict[str, tuple[Edit, OutlineLine]]] = defaultdict(dict)
+        edited = {_bare(old.lines[index]) for edit in self.file.edits for index in edit.old}
+        remaining = {_role_and_text(node) for node in new.nodes if _bare(node.text) in edited}
+        changes: dict[_RoleAndText, dict[str, tuple[Edit, OutlineLine]]] = defaultdict(dict)
         for edit in self.file.edits:
             for node in (old.nodes[index] for index in edit.old if index in self.file.became):
                 if node.is_trivia or node.key == "name" or _role_and_text(node) in remaining:
@@ -231,7 +234,8 @@ class _Carrier:
                 for text in (node.text, self.pair.terms.words(node.text)):
                     changes[_role_and_text(node, text)].setdefault(result, (edit, node))
         taken = set(self.now.values())
-        for theirs in self.twin.new.nodes if changes else []:
+        texts = {text for _, _, text in changes}
+        for theirs in (node for node in self.twin.new.nodes if _bare(node.text) in texts):
             options = changes.get(_role_and_text(theirs), {})
             if len(options) == 1 and theirs.index not in taken and theirs.index in self.twin.was:
                 ((edit, node),) = options.values()
@@ -246,7 +250,7 @@ class _Carrier:
                     )
 
 
-def _role_and_text(node: OutlineLine, text: str = "") -> object:
+def _role_and_text(node: OutlineLine, text: str = "") -> _RoleAndText:
     """The same in any job and any step."""
     path = node.path[2:] if node.path[:1] == ("jobs",) else node.path
     return tuple(key for key in path if key != node.key), node.key, _bare(text or node.text)

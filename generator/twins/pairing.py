@@ -11,7 +11,7 @@ from functools import cache, cached_property, lru_cache, partial
 
 from generator.base import alignment
 from generator.base.alignment import Pairs, overlap, text_likeness
-from generator.yamlfile.outline import OutlineLine, outline
+from generator.yamlfile.outline import OutlineLine, outline_and_lines
 
 # The share of words and lines under which two steps are two things that happen to be alike.
 _ALIKE = 0.5
@@ -26,8 +26,7 @@ class OutlinedText:
 
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        self.roots = outline(lines)
-        self.nodes = sorted((n for root in self.roots for n in root.walk()), key=lambda n: n.index)
+        self.roots, self.nodes = outline_and_lines(lines)
         self._members: dict[OutlineLine | None, list[OutlineLine]] = {}
 
     @cached_property

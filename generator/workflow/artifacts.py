@@ -69,13 +69,7 @@ class Transfer(NamedTuple):
 
     def matches(self, other: Transfer) -> bool:
         """Whether their names can be the same."""
-        one, two = self.name, other.name
-        if "*" not in one + two:
-            return one == two
-        if "*" not in one or "*" not in two:
-            return fnmatchcase(one, two) or fnmatchcase(two, one)
-        starts, ends = (sorted((g.split("*")[i] for g in (one, two)), key=len) for i in (0, -1))
-        return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+        return _may_be_equal(self.name, other.name)
 
     def parting(self, other: Transfer) -> tuple[Place, Place] | None:
         """The first jobs in which their ways differ. Both are in one workflow."""
@@ -98,9 +92,9 @@ class Artifacts:
         self._steps = cache(lambda owner: list(filter(self._may_transfer, owner.steps)))
 
     def runs(self, paths: Iterable[str], word: str) -> Iterator[list[Transfer]]:
-        """Each run that one of these workflows is part of, and whose text has the word."""
+        """The run of each of these workflows that starts one, and whose text has the word."""
         workflows = self._workflows
-        for path in workflows.with_callers(paths):
+        for path in paths:
             root = workflows.get(path)
             if not root or (set(root.events) == {"workflow_call"} and workflows.callers_of(path)):
                 continue
@@ -132,7 +126,7 @@ class Artifacts:
             callers = tuple(place.job for place in way.places)
             callee = budget.callee(self._workflows, job, callers, len(rows))
             # Two rows show all that more could, if the steps do not tell them apart.
-            if steps and not _PER_ROW.search(repr([step.data for step in steps])):
+            if rows[2:] and steps and not _PER_ROW.search(repr([step.data for step in steps])):
                 rows = rows[:2]
             for number, row in enumerate(rows):
                 here = entered._replace(places=(*way.places, Place(workflow, job, number)))
@@ -179,6 +173,16 @@ class Artifacts:
                 yield _named(here, UPLOAD, given.get("name") or _DEFAULT_NAMES[step.action], scope)
             elif "download" not in step.action:
                 yield here
+
+
+@lru_cache(maxsize=8192)
+def _may_be_equal(one: str, two: str) -> bool:
+    if "*" not in one + two:
+        return one == two
+    if "*" not in one or "*" not in two:
+        return fnmatchcase(one, two) or fnmatchcase(two, one)
+    starts, ends = (sorted((g.split("*")[i] for g in (one, two)), key=len) for i in (0, -1))
+    return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
 
 
 def _is_about_artifacts(step: Step) -> bool:

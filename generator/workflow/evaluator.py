@@ -32,7 +32,8 @@ class _Filtered(list[Any]):
     """The result of `.*`. Later accessors apply to each of its items."""
 
 
-@dataclass(frozen=True)
+# Never changed, but `frozen` would triple the cost of making one, which each matrix row does.
+@dataclass(slots=True)
 class Scope:
     """A context that is not given is unknown."""
 
@@ -122,12 +123,11 @@ class Scope:
         if node.dotted in self.assumed:
             return self.assumed[node.dotted]
         context = node.reference[0]
-        if context not in self.contexts and not (self.assumed and node.operands):
-            return _unknown_at(node.reference)
-        if not node.operands:
-            return self.contexts[context]
-        target, key = node.operands
-        return _index(self._referred(target), key.value)
+        is_given = context in self.contexts
+        if node.operands and (is_given or self.assumed):
+            target, key = node.operands
+            return _index(self._referred(target), key.value)
+        return self.contexts[context] if is_given else _unknown_at(node.reference)
 
     def _chain(self, node: Expression, decisive: bool) -> Any:
         """`&&` and `||` give the first operand whose truth is `decisive`, else the last."""
@@ -144,8 +144,8 @@ class Scope:
                 break
             if truth is None:
                 undecided.append(value)
-        if len(undecided) == (truth is None):
-            # None before the last was undecided.
+        is_only_last_undecided = truth is None and len(undecided) == 1
+        if not undecided or is_only_last_undecided:
             return value
         last_is_boolean = value.is_boolean if isinstance(value, Unknown) else type(value) is bool
         all_boolean = last_is_boolean and all(each.is_boolean for each in undecided)

@@ -63,7 +63,10 @@ class OutlineLine:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return words_of(self.text).union(*(child.words for child in self.children))
+        block = [self]
+        for line in block:
+            block += line.children
+        return frozenset[str]().union(*[words_of(line.text) for line in block])
 
     @property
     def title(self) -> str:
@@ -89,6 +92,12 @@ class OutlineLine:
 
 def outline(lines: list[str]) -> list[OutlineLine]:
     return _Outliner(lines).roots
+
+
+def outline_and_lines(lines: list[str]) -> tuple[list[OutlineLine], list[OutlineLine]]:
+    """The outline, and each of its lines in the file's order."""
+    outliner = _Outliner(lines)
+    return outliner.roots, outliner.lines
 
 
 def clipped(lines: list[OutlineLine], indexes: range) -> list[OutlineLine]:
@@ -117,6 +126,7 @@ class _Outliner:
 
     def __init__(self, lines: list[str]) -> None:
         self.roots: list[OutlineLine] = []
+        self.lines: list[OutlineLine] = []
         self._open: list[tuple[int, OutlineLine]] = []
         self._pending: list[OutlineLine] = []
         # The column and the key of the scalar that may continue on the next line.
@@ -131,6 +141,7 @@ class _Outliner:
                     self._script is not None and len(line[: indent_of(line) + 1]) > self._script
                 )
                 self._pending.append(OutlineLine(index, line, kind, in_script=in_script))
+                self.lines.append(self._pending[-1])
             else:
                 indent = indent_of(line)
                 if self._pending:
@@ -177,6 +188,7 @@ class _Outliner:
             comment.parent = parent
         self._attach(line, parent)
         self._open.append((depth, line))
+        self.lines.append(line)
 
     def _parent_at(self, depth: int) -> OutlineLine | None:
         while self._open and (self._open[-1][0] >= depth or len(self._open) > self._DEEPEST):

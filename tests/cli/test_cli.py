@@ -28,12 +28,20 @@ def test_completion_offers_the_variants(small):
     assert done.stdout.split() == [b"plain,new"]
 
 
+def imports_of(repo, *arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "generator", *arguments]
+    return subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True).stderr
+
+
 def test_a_passing_check_imports_nothing_heavy(small):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "generator", "check"],
-        cwd=small.root,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0 and "jinja2" in done.stderr
-    assert not any(name in done.stderr for name in ("deepdiff", "tree_sitter"))
+    imported = imports_of(small, "check")
+    assert "jinja2" in imported
+    assert not any(name in imported for name in ("deepdiff", "tree_sitter"))
+
+
+@pytest.mark.parametrize("command", ["report --base HEAD", "port --check", "lint"])
+def test_a_repository_with_no_family_needs_no_jinja(repo, command):
+    repo.workflow("ci.yml", "on: push\njobs: {a: {runs-on: x, steps: [run: make]}}\n")
+    repo.commit()
+    imported = imports_of(repo, *command.split())
+    assert "click" in imported and "jinja2" not in imported

@@ -51,8 +51,7 @@ def check(repository: Repository) -> Iterator[Finding]:
     linted = set(repository.linted_paths)
     for workflow in repository.workflows:
         # Simulating a run is the cost, and tells nothing unless a part of it takes a group.
-        inner = list(_with_inner_groups(repository.workflows, workflow))
-        nested = inner and not linted.isdisjoint([workflow.path, *inner])
+        nested = workflow.path in linted and _has_inner_group(repository.workflows, workflow)
         if not (nested or "concurrency" in workflow.data):
             continue
         for event in (event for event in workflow.events if event != "workflow_call"):
@@ -67,19 +66,20 @@ def check(repository: Repository) -> Iterator[Finding]:
         yield from _between_workflows(sharing)
 
 
-def _with_inner_groups(workflows: Workflows, top: Workflow) -> Iterator[str]:
-    """The paths of the run's workflows in which a job, or a whole callee, takes a group."""
+def _has_inner_group(workflows: Workflows, top: Workflow) -> bool:
+    """Whether a job of the run, or a whole callee, takes a group."""
     for each in filter(None, map(workflows.get, workflows.with_callees([top.path]))):
         owners = [job.data for job in each.jobs.values()] + ([] if each is top else [each.data])
         if any("concurrency" in owner for owner in owners):
-            yield each.path
+            return True
+    return False
 
 
 def _leads_to_group(workflows: Workflows, job: Job) -> bool:
     callee = workflows.get(job.callee)
     if "concurrency" in job.data or not callee:
         return "concurrency" in job.data
-    return "concurrency" in callee.data or any(_with_inner_groups(workflows, callee))
+    return "concurrency" in callee.data or _has_inner_group(workflows, callee)
 
 
 def _situation(workflow: Workflow, event: str) -> Situation:

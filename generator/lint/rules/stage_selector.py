@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from generator.base.alignment import text_likeness
 from generator.base.errors import nearest
@@ -142,6 +143,7 @@ def _called_ids(repository: Repository, job: Job) -> set[str]:
     return {job_id.lower() for job_id in callee.jobs}.union(*tests)
 
 
+@lru_cache(maxsize=4096)
 def _tested(text: str, name: str, condition: bool = True) -> set[str]:
     """The values that the text compares the input with."""
     trees = expressions_in(text, condition) if name.lower() in text.lower() else []
