@@ -119,6 +119,17 @@ class WorkTree(Snapshot):
         self.off_disk.prefetch(paths)
 
 
+class UnchangingWorkTree(WorkTree):
+    """For a command that writes no workflow, and whose parts each look at all of them."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._read_once = cache(super().read)
+
+    def read(self, path: str, within: str = "") -> bytes | None:
+        return (self._read_once if path.startswith(WORKFLOWS) else super().read)(path, within)
+
+
 class Revision(Snapshot):
     _LINK_MODE = "120000"
     _MOST_LINKS = 8

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from generator.base.snapshot import UnchangingWorkTree
 from generator.cli import console
 from generator.cli.common import format_option, work_tree
 from generator.output import markdown, terminal, upload
@@ -33,7 +34,7 @@ def command(base: str | None, is_whole: bool, output_format: str, save: Path | N
     Compares the working tree with its merge base with REV, for generated and hand-written
     workflows alike.
     """
-    tree = work_tree()
+    tree = UnchangingWorkTree(work_tree().root)
     reader = Reader(console.with_progress)
     report = Report(Review(merge_base(tree.root, base), tree, reader, is_whole))
     if save:

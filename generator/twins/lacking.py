@@ -151,6 +151,5 @@ def _gist(file: EditedFile, edit: Edit, own_words: set[str]) -> _Gist:
 
 
 def _words(copy: Copy) -> set[str]:
-    # Most lines come many times, and so do the parts between their spaces.
-    parts = set(" ".join({copy.path, *copy.old}).lower().split())
-    return set(_WORD.findall(" ".join(parts)))
+    # Most lines come many times.
+    return set(_WORD.findall("\n".join({copy.path, *copy.old}).lower()))
