@@ -93,7 +93,8 @@ def _substitutions(
     telling = [
         (old, new, count)
         for (old, new), count in made.most_common()
-        if (old in name and new in twin_name) or (count > 1 and not _SMALL_NUMBER.fullmatch(old))
+        if (_is_in(old, name) and _is_in(new, twin_name))
+        or (count > 1 and not _SMALL_NUMBER.fullmatch(old))
     ]
     for old, new, count in telling[:_MOST_CANDIDATES]:
         if old not in found and re.search(r"\w", old):
@@ -106,6 +107,12 @@ def _substitutions(
             found |= {old: new} if 2 * count > sum(places) and count > kept else {}
     cased = {case(o): case(n) for o, n in found.items() if n.isalnum() for case in _CASES}
     return cased | found
+
+
+def _is_in(word: str, name: str) -> bool:
+    """Also by its version alone: `py311` and `3.11` are words of python311.yml."""
+    version = re.sub(r"[^0-9]", "", word)
+    return word in name or (len(version) > 1 and version in re.findall("[0-9]+", name))
 
 
 def _exceptions(words: dict[str, str], lines: list[tuple[str, str]]) -> dict[str, str]:

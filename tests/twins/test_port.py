@@ -248,3 +248,14 @@ def test_no_other_byte_of_the_copy_changes(three, seed):
     written = iter(result.removeprefix(mark).splitlines(keepends=True))
     untouched = [line for line in lines[:-1] if line.rstrip() in wanted.splitlines()]
     assert all(line in written for line in untouched)
+
+
+def test_a_word_with_the_version_of_the_files_name_is_a_term_though_it_stands_once(repo):
+    steps = "      - uses: actions/checkout@v6\n      - run: pip install tox\n"
+    start = f"on: push\njobs:\n  build:\n    runs-on: x\n    steps:\n{steps}"
+    for version in (311, 312):
+        repo.workflow(f"python{version}.yml", f"{start}      - run: tox -e py{version}-linux\n")
+    repo.commit()
+    repo.append(f"{FLOWS}/python311.yml", "      - run: ruff check --target-version py311\n")
+    repo.run("port")
+    assert repo.read(f"{FLOWS}/python312.yml").endswith("--target-version py312\n")
