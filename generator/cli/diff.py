@@ -1,11 +1,14 @@
 from __future__ import annotations
 
+import os
 import sys
+from pathlib import Path
+from typing import Any
 
 import click
 
 from generator.base.errors import Location, WfgenError
-from generator.base.snapshot import read_file
+from generator.base.snapshot import WORKFLOWS, read_file
 from generator.base.text import decode
 from generator.cli import console
 from generator.cli.common import format_option, show_document, work_tree
@@ -14,7 +17,17 @@ from generator.compare.substitutions import compare
 from generator.family.allowed import Allowed
 from generator.workflow.model import Workflow
 
-_FILE = click.Path(exists=True, dir_okay=False)
+
+class _File(click.Path):
+    """Any file, or a workflow by its bare name, as the other commands take it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not Path(value).exists() and (found := work_tree().root / WORKFLOWS / value).is_file():
+            value = os.path.relpath(found)
+        return super().convert(value, param, ctx)
+
+
+_FILE = _File(exists=True, dir_okay=False)
 
 
 @click.command("diff")

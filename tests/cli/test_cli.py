@@ -45,3 +45,8 @@ def test_a_repository_with_no_family_needs_no_jinja(repo, command):
     repo.commit()
     imported = imports_of(repo, *command.split())
     assert "click" in imported and "jinja2" not in imported
+
+
+def test_diff_takes_a_workflow_by_its_name(small):
+    assert "test → test-new" in small.out("diff", "ci.yml", "ci-new.yml", code=1)
+    assert "does not exist" in small.error("diff", "ci.yml", "none.yml")
