@@ -142,10 +142,10 @@ def _conflict_markers(file: _File) -> Doubt | None:
     sides = file.baseline.history.drifted_sides(file.path) if file.descent.bases else []
     remedy = "Resolve the conflict in the sources, and run `wfgen render`."
     if sides:
-        keep = "here too" if sides[1:] else f"here with `git checkout {sides[0]} FILE`"
+        keep = "Merge both by hand" if sides[1:] else f"Run `git checkout {sides[0]} FILE`"
         remedy = (
-            "It has an edit that was never absorbed. "
-            f"Resolve any conflict in the sources, and {keep}. Then run `wfgen absorb`."
+            f"{'Each' if sides[1:] else 'One'} side has an edit that was never absorbed. {keep}, "
+            "resolve any conflict in the sources, and run `wfgen absorb`."
         )
     return Doubt("the file has merge-conflict markers", remedy)
 

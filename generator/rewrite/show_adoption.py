@@ -141,11 +141,16 @@ def _verbatim(line: str) -> Block:
 
 
 def _next_steps(adoption: Adoption, family: Family) -> Iterator[Block]:
-    steps = [
-        "Read the template. Knobs' names are guesses: change one with `wfgen rename OLD NEW`.",
-        f"Replace each TODO in {family.file.path} with the reason, or end the difference with "
-        "`wfgen converge KNOB --to VARIANT`. `wfgen delta` shows what each knob does.",
-    ]
-    last = "Commit the sources with the workflows, and run `wfgen check` in CI."
+    steps = []
+    if any(path.startswith(family.layout.templates) for path in adoption.plan.source_edits):
+        steps.append(
+            "Read the template. Knobs' names are guesses: change one with `wfgen rename OLD NEW`."
+        )
+    if adoption.unexplained:
+        steps.append(
+            f"Replace each TODO in {family.file.path} with the reason, or end the difference with "
+            "`wfgen converge KNOB --to VARIANT`. `wfgen delta` shows what each knob does."
+        )
+    steps.append("Commit the sources with the workflows, and run `wfgen check` in CI.")
     yield Paragraph([Strong("Next steps:")])
-    yield Bullets([[step] for step in (*steps[: 1 + bool(adoption.unexplained)], last)])
+    yield Bullets([[step] for step in steps])

@@ -267,7 +267,7 @@ def test_the_advice_on_a_conflict_keeps_a_bump_that_was_never_absorbed(ci, branc
     ci.commit()
     ci.git("checkout", "-q", branch)
     ci.git(*command, check=False)
-    assert f"`git checkout {side} FILE`. Then run `wfgen absorb`." in ci.out("check", code=1)
+    assert f"`git checkout {side} FILE`, resolve any conflict" in ci.out("check", code=1)
     ci.git("checkout", side, OLD, NEW)
     ci.run("absorb")
     assert "checkout@v5\n      - name: Tox" in ci.read(TEMPLATE)

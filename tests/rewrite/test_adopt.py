@@ -164,7 +164,7 @@ def test_bad_input_is_refused(pair, files, message):
 def test_a_copy_of_a_rendered_file_becomes_a_variant(small):
     text = small.read(f"{FLOWS}/ci-new.yml").replace("-new", "-next").replace("3.10", "3.14")
     small.workflow("ci-next.yml", text)
-    small.run("adopt", "--family", "f", "ci-next.yml")
+    assert "Read the template" not in small.out("adopt", "--family", "f", "ci-next.yml")
     overlay = small.read("matrices/f/overlays/next.yml")
     assert "suffix: -next" in overlay and "3.14" in overlay
     assert small.read(f"{FLOWS}/ci-next.yml") == text.replace("new.yml", "next.yml")

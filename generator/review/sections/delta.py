@@ -133,8 +133,8 @@ def _remarks(review: Review, pairs: list[Pair]) -> Iterator[Block]:
 
 
 def _file(pair: Pair) -> Code:
-    """Two variants are a pair once for each of the family's workflows."""
-    return Code(posixpath.basename(pair.workflow))
+    """Two variants are a pair once for each of the family's templates."""
+    return Code(posixpath.basename(pair.template))
 
 
 def _shift_blocks(shift: Shift, is_whole: bool) -> Iterator[Block]:
