@@ -150,7 +150,8 @@ def test_one_effect_in_many_scenarios_is_one_line(amd):
     amd.append("matrices/amd/overlays/rocm700.yml", "deepseek_v4: true\n")
     amd.run("render")
     said = report(amd)
-    assert said.partition("What will run")[2].count("in pr-test-amd.yml") == 1
+    runs = said.partition("What will run")[2].partition("The intentional delta")[0]
+    assert runs.count("in pr-test-amd.yml") == 1
 
 
 def test_a_bumped_action_is_not_simulated(repo, monkeypatch):
