@@ -1,7 +1,8 @@
-"""Bad input, described so that its author can mend it."""
+"""Bad input, described so that its author can mend it, and the phrases that messages share."""
 
 from __future__ import annotations
 
+import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -47,6 +48,11 @@ class WfgenError(Exception):
     def of(cls, problems: list[Problem]) -> WfgenError:
         return cls(*problems[0], more=problems[1:])
 
+    def with_note(self, note: str, first: bool = False) -> WfgenError:
+        """The first problem alone, with a note on where it arose."""
+        message, location, remedy, notes = self.problem
+        return WfgenError(message, location, remedy, [note, *notes] if first else [*notes, note])
+
 
 class WfgenWarning(UserWarning):
     """A failure that a command can work around, at a cost that its user should know of."""
@@ -54,6 +60,11 @@ class WfgenWarning(UserWarning):
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         super().__init__(str(problem))
+
+
+def warn(problem: Problem) -> None:
+    """The command shows it once, and goes on."""
+    warnings.warn(WfgenWarning(problem), stacklevel=1)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from generator.base.errors import WfgenError, WfgenWarning
+from generator.base.errors import WfgenError, warn
 
 DEEPEN = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
 _REPAIR = "If the clone is damaged or partial, see `git fsck`, fetch, or clone it again."
@@ -62,7 +61,7 @@ def optional(consequence: str) -> Iterator[None]:
     try:
         yield
     except GitError as error:
-        warnings.warn(WfgenWarning(error.problem._replace(notes=(consequence,))), stacklevel=1)
+        warn(error.problem._replace(notes=(consequence,)))
 
 
 def ask(root: Path, *arguments: str) -> str | None:

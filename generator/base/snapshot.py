@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import posixpath
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
 from generator.base import git, limits
-from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
+from generator.base.errors import Location, Problem, WfgenError, warn
 from generator.base.file_names import is_in_git_folder
 from generator.base.text import decode, decode_loosely
 
@@ -263,7 +262,7 @@ def read_file(file: str, shown_as: str) -> bytes:
 def _warn_skipped(error: OSError) -> None:
     if not isinstance(error, FileNotFoundError | NotADirectoryError):
         problem = Problem(f"{error.strerror}, so it is skipped", Location(str(error.filename)))
-        warnings.warn(WfgenWarning(problem), stacklevel=1)
+        warn(problem)
 
 
 def _within_size(data: bytes, path: str) -> bytes:

@@ -1,1 +1,1 @@
-"""From sources to text: configuration, Jinja, the source map, and what is on disk."""
+"""From sources to text: the spec, tables, rendering, and what is on disk."""

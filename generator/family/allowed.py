@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable
 from functools import cached_property
 
-from generator.base.errors import Problem, WfgenError, WfgenWarning
+from generator.base.errors import Problem, WfgenError, warn
 from generator.base.snapshot import Snapshot
 from generator.family.settings import load_settings, settings_path
 from generator.workflow.model import Workflow
@@ -26,7 +25,7 @@ class Allowed:
         try:
             return load_settings(self._snapshot).allow
         except WfgenError as error:
-            warnings.warn(WfgenWarning(error.problem), stacklevel=1)
+            warn(error.problem)
             return []
 
     def unknown_in(self, workflow: Workflow) -> list[UnknownName]:
@@ -51,7 +50,7 @@ class Allowed:
             for unknown in self.unknown_in(workflow):
                 first.setdefault(unknown.message, self.problem(workflow, unknown))
         for problem in first.values():
-            warnings.warn(WfgenWarning(problem), stacklevel=1)
+            warn(problem)
 
     def refuse_typos(self, workflow: Workflow) -> None:
         """For a command that is about to take the file into the sources."""

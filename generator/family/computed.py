@@ -23,6 +23,7 @@ from generator.yamlfile.reader import KeyPath
 if TYPE_CHECKING:
     from generator.template.engine import Engine
 
+# As `OPENER` in template/syntax.py, which would import Jinja.
 _TAG = re.compile(r"!\{[{#]|\{%")
 
 
@@ -74,10 +75,7 @@ def with_results(variant: Variant, engine: Engine) -> Variant:
             )
             settings[knob] = settings[knob]._replace(value=values[knob])
     except WfgenError as error:
-        message, location, remedy, notes = error.problem
-        raise WfgenError(
-            message, location, remedy, [f"in variant {variant.name}", *notes]
-        ) from None
+        raise error.with_note(f"in variant {variant.name}", first=True) from None
     return variant._replace(settings=settings)
 
 

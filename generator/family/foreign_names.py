@@ -99,8 +99,7 @@ class _Search:
             for name in names
             for piece in line
             if not piece.knob and name in self.names_in(piece.text)
-            if (site := piece.value_site or piece.site)
-            and (piece.value_site or site.offset is not None)
+            if (site := piece.value_site or piece.site) and (piece.value_site or piece.is_literal)
         }
 
 

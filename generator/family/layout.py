@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
-import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.base.errors import Location, WfgenError, WfgenWarning
+from generator.base.errors import Location, Problem, warn
 from generator.base.snapshot import YAML_SUFFIXES, Snapshot, WorkTree
 
 # Dot files, READMEs, and what editors and merges leave behind.
@@ -83,10 +82,7 @@ def warn_of_skipped_files(snapshot: Snapshot, layout: Layout) -> None:
                 "A family's folder holds family.yml, DATA.yml and overlays/VARIANT.yml. "
                 "Rename the file, or start its name with a dot to set it aside."
             )
-            skipped = WfgenError(
-                "this looks like a source, but is not read", Location(path), remedy
-            )
-            warnings.warn(WfgenWarning(skipped.problem), stacklevel=1)
+            warn(Problem("this looks like a source, but is not read", Location(path), remedy))
 
 
 def find_root(start: Path) -> Path:

@@ -23,21 +23,8 @@ UNSET = "unset"
 # Templates use these for something else.
 RESERVED_NAMES = frozenset(
     {"role", "data", "output", "variants", "gate", "loop", "self", "fail", "range", "namespace"}
-    | {
-        "true",
-        "false",
-        "none",
-        "True",
-        "False",
-        "None",
-        "and",
-        "or",
-        "not",
-        "in",
-        "is",
-        "if",
-        "else",
-    }
+    | {"true", "false", "none", "True", "False", "None"}
+    | {"and", "or", "not", "in", "is", "if", "else"}
 )
 
 

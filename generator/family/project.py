@@ -106,10 +106,7 @@ class Project:
         except WfgenError as error:
             if variant is None:
                 raise
-            message, location, remedy, notes = error.problem
-            raise WfgenError(
-                message, location, remedy, [f"in variant {variant.name}", *notes]
-            ) from None
+            raise error.with_note(f"in variant {variant.name}", first=True) from None
 
     def _render(self, family: Family, entry: Entry, variant: Variant | None) -> Output:
         def place(key: str) -> Location:

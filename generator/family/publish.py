@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.base import git
-from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
+from generator.base.errors import Location, Problem, WfgenError, warn
 from generator.base.snapshot import WORKFLOWS, Edited
 from generator.base.text import decode_loosely
 from generator.base.writing.journal import write_journaled
@@ -38,7 +37,7 @@ class Plan(NamedTuple):
 def plan(project: Project, force: bool = False, spared: Collection[str] = ()) -> Plan:
     """For a project read from an `Edited` snapshot, the plan includes those edits."""
     for problem in verify(project, to_write=True):
-        warnings.warn(WfgenWarning(problem), stacklevel=1)
+        warn(problem)
     snapshot = project.snapshot
     drifts = [drift for drift in find_drift(project) if drift.path not in spared]
     planned = Plan(project, drifts, snapshot.edits if isinstance(snapshot, Edited) else {}, spared)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from generator.base.errors import Problem, WfgenError, WfgenWarning, suggest
+from generator.base.errors import Problem, WfgenError, suggest, warn
 from generator.base.text import shortened
 from generator.family.model import Family, Variant
 from generator.yamlfile.inline import to_yaml
@@ -22,7 +21,7 @@ def check_unique(family: Family, rules: list[dict[str, Any]], show_warnings: boo
             if not rule["warn"]:
                 errors.append(problem)
             elif show_warnings:
-                warnings.warn(WfgenWarning(problem), stacklevel=1)
+                warn(problem)
     if errors:
         raise WfgenError.of(errors)
 

@@ -104,8 +104,10 @@ def _comments(workflow: Workflow) -> Iterator[_Exception]:
 def _reach(block: OutlineLine) -> range:
     """The lines of the step, else the job, else the top-level key, that the block is part of."""
     owner = block.enclosing("step") or block.enclosing("job")
-    while owner is None:
-        owner, block = (None, block.parent) if block.parent else (block, block)
+    if owner is None:
+        owner = block
+        while owner.parent:
+            owner = owner.parent
     indexes = [each.index for each in owner.walk()]
     return range(indexes[0] + 1, indexes[-1] + 2)
 

@@ -114,7 +114,7 @@ def patterns_of(workflow: Workflow, workflows: Workflows) -> Iterator[Pattern]:
     if ACTION not in workflow.text.lower():
         return
     # What nobody here calls is for other repositories.
-    if set(workflow.events) == {"workflow_call"} and not workflows.callers_of(workflow.path):
+    if workflow.is_only_called and not workflows.callers_of(workflow.path):
         return
     for job in workflow.jobs.values():
         for step in job.steps:

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 
 from generator.review.sides import Review
 from generator.workflow.aggregates import aggregate_jobs
-from generator.workflow.evaluator import Scope, condition_tree
-from generator.workflow.expressions import ExpressionError
+from generator.workflow.evaluator import Scope
 from generator.workflow.instances import base_name, named_instances
 from generator.workflow.model import Job, Workflow
 from generator.workflow.repository import Workflows
@@ -58,25 +57,12 @@ def pull_request_scope(workflow: Workflow) -> Scope:
 
 def may_run(owner: Mapping[str, Any], scope: Scope) -> bool:
     condition = to_text(owner.get("if"))
-    try:
-        return not condition or scope.truth(condition_tree(condition)) is not False
-    except ExpressionError:
-        return True
+    return not condition or scope.truth_of_if(condition) is not False
 
 
 def affected_paths(review: Review) -> set[str]:
     changed = [each.path for file in review.files for each in (file.old, file.new) if each]
-    return with_callers(review.head.workflows, changed)
-
-
-def with_callers(workflows: Workflows, called: list[str]) -> set[str]:
-    """These workflows and those that call them, however indirectly."""
-    paths, waiting = set(called), list(called)
-    for path in waiting:
-        callers = {caller.path for caller, _ in workflows.callers_of(path)} - paths
-        paths |= callers
-        waiting += callers
-    return paths
+    return set(review.head.workflows.with_callers(changed))
 
 
 @lru_cache(maxsize=1)
@@ -129,7 +115,7 @@ def _reporters(
         None, (workflows.get(path) for path in workflows.paths if path in paths)
     ):
         # A workflow that is only ever called reports under its callers' names.
-        if set(workflow.events) == {"workflow_call"}:
+        if workflow.is_only_called:
             continue
         scope, on_pull_requests = pull_request_scope(workflow), runs_on_pull_requests(workflow)
         for job in filter(is_wanted, workflow.jobs.values()):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cache, partial
 from typing import NamedTuple
 
-from generator.base.errors import WfgenError, WfgenWarning
+from generator.base.errors import WfgenError, warn
 from generator.base.git import GitError
 from generator.base.text import split_lines
 from generator.lint.finding import ERROR, Finding, Repository
@@ -88,8 +87,6 @@ def new_since(
         raise
     except WfgenError as error:
         message = f"every finding counts as new, since at the base {error.problem.message}"
-        warnings.warn(
-            WfgenWarning(error.problem._replace(message=message, remedy="")), stacklevel=1
-        )
+        warn(error.problem._replace(message=message, remedy=""))
         return findings
     return compare_findings(review, before, findings).added

@@ -92,8 +92,7 @@ def _of_steps(
         yield from _of_step(step, inner)
         if (action := actions.of(step)) and action not in seen:
             seen.add(action)
-            declared = as_mapping(action.data.get("inputs"))
-            given = {name: dig(spec, "default") for name, spec in declared.items()} | step.inputs
+            given = action.defaults | step.inputs
             inputs = {name: _text(value, inner) for name, value in given.items()}
             yield from _named(inputs, inner)
             yield from _of_steps(action.steps, inner.having(inputs=inputs), actions, seen)

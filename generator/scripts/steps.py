@@ -22,7 +22,7 @@ from generator.workflow.expressions import WRAPPED, expressions_in
 from generator.workflow.instances import MAX_CALL_DEPTH, instances
 from generator.workflow.model import Job, Step, Workflow, as_mapping, dig, strings_in
 from generator.workflow.repository import Workflows
-from generator.workflow.unknown import PartlyKnown, Unknown
+from generator.workflow.unknown import PartlyKnown, Unknown, as_texts
 from generator.yamlfile.reader import Scalar, locate
 from generator.yamlfile.scalars import to_text
 
@@ -251,14 +251,8 @@ def _machine(labels: str) -> tuple[str | None, dict[str, PartlyKnown]]:
 
 def _action_scope(action: Action, user: StepRun) -> Scope:
     paths = {"workspace": WORKSPACE, "action_path": posixpath.join(WORKSPACE, action.folder)}
-    specs = as_mapping(action.data.get("inputs"))
-    given = {name.lower(): dig(spec, "default") for name, spec in specs.items()}
-    given |= {name.lower(): value for name, value in user.step.inputs.items()}
-    # An action's inputs are all text: `false` arrives as 'false'.
-    inputs = {
-        name: value if isinstance(value, Unknown) else to_text(value)
-        for name, value in user.scope.resolve(given).items()
-    }
+    pairs = (*action.defaults.items(), *user.step.inputs.items())
+    inputs = as_texts(user.scope.resolve({name.lower(): value for name, value in pairs}))
     return user.scope.having(inputs=inputs, github=PartlyKnown("github", paths))
 
 

@@ -10,9 +10,10 @@ from generator.simulate.events import Ref, event_named
 from generator.simulate.triggers import action_of
 from generator.workflow.evaluator import Scope
 from generator.workflow.functions import EvaluationError, from_json
+from generator.workflow.listeners import title_of
 from generator.workflow.model import Workflow, as_list, as_mapping, dig
 from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
-from generator.workflow.unknown import PartlyKnown, Unknown
+from generator.workflow.unknown import PartlyKnown, Unknown, as_texts
 from generator.workflow.values import lookup
 from generator.yamlfile.scalars import parse_number, to_text
 
@@ -94,7 +95,7 @@ def _github(workflow: Workflow, situation: Situation, inputs: dict[str, Any]) ->
     if event == "workflow_call":
         # All the rest is the caller's.
         return PartlyKnown("github", known)
-    known |= {"workflow": to_text(workflow.data.get("name")) or workflow.path, "event_name": event}
+    known |= {"workflow": title_of(workflow), "event_name": event}
     if event_named(event).ref is None:
         return PartlyKnown("github", known)
     known["event"] = _payload(workflow, situation, inputs, action)
@@ -151,10 +152,7 @@ def _payload(
     known: dict[str, Any] = {
         k: None for k, events in _PAYLOAD_KEYS.items() if not event.startswith(events)
     }
-    texts = {
-        k: value if isinstance(value, Unknown) else to_text(value) for k, value in inputs.items()
-    }
-    known["inputs"] = texts if event == "workflow_dispatch" else None
+    known["inputs"] = as_texts(inputs) if event == "workflow_dispatch" else None
     if isinstance(action, str):
         known["action"] = action
     elif action is not None:

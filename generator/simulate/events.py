@@ -5,6 +5,8 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+from generator.workflow.schema import ACTIVITY_TYPES
+
 
 class Ref(Enum):
     DEFAULT_BRANCH = auto()
@@ -22,55 +24,32 @@ class Event(NamedTuple):
     actions: tuple[str, ...] | None = None
 
 
-def _event(ref: Ref, actions: str = "") -> Event:
-    return Event(ref, tuple(actions.split()))
-
-
-_EDITS = "created edited deleted"
-_SHARED = "edited labeled unlabeled locked unlocked"
-_TRACKED = f"{_SHARED} opened closed reopened assigned unassigned milestoned demilestoned"
-_MOVED = "deleted transferred pinned unpinned"
-_PULL_REQUEST = (
-    f"{_TRACKED} synchronize converted_to_draft ready_for_review enqueued dequeued stacked "
-    "review_requested review_request_removed auto_merge_enabled auto_merge_disabled"
+_ON_DEFAULT_BRANCH = (
+    "branch_protection_rule check_run check_suite delete discussion discussion_comment fork "
+    "gollum image_version issue_comment issues label milestone page_build public "
+    "pull_request_target repository_dispatch schedule status watch workflow_run"
 )
+_REFS = {
+    **dict.fromkeys(_ON_DEFAULT_BRANCH.split(), Ref.DEFAULT_BRANCH),
+    "create": Ref.GIVEN,
+    "deployment": Ref.GIVEN,
+    "deployment_status": Ref.GIVEN,
+    "push": Ref.GIVEN,
+    "registry_package": Ref.GIVEN,
+    "workflow_dispatch": Ref.GIVEN,
+    "merge_group": Ref.MERGE_QUEUE,
+    "pull_request": Ref.MERGE,
+    "pull_request_review": Ref.MERGE,
+    "pull_request_review_comment": Ref.MERGE,
+    "release": Ref.TAG,
+}
+# For these, `github.event.action` is taken to be unknown.
+_WITH_ANY_ACTION = ("deployment", "deployment_status", "image_version", "repository_dispatch")
 _EVENTS = {
-    "branch_protection_rule": _event(Ref.DEFAULT_BRANCH, _EDITS),
-    "check_run": _event(Ref.DEFAULT_BRANCH, "created rerequested completed requested_action"),
-    "check_suite": _event(Ref.DEFAULT_BRANCH, "completed"),
-    "create": _event(Ref.GIVEN),
-    "delete": _event(Ref.DEFAULT_BRANCH),
-    "deployment": Event(Ref.GIVEN),
-    "deployment_status": Event(Ref.GIVEN),
-    "discussion": _event(
-        Ref.DEFAULT_BRANCH, f"{_SHARED} {_MOVED} created category_changed answered unanswered"
-    ),
-    "discussion_comment": _event(Ref.DEFAULT_BRANCH, _EDITS),
-    "fork": _event(Ref.DEFAULT_BRANCH),
-    "gollum": _event(Ref.DEFAULT_BRANCH),
-    "image_version": Event(Ref.DEFAULT_BRANCH),
-    "issue_comment": _event(Ref.DEFAULT_BRANCH, _EDITS),
-    "issues": _event(
-        Ref.DEFAULT_BRANCH, f"{_TRACKED} {_MOVED} typed untyped field_added field_removed"
-    ),
-    "label": _event(Ref.DEFAULT_BRANCH, _EDITS),
-    "merge_group": _event(Ref.MERGE_QUEUE, "checks_requested"),
-    "milestone": _event(Ref.DEFAULT_BRANCH, f"{_EDITS} opened closed"),
-    "page_build": _event(Ref.DEFAULT_BRANCH),
-    "public": _event(Ref.DEFAULT_BRANCH),
-    "pull_request": _event(Ref.MERGE, _PULL_REQUEST),
-    "pull_request_review": _event(Ref.MERGE, "submitted edited dismissed"),
-    "pull_request_review_comment": _event(Ref.MERGE, _EDITS),
-    "pull_request_target": _event(Ref.DEFAULT_BRANCH, _PULL_REQUEST),
-    "push": _event(Ref.GIVEN),
-    "registry_package": _event(Ref.GIVEN, "published updated"),
-    "release": _event(Ref.TAG, f"{_EDITS} published unpublished prereleased released"),
-    "repository_dispatch": Event(Ref.DEFAULT_BRANCH),
-    "schedule": _event(Ref.DEFAULT_BRANCH),
-    "status": _event(Ref.DEFAULT_BRANCH),
-    "watch": _event(Ref.DEFAULT_BRANCH, "started"),
-    "workflow_dispatch": _event(Ref.GIVEN),
-    "workflow_run": _event(Ref.DEFAULT_BRANCH, "requested in_progress completed"),
+    name: Event(
+        ref, None if name in _WITH_ANY_ACTION else tuple(ACTIVITY_TYPES.get(name, "").split())
+    )
+    for name, ref in _REFS.items()
 }
 
 

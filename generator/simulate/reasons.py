@@ -114,12 +114,10 @@ def _references(node: Expression) -> Iterator[Expression]:
 def _filters(leaf: Expression, scope: Scope, jobs: Mapping[str, Job]) -> Iterator[str]:
     """The filters of paths-filter that stand behind the outputs which the leaf finds 'false'."""
     for node in _references(leaf):
-        path = node.reference or ()
+        path = node.reference
         job = jobs.get(path[1].lower()) if len(path) == 4 and path[0] == "needs" else None
         if job and scope.evaluate(node) == "false":
             ids = {step.data.get("id") for step in job.steps if step.action == paths_filter.ACTION}
             source = to_text(lookup(as_mapping(job.data.get("outputs")), path[3]))
-            inner = (
-                n.reference or () for tree in expressions_in(source) for n in _references(tree)
-            )
+            inner = (n.reference for tree in expressions_in(source) for n in _references(tree))
             yield from (each[3] for each in inner if len(each) == 4 and each[1] in ids)

@@ -14,7 +14,8 @@ from generator.workflow.model import Workflow, as_list, as_mapping, dig
 from generator.workflow.situation import PULL_REQUEST_EVENTS, Situation
 from generator.yamlfile.scalars import to_text
 
-_USUAL_ACTIONS = ("opened", "synchronize", "reopened")
+# Those on which a pull request starts a workflow that lists no `types`.
+USUAL_ACTIONS = ("opened", "synchronize", "reopened")
 _MOST_FILES = 3_000
 _FILTERS = [kind + end for kind in ("branches", "tags", "paths") for end in ("", "-ignore")]
 _KNOWN_KEYS = {*_FILTERS, "types", "workflows"}
@@ -105,7 +106,7 @@ def action_of(workflow: Workflow, situation: Situation) -> str | tuple[str, ...]
     if situation.action:
         return situation.action
     if situation.event in PULL_REQUEST_EVENTS:
-        likely = [*_USUAL_ACTIONS, *(["labeled"] if situation.labels else [])]
+        likely = [*USUAL_ACTIONS, *(["labeled"] if situation.labels else [])]
         return next((action for action in likely if action in types), likely[0])
     possible = tuple(types) or possible
     return possible[0] if possible and len(possible) == 1 else possible
@@ -113,7 +114,7 @@ def action_of(workflow: Workflow, situation: Situation) -> str | tuple[str, ...]
 
 def _types(workflow: Workflow, event: str) -> list[str]:
     listed = [to_text(each) for each in as_list(dig(workflow.events, event, "types"))]
-    return listed or (list(_USUAL_ACTIONS) if event in PULL_REQUEST_EVENTS else [])
+    return listed or (list(USUAL_ACTIONS) if event in PULL_REQUEST_EVENTS else [])
 
 
 def _filter(settings: dict[str, Any], kind: str) -> str:

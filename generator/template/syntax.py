@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 from jinja2 import Environment
 from jinja2.lexer import Lexer
 
+from generator.base.text import line_start
+
 OPTIONS: dict[str, Any] = {
     "variable_start_string": "!{{",
     "comment_start_string": "!{#",
@@ -131,10 +133,10 @@ def vanishing_lines(source: str, tags: list[Tag]) -> list[tuple[int, int]]:
             runs.append((runs.pop()[0] if touches else tag.start, tag.end))
     ranges = []
     for start, end in runs:
-        line_start = source.rfind("\n", 0, start) + 1
+        first = line_start(source, start)
         rest = _REST_OF_LINE.match(source, end)
-        if rest and not source[line_start:start].strip(" \t"):
-            ranges.append((line_start, rest.end()))
+        if rest and not source[first:start].strip(" \t"):
+            ranges.append((first, rest.end()))
     return ranges
 
 

@@ -31,6 +31,12 @@ class Action(Workflow):
     def runs(self) -> dict[str, object]:
         return as_mapping(self.data.get("runs"))
 
+    @property
+    def defaults(self) -> dict[str, object]:
+        """Each input with its default, which is None if it has none."""
+        specs = as_mapping(self.data.get("inputs"))
+        return {name: dig(spec, "default") for name, spec in specs.items()}
+
     @cached_property
     def steps(self) -> list[Step]:
         steps = Job("", dig(self.data, "runs")).steps

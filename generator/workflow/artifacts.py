@@ -13,9 +13,9 @@ from generator.workflow.actions import Actions
 from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import WRAPPED, Expression, expressions_in
 from generator.workflow.instances import CallBudget, Instance, call_scope, instances
-from generator.workflow.model import Job, Step, Workflow, as_mapping, dig
+from generator.workflow.model import Job, Step, Workflow, as_mapping
 from generator.workflow.repository import Workflows
-from generator.workflow.unknown import PartlyKnown, Unknown
+from generator.workflow.unknown import PartlyKnown, Unknown, as_texts
 from generator.yamlfile.scalars import to_text
 
 # An action or a workflow that is not at hand may upload, or delete, anything.
@@ -96,7 +96,7 @@ class Artifacts:
         workflows = self._workflows
         for path in paths:
             root = workflows.get(path)
-            if not root or (set(root.events) == {"workflow_call"} and workflows.callers_of(path)):
+            if not root or (root.is_only_called and workflows.callers_of(path)):
                 continue
             members = filter(None, map(workflows.get, workflows.with_callees([path])))
             if any(self._mentions(member, word) for member in members):
@@ -159,10 +159,8 @@ class Artifacts:
             here = entered._replace(steps=(*way.steps, step), owner=owner)
             given = step.inputs
             if (action := self._actions.of(step)) and action.steps:
-                declared = as_mapping(action.data.get("inputs")).items()
-                inputs = {name: dig(spec, "default") for name, spec in declared} | given
-                texts = {name: to_text(value) for name, value in inputs.items()}
-                inner = scope.having(inputs=_as_texts(scope.resolve(texts)))
+                texts = {name: to_text(value) for name, value in (action.defaults | given).items()}
+                inner = scope.having(inputs=as_texts(scope.resolve(texts)))
                 inside = self._steps(action)
                 yield from self._in_steps(action, inside, inner, here)
             elif step.action == "actions/download-artifact":
@@ -187,10 +185,6 @@ def _may_be_equal(one: str, two: str) -> bool:
 
 def _is_about_artifacts(step: Step) -> bool:
     return "artifact" in " ".join([step.action, *step.inputs])
-
-
-def _as_texts(inputs: dict[str, Any]) -> dict[str, Any]:
-    return {name: v if isinstance(v, Unknown) else to_text(v) for name, v in inputs.items()}
 
 
 def _on_runner(workflow: Workflow, row: Instance) -> Scope:

@@ -96,6 +96,13 @@ class Scope:
         except EvaluationError:
             return None
 
+    def truth_of_if(self, condition: str) -> bool | None:
+        """None also if the condition is malformed."""
+        try:
+            return self.truth(condition_tree(condition))
+        except ExpressionError:
+            return None
+
     def evaluate(self, node: Expression) -> Any:
         kind = node.kind
         if kind == "literal":

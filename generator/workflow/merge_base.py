@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import warnings
 from pathlib import Path
 from typing import Any
 
 from generator.base import git
-from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
+from generator.base.errors import Location, Problem, WfgenError, warn
 from generator.base.snapshot import Revision
 from generator.workflow.model import dig
 
@@ -47,7 +46,7 @@ def actions_event() -> Any:
         return json.loads(Path(file).read_bytes())
     except (OSError, ValueError) as error:
         problem = Problem(f"cannot read the event of this run: {error}", Location(file))
-        warnings.warn(WfgenWarning(problem), stacklevel=1)
+        warn(problem)
         return None
 
 

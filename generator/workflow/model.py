@@ -109,6 +109,11 @@ class Workflow:
             return {event: {} if rest is None else rest for event, rest in on.items()}
         return {to_text(event): {} for event in as_list(on)}
 
+    @property
+    def is_only_called(self) -> bool:
+        """Whether it has no trigger but `workflow_call`."""
+        return self.events.keys() == {"workflow_call"}
+
     @cached_property
     def called(self) -> dict[str, Job]:
         """Each workflow that a job calls, here or in another repository, with its first caller."""

@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from generator.workflow.evaluator import Scope, condition_tree
+from generator.workflow.evaluator import Scope
 from generator.workflow.expressions import (
     PREDICATES,
     WRAPPED,
     Expression,
-    ExpressionError,
     expressions_in,
 )
 from generator.workflow.model import Job, Step, Workflow, as_mapping, strings_in
@@ -117,10 +116,10 @@ class Ending:
 
     @cached_property
     def job_runs(self) -> bool | None:
-        return _truth(self._job.condition, self._job_scope)
+        return self._job_scope.truth_of_if(self._job.condition)
 
     def step_runs(self, step: Step) -> bool | None:
-        return _truth(to_text(step.data.get("if")), self._scope)
+        return self._scope.truth_of_if(to_text(step.data.get("if")))
 
     def is_noticed(self, by: list[Step] | None = None) -> bool:
         """Whether the job, or these steps of it, may do what they do not when all goes well."""
@@ -207,11 +206,4 @@ def _ancestry(workflow: Workflow) -> dict[Job, set[Job]]:
 
 @lru_cache(maxsize=1024)
 def _runs_after_failure(condition: str) -> bool | None:
-    return _truth(condition, _AFTER_FAILURE)
-
-
-def _truth(condition: str, scope: Scope) -> bool | None:
-    try:
-        return scope.truth(condition_tree(condition))
-    except ExpressionError:
-        return None
+    return _AFTER_FAILURE.truth_of_if(condition)

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from generator.workflow.expressions import STATUS_FUNCTIONS
+
 
 class Shape(NamedTuple):
     """What may stand at one place. A value has to fit one of the forms that are set."""
@@ -49,7 +51,6 @@ _NEEDS = _WORKFLOW | {"needs"}
 _JOB = _NEEDS | {"strategy", "matrix"}
 _RUNNER = _JOB | _names("steps job runner env")
 _STEP = _RUNNER | {"secrets", "hashfiles"}
-_STATUS = _names("always success failure cancelled")
 
 _ANY = Shape("any")
 _TEXT = Shape("text")
@@ -197,7 +198,7 @@ _ANY_STEP = {
 }
 _WORKING_STEP = {
     **_ANY_STEP,
-    "if": Shape("text", reads=_RUNNER | _STATUS | {"hashfiles"}, condition=True),
+    "if": Shape("text", reads=_RUNNER | STATUS_FUNCTIONS | {"hashfiles"}, condition=True),
     "timeout-minutes": _NUMBER.reading(_STEP),
     "env": _TEXTS.reading(_STEP),
     "background": _BOOLEAN,
@@ -237,7 +238,7 @@ _MATRIX = Shape(
 _ANY_JOB = {
     "name": _TEXT.reading(_JOB),
     "needs": _NAMES,
-    "if": Shape("text", reads=_NEEDS | _STATUS, condition=True),
+    "if": Shape("text", reads=_NEEDS | STATUS_FUNCTIONS, condition=True),
     "permissions": _PERMISSIONS,
     "cache-mode": _CACHE_MODE,
     "concurrency": _CONCURRENCY.reading(_JOB),
@@ -271,7 +272,7 @@ _RUNNING_JOB = {
         keys={
             "image-name": _NAME,
             "version": _NAME,
-            "if": Shape("text", reads=_JOB | _STATUS, condition=True),
+            "if": Shape("text", reads=_JOB | STATUS_FUNCTIONS, condition=True),
         },
         required=("image-name",),
     ),

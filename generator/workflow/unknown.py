@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 from generator.workflow.values import is_truthy
+from generator.yamlfile.scalars import to_text
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,11 @@ def decided(test: Callable[..., bool], *values: Any) -> Any:
     cases = (value.among if isinstance(value, Unknown) else (value,) for value in values)
     results = {test(*case) for case in product(*cases)}
     return results.pop() if len(results) == 1 else Unknown.because_of(values, is_boolean=True)
+
+
+def as_texts(values: dict[str, Any]) -> dict[str, Any]:
+    """As the inputs of an action or of a dispatch arrive: `false` is 'false'."""
+    return {name: v if isinstance(v, Unknown) else to_text(v) for name, v in values.items()}
 
 
 def truth_of(value: Any) -> bool | None:

@@ -6,12 +6,11 @@ import os
 import posixpath
 import shlex
 import shutil
-import warnings
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from generator.base.errors import Location, Problem, WfgenError, WfgenWarning
+from generator.base.errors import Location, Problem, WfgenError, warn
 from generator.base.file_names import case_folded, is_windows_device
 from generator.base.snapshot import WorkTree
 from generator.base.writing.state import write_durably
@@ -47,12 +46,12 @@ def write_all(root: Path, edits: Edits) -> None:
         ) from None
     for old, new in renamed.items():
         remedy = f"Run `git rm --cached {shlex.quote(old)}`, and add the file again."
-        _warn(new, "only the letter case of its name changed, which git overlooks here", remedy)
+        message = "only the letter case of its name changed, which git overlooks here"
+        warn(Problem(message, Location(new), remedy))
     for path in filter(is_windows_device, edits):
         if path not in present and edits[path] is not None:
-            _warn(
-                path, "Windows reserves this name, so git cannot check it out there", "Rename it."
-            )
+            message = "Windows reserves this name, so git cannot check it out there"
+            warn(Problem(message, Location(path), "Rename it."))
 
 
 def on_disk(root: Path, paths: Collection[str]) -> set[str]:
@@ -88,10 +87,6 @@ def _renamed_by_case(root: Path, edits: Edits, present: set[str]) -> dict[str, s
                 raise WfgenError(message, Location(path), "Rename either. Nothing was written.")
             renamed[removed[case_folded(path)]] = path
     return renamed
-
-
-def _warn(path: str, message: str, remedy: str) -> None:
-    warnings.warn(WfgenWarning(Problem(message, Location(path), remedy)), stacklevel=1)
 
 
 def _roll_back(root: Path, edits: Edits, originals: Edits) -> None:

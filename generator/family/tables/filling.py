@@ -95,9 +95,8 @@ class _Filler:
             values = ((key, value(key=key, it=item)) for key, item in items)
             return DataMapping((key, each) for key, each in values if each is not None)
         except WfgenError as error:
-            message, location, remedy, notes = error.problem
             note = f"deriving '{derived.name}' for the row at {row.place.location}"
-            raise WfgenError(message, location, remedy, [*notes, note]) from None
+            raise error.with_note(note) from None
 
 
 def _keys(reference: str) -> list[str]:

@@ -63,9 +63,9 @@ class _RowReader:
                 self._check_together(row.cells | override.cells, override)
         except WfgenError as error:
             name = written.get(self.table.key) if isinstance(written, dict) else None
-            message, location, remedy, notes = error.problem
-            row_note = [f"in the row '{name}'"] if isinstance(name, str) else []
-            raise WfgenError(message, location, remedy, [*notes, *row_note]) from None
+            if isinstance(name, str):
+                raise error.with_note(f"in the row '{name}'") from None
+            raise
         return row
 
     def _as_written(self, written: Any, place: Place) -> Row:

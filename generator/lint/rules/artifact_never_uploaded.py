@@ -25,7 +25,7 @@ def check(repository: Repository) -> Iterator[Finding]:
 
 
 def _may_upload(run: list[Transfer], download: Transfer) -> bool:
-    is_called_from_elsewhere = set(download.places[0].workflow.events) == {"workflow_call"}
+    is_called_from_elsewhere = download.places[0].workflow.is_only_called
     return is_called_from_elsewhere or any(
         each.kind != DOWNLOAD and each.matches(download) for each in run
     )

@@ -71,7 +71,7 @@ def _text_in(tree: Expression, workflow: Workflow) -> Expression | None:
 def _is_text_input(workflow: Workflow, name: str) -> bool:
     dispatched = lookup(_declared(workflow, "inputs", "workflow_dispatch"), name)
     called = lookup(_declared(workflow, "inputs"), name)
-    # Users report that a dispatch delivers even a `number` as text (actions/runner, issue 2848).
+    # Users report that a dispatch delivers even a `number` as text.
     return dig(called, "type") == "string" or bool(
         dispatched and dig(dispatched, "type") != "boolean"
     )

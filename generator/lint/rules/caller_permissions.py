@@ -20,7 +20,7 @@ def check(repository: Repository) -> Iterator[Finding]:
     for workflow in repository.linted:
         for job in (job for job in workflow.jobs.values() if job.callee):
             granted = _levels(workflow, job)
-            if granted is None and set(workflow.events) == {"workflow_call"}:
+            if granted is None and workflow.is_only_called:
                 continue
             ceiling = _RESTRICTED_DEFAULT if granted is None else granted
             asked = _asked(repository, job, set())

@@ -17,8 +17,7 @@ from generator.workflow.aggregates import (
     only_informs,
     title,
 )
-from generator.workflow.evaluator import Scope, condition_tree
-from generator.workflow.expressions import ExpressionError
+from generator.workflow.evaluator import Scope
 from generator.workflow.model import Job, Workflow
 from generator.workflow.need_results import (
     ALL_NEEDS,
@@ -146,10 +145,7 @@ def _is_commented_out(workflow: Workflow, gate: Job, job: Job) -> bool:
 
 def _is_skipped(job: Job, failure: bool) -> bool:
     scope = Scope(status={"success": not failure, "failure": failure, "cancelled": False})
-    try:
-        return scope.truth(condition_tree(job.condition)) is False
-    except ExpressionError:
-        return False
+    return scope.truth_of_if(job.condition) is False
 
 
 def _can_matter(repository: Repository, workflow: Workflow, job: Job, gate: Job) -> bool:

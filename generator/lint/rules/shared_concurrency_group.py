@@ -22,6 +22,8 @@ from generator.workflow.unknown import Unknown
 from generator.yamlfile.scalars import to_text
 
 NAME = "shared-concurrency-group"
+# Each member is compared with all before it, and a few prove the fault as well as hundreds do.
+_MOST_TOGETHER = 9
 _REMEDY = "Give each a group of its own, for example by putting its name in it."
 
 
@@ -152,11 +154,8 @@ def _within_run(
             )
         together: list[_Member] = []
         for member in (member for member in members if member.chain):
-            together += (
-                [member]
-                if len(together) < 9 and all(_side_by_side(member, o) for o in together)
-                else []
-            )
+            if len(together) < _MOST_TOGETHER and all(_side_by_side(member, o) for o in together):
+                together.append(member)
         if len(together) > (1 if any(member.cancels for member in together) else 2):
             names = list(dict.fromkeys(member.name for member in together))
             who = listing(names) if names[1:] else f"the rows of {names[0]}"
@@ -188,9 +187,8 @@ def _members(run: Run, chain: tuple[tuple[Workflow, Outcome, int], ...]) -> Iter
 def _side_by_side(one: _Member, other: _Member) -> bool:
     for (workflow, ours, row), (_, theirs, other_row) in zip(one.chain, other.chain, strict=False):
         if ours is not theirs:
-            return ours.job not in workflow.ancestors(
-                theirs.job
-            ) and theirs.job not in workflow.ancestors(ours.job)
+            is_earlier = ours.job in workflow.ancestors(theirs.job)
+            return not is_earlier and theirs.job not in workflow.ancestors(ours.job)
         if row != other_row:
             return ours.max_parallel != 1
     return False

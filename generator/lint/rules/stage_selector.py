@@ -154,7 +154,7 @@ def _tested(text: str, name: str, condition: bool = True) -> set[str]:
 def _compared(node: Expression, name: str) -> Iterator[str]:
     if node.kind == "==" or (node.kind == "call" and node.value in PREDICATES):
         for ours, other in (node.operands, node.operands[::-1]):
-            paths = (each.reference or () for each in ours.walk())
+            paths = (each.reference for each in ours.walk())
             if any(tuple(map(str.lower, path[-2:])) == ("inputs", name) for path in paths):
                 texts = [each.value for each in other.walk() if each.kind == "literal"]
                 if other.kind == "literal" and isinstance(other.value, str):

@@ -12,6 +12,7 @@ from generator.review.risks.peaks import grown_pools
 from generator.review.risks.risk import Risk, changes_json, grouped, in_files
 from generator.review.sides import FileChange, Review
 from generator.simulate.pools import is_own_pool
+from generator.simulate.triggers import USUAL_ACTIONS
 from generator.workflow.evaluator import Scope
 from generator.workflow.filters import is_selected
 from generator.workflow.instances import checks_of
@@ -22,7 +23,6 @@ from generator.yamlfile.scalars import to_text
 # The events that test code unasked.
 _TESTING = ("pull_request", "pull_request_target", "merge_group", "push", "schedule")
 _FILTERS = ("paths", "branches", "paths-ignore", "branches-ignore")
-_USUAL_TYPES = ("opened", "synchronize", "reopened")
 
 Words = tuple[Span, ...]
 
@@ -86,8 +86,8 @@ def _narrowed(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Words]:
             left_out += [p for p in dropped if not (p.startswith("!") or is_selected(now, p))]
             if left_out:
                 yield "now leaves out ", *codes(left_out, 3)
-    was, now = (as_list(side.get("types")) or [*_USUAL_TYPES] for side in (old, new))
-    if dropped := [kind for kind in _USUAL_TYPES[:2] if kind in was and kind not in now]:
+    was, now = (as_list(side.get("types")) or [*USUAL_ACTIONS] for side in (old, new))
+    if dropped := [kind for kind in USUAL_ACTIONS[:2] if kind in was and kind not in now]:
         yield "no longer starts when ", *codes(dropped)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from generator.compare.show import where
 from generator.output.blocks import Code, Spans, Strong
-from generator.review.check_names import with_callers
 from generator.review.risks.risk import Risk, a_line_of, in_files
 from generator.review.sides import FileChange, Review
 from generator.workflow.situation import runs_on_pull_requests
@@ -48,5 +47,5 @@ def _places(file: FileChange, key: str, value: str) -> Iterator[str]:
 def _is_in_gate(review: Review, file: FileChange) -> bool:
     workflows = review.head.workflows
     return any(
-        runs_on_pull_requests(workflows.get(path)) for path in with_callers(workflows, [file.path])
+        runs_on_pull_requests(workflows.get(path)) for path in workflows.with_callers([file.path])
     )

@@ -65,7 +65,9 @@ class _Wording:
         for (kind, _), group in alike.items():
             noun, verb = ("actions", "are") if group[1:] else ("action", "is")
             folders = self._names([f"./{action.folder}" for action in group])
-            yield Heading([f"The {noun} ", *folders, f" {verb} {kind}" * (kind != "changed")], 2)
+            yield Heading(
+                [f"The {noun} ", *folders, "" if kind == "changed" else f" {verb} {kind}"], 2
+            )
             if users := list(dict.fromkeys(user for action in group for user in action.users)):
                 used = "Still used by " if kind == "removed" else "Used by "
                 yield Paragraph([used, *self._workflows(users), "."])
