@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -12,6 +13,11 @@ class Spelling(NamedTuple):
     apply: Callable[[str], str]
     # What inference writes after a knob's name to print it so. None if it never does.
     filter: str | None
+
+
+def _title(text: str) -> str:
+    """As Jinja's filter has it. `str.title` also starts a word after a digit, as in `E2E`."""
+    return re.sub(r"[^-\s({\[<]+", lambda word: word[0][0].upper() + word[0][1:].lower(), text)
 
 
 # A value in any of these spellings is still that value: 3.10 and 310 are one knob.
@@ -27,7 +33,7 @@ SPELLINGS = [
     Spelling(str.upper, " | upper"),
     Spelling(str.lower, " | lower"),
     Spelling(str.capitalize, " | capitalize"),
-    Spelling(lambda text: text.replace("-", " ").title(), ' | replace("-", " ") | title'),
+    Spelling(lambda text: _title(text.replace("-", " ")), ' | replace("-", " ") | title'),
 ]
 
 
