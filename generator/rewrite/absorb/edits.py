@@ -35,6 +35,10 @@ class OutputEdit:
             return {index: index for index in range(len(self.old))}
         return dict(old_and_new_lines(self.old, self.new))
 
+    def location(self, index: int) -> Location:
+        """Of a new line, in the file with its header."""
+        return Location(self.output.path, index + 1 + self.output.text.count("\n") - len(self.old))
+
     def changes(self, index: int) -> bool:
         """Whether this old line is still there, with other text."""
         return index in self.became and self.old[index] != self.new[self.became[index]]

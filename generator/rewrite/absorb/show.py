@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from generator.base.alignment import line_edits
+from generator.base.errors import listing
 from generator.base.text import decode_loosely
 from generator.family.project import Project
 from generator.family.publish import Plan
@@ -13,11 +15,13 @@ from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.absorb.siblings import LeftOut
 
 _MOST_LINES = 40
+_MOST_PLACES = 4
 
 
 def undecided_blocks(edits: list[OutputEdit]) -> Iterator[Block]:
     for edit in edits:
-        yield Heading([f"{edit.output.path} has an edit that other variants lack"])
+        first = edit.location(line_edits(edit.old, edit.new)[0][2])
+        yield Heading([f"{first} has an edit that other variants lack"])
         yield edit_diff(edit.old, edit.new, _MOST_LINES)
     yield Heading(["Nothing was changed. Choose one:"])
     yield Bullets(
@@ -41,7 +45,13 @@ def refused_blocks(left_out: list[LeftOut]) -> Iterator[Block]:
 
 
 def left_out_blocks(left_out: list[LeftOut]) -> Iterator[Block]:
-    for path, source, old, new, obstacle in left_out:
+    """An edit that repeats stands once, with each of its lines."""
+    places: dict[tuple[str, str, str, str], list[LeftOut]] = {}
+    for each in left_out:
+        key = each.path, each.source.file, repr([each.old, each.new]), each.obstacle
+        places.setdefault(key, []).append(each)
+    for (path, first, old, new, obstacle), *repeats in places.values():
+        source = listing([str(first), *(str(each.source.line) for each in repeats)], _MOST_PLACES)
         if obstacle:
             yield Heading([f"{path} cannot take this edit of {source}: {obstacle}"])
         else:

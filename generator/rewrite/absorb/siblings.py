@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from generator.base.errors import Location
 from generator.base.text import spliced_lines
 from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.absorb.targets import Targets
@@ -21,7 +22,7 @@ class LeftOut(NamedTuple):
     """An edit of `source` that the file at `path` did not get."""
 
     path: str
-    source: str
+    source: Location
     old: list[str]
     new: list[str]
     # Why it cannot take the edit. Empty if it lacks the edited part, which is no obstacle.
@@ -68,9 +69,10 @@ def _edited_file(edit: OutputEdit, lines: list[str]) -> EditedFile:
 def _left_out(edit: OutputEdit, path: str, outcomes: list[Outcome]) -> Iterator[LeftOut]:
     for (old_span, new_span), state, _, why in outcomes:
         old, new = [edit.old[i] for i in old_span], [edit.new[i] for i in new_span]
+        source = edit.location(new_span.start)
         if state is State.OWN_PART:
             # What it never had, it need not lose.
             if new:
-                yield LeftOut(path, edit.output.path, old, new, "")
+                yield LeftOut(path, source, old, new, "")
         elif why or state not in (State.LACKING, State.PRESENT):
-            yield LeftOut(path, edit.output.path, old, new, why or OWN_VALUE_REASON)
+            yield LeftOut(path, source, old, new, why or OWN_VALUE_REASON)

@@ -320,8 +320,15 @@ def test_a_variant_with_a_value_of_its_own_is_named_and_nothing_is_written(adopt
     adopted.edit(OLD, "--cuda 12.4", "--cuda 12.6", 1)
     before = adopted.files()
     said = adopted.out("absorb", "--all-variants", code=1)
-    assert f"{NEW} cannot take this edit" in said and "--cuda 12.6" in said
+    line = adopted.read(OLD).partition("--cuda 12.6")[0].count("\n") + 1
+    assert f"{NEW} cannot take this edit of {OLD}:{line}: " in said and "--cuda 12.6" in said
     assert adopted.files() == before
+
+
+def test_an_edit_that_needs_a_decision_is_shown_with_its_line(adopted):
+    adopted.edit(OLD, "jobs:\n", "permissions: {}\njobs:\n")
+    line = adopted.read(OLD).splitlines().index("permissions: {}") + 1
+    assert f"{OLD}:{line} has an edit that other variants lack" in adopted.out("absorb", code=1)
 
 
 def test_a_variant_that_lacks_the_edited_job_gets_a_note(adopted):
