@@ -14,6 +14,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from generator.base.text import shortened
+
 # Each is an index into the old sequence, and one into the new.
 Pairs = list[tuple[int, int]]
 # Start and end in the old sequence, then in the new.
@@ -63,6 +65,13 @@ def shared_start(sequences: Sequence[Sequence[Hashable]]) -> int:
     """How many items all of them begin with."""
     columns = enumerate(zip(*sequences, strict=False))
     return next((at for at, items in columns if len(set(items)) > 1), min(map(len, sequences)))
+
+
+def telling_excerpts(texts: Sequence[str], width: int) -> list[str]:
+    """Each text within `width`. Long ones start near their first difference."""
+    is_long = len(texts) > 1 and max(map(len, texts)) > width
+    start = max(0, shared_start(texts) - width // 4) if is_long else 0
+    return [shortened("…" * bool(start) + text[start:], width) for text in texts]
 
 
 def shared_ends(sequences: Sequence[Sequence[Hashable]]) -> tuple[int, int]:

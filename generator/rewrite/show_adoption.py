@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
+from generator.base.alignment import telling_excerpts
 from generator.base.errors import counted, listing
 from generator.base.text import shortened
 from generator.compare.show import shown
@@ -93,8 +94,8 @@ def _differences(adoption: Adoption) -> Iterator[Block]:
 def _values(knob: KnobDraft) -> str:
     if all(isinstance(value, bool) for value in knob.values.values()):
         return "only in " + listing((variant for variant, on in knob.values.items() if on), 4)
-    values = dict.fromkeys(shortened(shown(value), 32) for value in knob.values.values())
-    return shortened(" | ".join(values), 70)
+    values = list(dict.fromkeys(map(shown, knob.values.values())))
+    return shortened(" | ".join(telling_excerpts(values, 32)), 70)
 
 
 def _roles(adoption: Adoption, family: Family) -> Iterator[Block]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Mapping
-from posixpath import basename, commonprefix
+from posixpath import basename
 from typing import Any
 
+from generator.base.alignment import telling_excerpts
 from generator.base.errors import counted
 from generator.base.snapshot import WORKFLOWS
-from generator.base.text import shortened
 from generator.output.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Table, codes
 from generator.twins.matrix import MatrixValue
 from generator.twins.outliers import Outlier
@@ -142,7 +142,7 @@ def _outlier(same: list[Outlier], is_whole: bool) -> list[Span]:
     first = same[0]
     has, usual = first.has or "", first.rest_have
     if not is_whole:
-        has, usual = _excerpts([has, usual])
+        has, usual = telling_excerpts([has, usual], _LONGEST_VALUE)
     places = [f"{basename(each.location.file)}:{each.location.line}" for each in same]
     spans = [*codes(places, 3), ": ", Code(first.subject)]
     others = f"{first.agreeing:,} others have " if first.agreeing > 1 else "another has "
@@ -160,14 +160,8 @@ def _matrix(values: list[MatrixValue], why: str, is_whole: bool) -> Iterator[Blo
     items = []
     for subject, each in values:
         texts = [text or "(nothing)" for text in dict.fromkeys(each)]
-        shown = codes(texts, len(texts)) if is_whole else codes(_excerpts(texts), _MOST_NAMES)
+        short = telling_excerpts(texts, _LONGEST_VALUE)
+        shown = codes(texts, len(texts)) if is_whole else codes(short, _MOST_NAMES)
         items.append([Code(subject), ": ", *shown])
     yield Paragraph([f"A matrix would do: {why}, and differ in:"])
     yield Bullets(items)
-
-
-def _excerpts(texts: list[str]) -> list[str]:
-    """Long ones start near their first difference."""
-    is_long = max(map(len, texts)) > _LONGEST_VALUE
-    start = max(0, len(commonprefix(texts)) - _LONGEST_VALUE // 4) * is_long
-    return [shortened("…" * bool(start) + text[start:], _LONGEST_VALUE) for text in texts]

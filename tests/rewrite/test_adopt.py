@@ -214,3 +214,23 @@ def test_copies_that_differ_in_very_many_ways_get_a_warning(repo):
             f"on: push\nenv:\n{values}jobs:\n  a:\n    runs-on: x\n    steps:\n      - run: make\n",
         )
     assert "these copies differ in 26 ways" in adopt(repo, "red.yml", "blue.yml").stderr
+
+
+def test_a_title_that_no_filter_prints_is_kept(repo):
+    text = "name: {} Test\non: push\njobs:\n  {}-test:\n    runs-on: x\n    steps:\n      - run: make\n"
+    copies = {
+        "e2e-test.yml": text.format("E2E", "e2e"),
+        "unit-test.yml": text.format("Unit", "unit"),
+    }
+    for name, body in copies.items():
+        repo.workflow(name, body)
+    adopt(repo, *copies)
+    assert bodies_from_scratch(repo, *copies) == list(copies.values())
+
+
+def test_long_values_are_shown_from_where_they_differ(repo):
+    text = "on: push\njobs:\n  test:\n    runs-on: x\n    container: {}\n    steps:\n      - run: make\n"
+    for name, tag in (("a.yml", "stable"), ("b.yml", "unstable")):
+        repo.workflow(name, text.format(f"registry.example.com/platform/images/{tag}"))
+    said = adopt(repo, "a.yml", "b.yml").stdout
+    assert "stable | " in said and "unstable" in said
