@@ -68,8 +68,8 @@ class _Search:
         for output, own in lines.items():
             for name in self.own[output]:
                 owners.setdefault(name.words, []).append(output)
-            partial = (line for line in own if having[line] < len(lines))
-            if any(self._is_foreign(output, n) for line in partial for n in self.names_in(line)):
+            partial = "\n".join(line for line in own if having[line] < len(lines))
+            if any(self._is_foreign(output, name) for name in self._names_in(partial)):
                 for place, name in self.places(output):
                     if self._is_foreign(output, name):
                         takers.setdefault((place, name), []).append(output)
@@ -87,8 +87,8 @@ class _Search:
 
     def _names_in(self, text: str) -> set[_Name]:
         words = _words(_NO_MENTION.sub("", text))
-        runs = (words[at : at + length] for length in self.lengths for at in range(len(words)))
-        return {self.names[run] for run in runs if run in self.names}
+        runs = (zip(*(words[at:] for at in range(n)), strict=False) for n in self.lengths)
+        return {self.names[run] for each in runs for run in self.names.keys() & each}
 
     def _places(self, output: Output) -> dict[tuple[Location, _Name], None]:
         """Where the sources spell out a name for this file. Several in one line are a list."""

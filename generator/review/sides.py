@@ -13,7 +13,6 @@ from generator.compare.changes import Change, Comparison
 from generator.compare.differ import Differ
 from generator.compare.normalise import normalised
 from generator.compare.substitutions import fold
-from generator.family.baseline import with_advice
 from generator.family.drift import Drift, find_drift
 from generator.family.layout import layout_of
 from generator.family.output import Output
@@ -47,7 +46,9 @@ class Side:
             project = Project(self.snapshot)
             verify(project)
             self.drift = find_drift(project)
-            if not isinstance(self.snapshot, Revision):
+            if self.drift and not isinstance(self.snapshot, Revision):
+                from generator.family.baseline import with_advice
+
                 self.drift = with_advice(project, self.drift)
             self.project = project if project.families else None
         except GitError:

@@ -45,9 +45,9 @@ def install(environment: Environment) -> None:
 def guard(all_nodes: list[nodes.Node]) -> None:
     """Sends every value that a template tests for truth through `tested`."""
     for node in all_nodes:
-        if isinstance(node, nodes.If | nodes.CondExpr | nodes.For) and node.test:
+        if isinstance(node, (nodes.If, nodes.CondExpr, nodes.For)) and node.test:
             node.test = _guarded(node.test)
-        elif isinstance(node, nodes.And | nodes.Or):
+        elif isinstance(node, (nodes.And, nodes.Or)):
             node.left = _guarded(node.left)
         elif isinstance(node, nodes.Not):
             node.node = _guarded(node.node)

@@ -84,7 +84,7 @@ class Expression(NamedTuple):
         pending = [self]
         while pending:
             yield (node := pending.pop())
-            pending += reversed(node.operands)
+            pending += node.operands[::-1]
 
     def calls(self, names: frozenset[str]) -> bool:
         return any(node.kind == "call" and node.value in names for node in self.walk())
@@ -187,15 +187,16 @@ class _Parser:
 
     def _unary(self) -> Expression:
         negations = 0
-        while self._accept("!"):
+        while (token := self.tokens.pop()) == "!":
             negations += 1
-        node = self._accessors(self._primary())
+        node = self._primary(token)
+        if self.tokens[-1] in (".", "["):
+            node = self._accessors(node)
         for _ in range(negations):
             node = _node("!", [node])
         return node
 
-    def _primary(self) -> Expression:
-        token = self._next()
+    def _primary(self, token: str) -> Expression:
         if token == "(":
             inner = self._binary(1)
             self._expect(")")
@@ -214,7 +215,7 @@ class _Parser:
     def _literal(self, value: Any) -> Expression:
         if self.tokens[-1] in (".", "["):
             raise _unexpected(self.tokens[-1])
-        return Expression("literal", value=value)
+        return Expression("literal", (), value)
 
     def _accessors(self, node: Expression) -> Expression:
         while self.tokens[-1] in (".", "["):
@@ -223,7 +224,7 @@ class _Parser:
                 node = _node("filter", [node])
             elif not dotted:
                 node = _node("index", [node, self._binary(1)])
-            elif _PATH.fullmatch(names := self._next()):
+            elif _PATH.fullmatch(names := self.tokens.pop()):
                 node = reduce(_property, names.split("."), node)
             else:
                 raise _unexpected(names)
@@ -246,11 +247,6 @@ class _Parser:
         if spelling == "case" and len(arguments) % 2 == 0:
             raise ExpressionError("case() needs a default as its last argument")
         return _node("call", arguments, name.lower())
-
-    def _next(self) -> str:
-        if not self.tokens[-1]:
-            raise _unexpected("")
-        return self.tokens.pop()
 
     def _accept(self, token: str) -> bool:
         if self.tokens[-1] != token:
@@ -279,9 +275,12 @@ def _node(kind: str, operands: list[Expression], value: Any = None) -> Expressio
     depth = 1 + max([operand.depth for operand in operands]) if operands else 1
     if depth > MAX_DEPTH:
         raise _too_deep()
-    parts: tuple[str, ...] = (value,) if kind == "context" else ()
     if kind == "index" and operands[0].reference and operands[1].kind == "literal":
         parts = (*operands[0].reference, to_text(operands[1].value))
+    elif kind == "context":
+        parts = (value,)
+    else:
+        return Expression(kind, tuple(operands), value, depth)
     return Expression(kind, tuple(operands), value, depth, parts, ".".join(parts).lower())
 
 

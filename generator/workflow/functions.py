@@ -23,8 +23,8 @@ class EvaluationError(ValueError):
     pass
 
 
-def _is_scalar(*values: Any) -> bool:
-    return not any(isinstance(value, list | dict) for value in values)
+def _is_scalar(value: Any, other: Any = None) -> bool:
+    return not (isinstance(value, (list, dict)) or isinstance(other, (list, dict)))
 
 
 def _folded(value: Any) -> str:

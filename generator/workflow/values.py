@@ -22,7 +22,7 @@ def to_number(value: Any) -> float:
         text = value.strip()
         number = _INFINITIES.get(text) or parse_number(text or "0")
         return math.nan if number is None else number
-    return float(value or 0) if isinstance(value, int | float | None) else math.nan
+    return float(value or 0) if value is None or isinstance(value, (int, float)) else math.nan
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +40,7 @@ def fold_case(text: str) -> str:
 def loosely_equal(left: Any, right: Any) -> bool:
     if isinstance(left, str) and isinstance(right, str):
         return fold_case(left) == fold_case(right)
-    if isinstance(left, list | dict):
+    if isinstance(left, (list, dict)):
         return left is right
     return to_number(left) == to_number(right)
 

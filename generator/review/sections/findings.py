@@ -7,8 +7,6 @@ from collections.abc import Set
 from generator.base.errors import WfgenError, counted
 from generator.lint.exceptions import UNUSED
 from generator.lint.finding import Finding
-from generator.lint.rules.invalid_workflow import unreadable
-from generator.lint.runner import lint
 from generator.lint.show import finding_json
 from generator.output.blocks import Block, Bullets, Code, Fold, Spans, Strong
 from generator.review.affected import affected_workflows, jobs_with_same_steps
@@ -50,6 +48,10 @@ def changes_in(
 
 
 def _findings(review: Review, side: Side) -> list[Finding] | None:
+    # Most pull requests leave CI alone, and need no rule.
+    from generator.lint.rules.invalid_workflow import unreadable
+    from generator.lint.runner import lint
+
     try:
         found = lint(review.comparable[side])
     except WfgenError as error:
