@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-_CONTROL = re.compile(
-    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+# Slow to compile, and seldom needed.
+_CONTROL = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 # The runner obeys `::name::` at the start of a line, and the older `##[name]` anywhere.
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
 ZERO_WIDTH_SPACE = "\u200b"
@@ -14,8 +13,9 @@ ZERO_WIDTH_SPACE = "\u200b"
 
 def one_line(text: str) -> str:
     """Line ends and control characters become visible escapes."""
-    escaped = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
-    return escaped.replace("##[", f"##{ZERO_WIDTH_SPACE}[")
+    if not text.isprintable():
+        text = re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
+    return text.replace("##[", f"##{ZERO_WIDTH_SPACE}[")
 
 
 def without_commands(text: str) -> str:

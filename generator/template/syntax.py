@@ -84,7 +84,8 @@ class TemplateLexer(Lexer):
         self, source: str, name: str | None, filename: str | None = None, state: str | None = None
     ) -> Iterator[tuple[int, str, str]]:
         tokens = self.located(source, name, filename)
-        vanishing = vanishing_lines(source, _tags(tokens))[::-1]
+        edges = [token for token in tokens if "_" in token.kind]
+        vanishing = vanishing_lines(source, _tags(edges))[::-1]
         for start, line, kind, text in tokens:
             if kind != "data":
                 yield line, kind, text

@@ -17,7 +17,7 @@ _PLAIN = re.compile(r"(?:[\w/$(]|[-.](?=[A-Za-z_/.-]))[\w ./+=@$()<>*'^~;-]*(?<!
 # Other tools still read YAML 1.1, in which these are booleans, numbers or dates.
 _TYPED_IN_OLD_YAML = re.compile(r"(?i)y|n|yes|no|on|off|[0-9][0-9_.]*|[0-9]+-[0-9]+-[0-9]+|---.*")
 # JSON leaves these as they are, but YAML refuses them or takes them for line breaks.
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
+_UNPRINTABLE = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]"
 
 
 def to_yaml(value: Any) -> str:
@@ -53,4 +53,4 @@ def _scalar(text: str) -> str:
     ):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+    return re.sub(_UNPRINTABLE, lambda found: f"\\u{ord(found[0]):04x}", quoted)
