@@ -261,15 +261,18 @@ def filled(value: Any, scope: Scope) -> str:
 
     def fill(found: re.Match[str]) -> str:
         result = scope.resolve(found[0])
-        literals = (node.value for tree in expressions_in(found[0]) for node in tree.walk())
-        # `cond && '|| true' || ''` is shell syntax in disguise.
-        syntax = [
-            text for text in literals if isinstance(text, str) and text.lstrip().startswith("||")
-        ]
-        text = syntax[0] if syntax else UNKNOWN if isinstance(result, Unknown) else to_text(result)
+        value = UNKNOWN if isinstance(result, Unknown) else to_text(result)
+        text = _shell_syntax_in(found[0]) or value
         return text + "\\\n" * found[0].count("\n")
 
     return WRAPPED.sub(fill, to_text(value))
+
+
+@lru_cache(maxsize=8192)
+def _shell_syntax_in(expression: str) -> str:
+    """`cond && '|| true' || ''` is shell syntax in disguise."""
+    values = (node.value for tree in expressions_in(expression) for node in tree.walk())
+    return next((v for v in values if isinstance(v, str) and v.lstrip().startswith("||")), "")
 
 
 @lru_cache(maxsize=8192)

@@ -25,11 +25,11 @@ def pools(run: Run) -> dict[str, Pool]:
     demands = {outcome.job: _demand(outcome) for outcome in run.outcomes if outcome.copies}
     if len(demands) == 1:
         return dict(sorted(demands.popitem()[1].items()))
-    ancestors = {job: run.workflow.ancestors(job) for job in demands}
+    ancestors = run.workflow.ancestors
     found = {}
     for label in sorted({label for demand in demands.values() for label in demand}):
         users = {job: demand[label] for job, demand in demands.items() if label in demand}
-        before = {job: [other for other in ancestors[job] if other in users] for job in users}
+        before = {job: [other for other in ancestors(job) if other in users] for job in users}
         peak = _heaviest_unordered_set({job: pool.peak for job, pool in users.items()}, before)
         found[label] = Pool(sum(pool.jobs for pool in users.values()), peak)
     return found

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from generator.twins.carry import carry
@@ -120,7 +121,7 @@ class Search:
 
     @cached_property
     def _files_with(self) -> Counter[str]:
-        return Counter(word for copy in self.copies.files.values() for word in _words(copy))
+        return Counter(chain.from_iterable(map(_words, self.copies.files.values())))
 
     def _gists_of(self, file: Copy) -> dict[Edit, _Gist]:
         if not file.is_edited:

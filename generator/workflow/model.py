@@ -6,7 +6,7 @@ The accessors accept any shape, so that analyses can still run on a file that is
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -90,6 +90,7 @@ class Workflow:
         self.text = text
         self.root = read_yaml(text, path)
         self.yaml_faults: list[Fault] = []
+        self._ancestors: dict[Job, Collection[Job]] = {}
         self.document: Any = self._value(self.root, ()) if self.root else None
         self.data = as_mapping(self.document)
 
@@ -132,15 +133,17 @@ class Workflow:
     def needed_by(self, job: Job) -> list[Job]:
         return [needed for need in job.needs if (needed := self.job(need))]
 
-    def ancestors(self, job: Job) -> list[Job]:
+    def ancestors(self, job: Job) -> Collection[Job]:
         """All that the job needs, directly or not, nearest first."""
-        found = self.needed_by(job)
-        seen = set(found)
-        for ancestor in found:
-            fresh = [need for need in self.needed_by(ancestor) if need not in seen]
-            seen.update(fresh)
-            found += fresh
-        return found
+        if job not in self._ancestors:
+            found: dict[Job, None] = {}
+            pending = [job]
+            for each in pending:
+                fresh = [need for need in self.needed_by(each) if need not in found]
+                found |= dict.fromkeys(fresh)
+                pending += fresh
+            self._ancestors[job] = found.keys()
+        return self._ancestors[job]
 
     def location(self, path: KeyPath, line: int | None = None) -> Location:
         """`line` is for a fault that the path cannot point to, such as a repeated key."""

@@ -97,15 +97,14 @@ class Ending:
         self, workflow: Workflow, job: Job, culprit: Job | None = None, result: str = "failure"
     ) -> None:
         self._workflow, self._job = workflow, job
-        ancestry = _ancestry(workflow)
         self._changed: dict[str, str] = {}
         for need in workflow.needed_by(job):
             if need is culprit:
                 self._changed[need.id.lower()] = result
-            elif culprit in ancestry[need] and not _runs_after_failure(need.condition):
+            elif culprit in workflow.ancestors(need) and not _runs_after_failure(need.condition):
                 self._changed[need.id.lower()] = "skipped"
         needs = {need: _need(self._changed.get(need.lower(), "success")) for need in job.needs}
-        ended = result if culprit in ancestry[job] else "success"
+        ended = result if culprit in workflow.ancestors(job) else "success"
         status: dict[str, Any] = {"success": ended == "success", "failure": ended == "failure"}
         # A job can be cancelled with its run, or alone.
         status |= {} if ended == "cancelled" else {"cancelled": False}
@@ -197,11 +196,6 @@ def _code_notices(code: str) -> bool:
 @lru_cache(maxsize=256)
 def all_well(workflow: Workflow, job: Job) -> Ending:
     return Ending(workflow, job)
-
-
-@lru_cache(maxsize=16)
-def _ancestry(workflow: Workflow) -> dict[Job, set[Job]]:
-    return {job: set(workflow.ancestors(job)) for job in workflow.jobs.values()}
 
 
 @lru_cache(maxsize=1024)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from generator.lint.finding import Finding, Repository
 from generator.workflow.artifacts import DOWNLOAD, UPLOAD, Transfer
@@ -64,15 +63,10 @@ def _unawaited(download: Transfer, run: list[Transfer]) -> list[Transfer]:
 
 def _needs(later: Transfer, earlier: Transfer) -> bool:
     parting = later.parting(earlier)
-    return bool(parting and parting[1].job in _ancestors(parting[0].workflow, parting[0].job))
-
-
-@lru_cache(maxsize=1024)
-def _ancestors(workflow: Workflow, job: Job) -> set[Job]:
-    return set(workflow.ancestors(job))
+    return bool(parting and parting[1].job in parting[0].workflow.ancestors(parting[0].job))
 
 
 def _polls(workflow: Workflow, job: Job) -> bool:
     """Some jobs start early, to set up, and then wait for another through the API."""
-    steps = (step for each in (job, *_ancestors(workflow, job)) for step in each.steps)
+    steps = (step for each in (job, *workflow.ancestors(job)) for step in each.steps)
     return any(_WAITS.search(f"{step.data.get('name')} {step.action}") for step in steps)

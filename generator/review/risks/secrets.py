@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.output.blocks import Spans, Strong
@@ -68,17 +69,20 @@ def secret_changes(file: FileChange) -> list[SecretChange]:
     ]
 
 
-def _secret_uses(workflow: Workflow | None) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=64)
+def _secret_uses(workflow: Workflow | None) -> list[tuple[str, str]]:
     """Each secret with the job that can read it."""
+    uses = []
     for path, text in strings_in(workflow.data if workflow else None):
         job = str(path[1]) if path[0] == "jobs" and len(path) > 1 else ""
         if job and path[2:] == ("secrets",):
-            yield EVERY_SECRET, job
+            uses.append((EVERY_SECRET, job))
         for tree in expressions_in(text) if "secrets" in text.lower() else ():
             paths = [found for node in tree.walk() if (found := node.reference)]
             named = [
                 found[1].upper() for found in paths if found[0] == "secrets" and len(found) == 2
             ]
-            yield from ((name, job) for name in named)
+            uses += [(name, job) for name in named]
             if paths.count(("secrets",)) > len(named):
-                yield EVERY_SECRET, job
+                uses.append((EVERY_SECRET, job))
+    return uses
