@@ -60,7 +60,12 @@ def later_copies(
 
 
 def _likeness(output: Output, copy: Copy) -> float:
-    return overlap(frozenset(output.body.split()), frozenset(copy.workflow.text.split()))
+    return overlap(_words(output.body, output.workflow), _words(copy.workflow.text, copy.workflow))
+
+
+def _words(text: str, workflow: Workflow) -> frozenset[str]:
+    """Less the jobs' ids, each of which a copy may give its suffix."""
+    return frozenset(word for word in text.split() if word.strip(":,[]") not in workflow.jobs)
 
 
 def _name(family: Family, siblings: list[Output], copy: Copy) -> str:

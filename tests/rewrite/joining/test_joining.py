@@ -231,6 +231,16 @@ def test_a_file_that_is_too_different_is_refused_unless_it_is_named(tools):
     assert 'version: "2.6"' in overlay(tools, "odd")
 
 
+def test_a_copy_of_many_jobs_that_all_have_its_suffix_joins(repo):
+    def jobs(suffix):
+        body = "    runs-on: x\n    steps:\n      - run: make\n"
+        return "on: push\njobs:\n" + "".join(f"  part{n}-{suffix}:\n{body}" for n in range(30))
+
+    family(repo, jobs("!{{ name }}"), "  name: {why: Unique ids.}\n", {"red": "name: red\n"})
+    assert join(repo, {"ci-blue.yml": jobs("blue")}) == set()
+    assert overlay(repo, "blue") == "name: blue\n"
+
+
 def test_an_unrelated_file_joins_once_and_is_told_so(tools):
     tools.workflow("soak.yml", nightly("x"))
     assert "not a variant" in tools.run("adopt", "--family", "ci", "soak.yml").stdout
