@@ -16,7 +16,7 @@ BARE_SCRIPT = """
 import pathlib, jinja2, ruamel.yaml
 jinja = jinja2.Environment(variable_start_string="!{{", comment_start_string="!{#")
 template = jinja.from_string(pathlib.Path("bare.j2").read_text())
-for overlay in pathlib.Path("matrices/amd/overlays").iterdir():
+for overlay in pathlib.Path(".github/matrices/amd/overlays").iterdir():
     knobs = ruamel.yaml.YAML(typ="safe").load(overlay)
     pathlib.Path(overlay.stem + ".out").write_text(template.render(knobs))
 """
@@ -27,10 +27,11 @@ def amd_family(root: Path, variants: int) -> Path:
     """The whole family that `init amd` writes, with more shadows like its gate."""
     (root / FLOWS).mkdir(parents=True)
     wfgen(root, "init", "amd")
-    overlays = root / "matrices/amd/overlays"
+    overlays = root / ".github/matrices/amd/overlays"
     shadow = (overlays / "rocm720.yml").read_text().replace("role: gate", "role: shadow")
     for number in range(800, 800 + variants - len(list(overlays.iterdir()))):
-        (overlays / f"rocm{number}.yml").write_text(shadow.replace("rocm720", f"rocm{number}"))
+        own = shadow.replace("rocm720", f"rocm{number}").replace("7.2", f"8.{number}")
+        (overlays / f"rocm{number}.yml").write_text(f"{own}cron: {number % 60} 3 * * *\n")
     wfgen(root, "render")
     gate = (root / FLOWS / "pr-test-amd-rocm720.yml").read_text()
     (root / "bare.j2").write_text(gate.replace("-rocm720", "!{{ suffix }}"))

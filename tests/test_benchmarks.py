@@ -1,0 +1,28 @@
+"""The benchmark's inputs and commands still work. Nothing is timed here."""
+
+import sys
+from importlib import import_module
+
+import pytest
+from conftest import FLOWS, PROJECT
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It measures with wait4.")
+
+
+@pytest.fixture(autouse=True)
+def benchmarks_on_path(monkeypatch):
+    monkeypatch.syspath_prepend(PROJECT / "benchmarks")
+
+
+def test_the_bare_script_prints_each_variant_of_the_amd_family(tmp_path):
+    ratios = import_module("ratios")
+    root = ratios.amd_family(tmp_path / "amd", 3)
+    ratios.usage_of([sys.executable, "-c", ratios.BARE_SCRIPT], root)
+    assert len(list(root.glob("*.out"))) == 3
+    assert (root / FLOWS / "pr-test-amd-rocm800.yml").exists()
+
+
+def test_every_case_of_growth_runs(tmp_path):
+    growth = import_module("growth")
+    growth.inputs.build(tmp_path / "small", growth.Size(jobs=5, workflows=2))
+    assert all(growth.measure(tmp_path / "small", case).megabytes for case in growth.CASES)
