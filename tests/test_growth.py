@@ -54,6 +54,13 @@ def port_after_renaming_and_editing_many_files(repo, size):
     return ["port", "--check", "--base", "HEAD"]
 
 
+def report_of_many_renamed_jobs(repo, size):
+    repo.workflow("ci.yml", workflow(3 * size, "red"))
+    repo.commit()
+    repo.edit(f"{FLOWS}/ci.yml", "  suite", "  batch")
+    return ["report", "--base", "HEAD"]
+
+
 def calls_by_function(repo, arguments):
     with cProfile.Profile() as profile:
         repo.run(*arguments)
@@ -68,6 +75,7 @@ def calls_by_function(repo, arguments):
         absorb_a_bump_in_many_jobs,
         delta_of_a_switch_in_many_jobs,
         port_after_renaming_and_editing_many_files,
+        report_of_many_renamed_jobs,
     ],
 )
 def test_no_function_is_called_once_for_each_pair(repo, case):

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -24,6 +24,8 @@ Range = tuple[int, int, int, int]
 # Likeness is asked of every pair in a gap, so in a huge gap only near the diagonal.
 # Up to 200 lines against 200, every pair is asked.
 _MOST_COMPARISONS = 40_000
+# Where order says nothing, about so many of the things that went are compared with each that came.
+_CANDIDATES = 32
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -138,6 +140,26 @@ def likeliest_pairs(gap: Range, likeness: Callable[[int, int], float]) -> Pairs:
             pairs.append((start + row, new_start + column))
         row, column = row + down, column + right
     return pairs
+
+
+def promising_pairs(
+    old: Mapping[str, frozenset[str]], new: Mapping[str, frozenset[str]]
+) -> Iterator[tuple[str, str]]:
+    """Each new name with a bounded number of old ones: those that share its rarest words."""
+    holders: dict[str, list[str]] = {}
+    for name, words in old.items():
+        for word in words:
+            holders.setdefault(word, []).append(name)
+    for rank, (name, words) in enumerate(new.items()):
+        found: dict[str, None] = {}
+        shared = (holders[word] for word in sorted(words) if word in holders)
+        for sharing in sorted(shared, key=len):
+            # Where many share a word, each new name takes other ones, so that all find a partner.
+            at = rank * len(sharing) // len(new)
+            found |= dict.fromkeys(sharing[max(at - _CANDIDATES, 0) : at + _CANDIDATES])
+            if len(found) >= _CANDIDATES:
+                break
+        yield from ((each, name) for each in found)
 
 
 @lru_cache(maxsize=50_000)

@@ -65,7 +65,7 @@ class Differ:
         # Where each paired job and list item went, by its old path.
         self.moves: dict[KeyPath, Place] = {}
         old_jobs, new_jobs = as_mapping(old.get("jobs")), as_mapping(new.get("jobs"))
-        self.renamed = renamed_jobs(old_jobs, new_jobs, self._spellings.explains)
+        self.renamed = renamed_jobs(old_jobs, new_jobs, spellings.explains if spellings else None)
         if old_jobs and new_jobs:
             self._compare(old | {"jobs": None}, new | {"jobs": None}, Place())
             self._jobs(old_jobs, new_jobs)

@@ -23,19 +23,22 @@ _CONTENT_WEIGHT = 0.75
 _ID_EDIT_BONUS, _SHARED_ID_EDIT_BONUS = 0.1, 0.5
 
 
-def renamed_jobs(old: dict[str, Any], new: dict[str, Any], same_name: Same) -> dict[str, str]:
+def renamed_jobs(
+    old: dict[str, Any], new: dict[str, Any], same_name: Same | None
+) -> dict[str, str]:
     gone = [job_id for job_id in old if job_id not in new]
     fresh = [job_id for job_id in new if job_id not in old]
     renames: dict[str, str] = {}
     for old_id in gone:
-        if new_id := next((each for each in fresh if same_name(old_id, each)), None):
+        if same_name and (new_id := next((job for job in fresh if same_name(old_id, job)), None)):
             renames[old_id] = new_id
             fresh.remove(new_id)
     gone = [job_id for job_id in gone if job_id not in renames]
+    free = set(fresh)
     for _, old_id, new_id in sorted(_rename_candidates(old, new, gone, fresh)):
-        if old_id not in renames and new_id in fresh:
+        if old_id not in renames and new_id in free:
             renames[old_id] = new_id
-            fresh.remove(new_id)
+            free.remove(new_id)
     return {job_id: renames[job_id] for job_id in old if job_id in renames}
 
 
@@ -53,7 +56,11 @@ def _rename_candidates(
 
     old_weights = {job_id: weight(old_words[job_id]) for job_id in gone}
     new_weights = {job_id: weight(new_words[job_id]) for job_id in fresh}
-    edits = {(a, b): _id_edit(a, b) for a in gone for b in fresh}
+    pairs = alignment.promising_pairs(
+        {job_id: old_words[job_id] | alignment.words_of(job_id) for job_id in gone},
+        {job_id: new_words[job_id] | alignment.words_of(job_id) for job_id in fresh},
+    )
+    edits = {pair: _id_edit(*pair) for pair in pairs}
     repeats = Counter(edit for edit in edits.values() if edit)
     candidates = []
     for (old_id, new_id), edit in edits.items():

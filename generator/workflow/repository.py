@@ -8,15 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from generator.base.alignment import overlap
+from generator.base.alignment import overlap, promising_pairs
 from generator.base.errors import Location, WfgenError
 from generator.base.snapshot import WORKFLOWS, Snapshot
 from generator.workflow.model import Job, Workflow, parsed_workflow
 
 # The share of words from which a file that came is one that went, under another name.
 _SAME_FILE = 0.7
-# About so many files that went are compared with each that came.
-_COMPARED = 24
 # A workflow's path as far as it is plain, so that it ends alike however YAML quotes it.
 _CALLED = re.compile(rf"/{re.escape(WORKFLOWS)}/[\w.-]*".encode())
 
@@ -156,7 +154,7 @@ def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
         taken = set(former.values())
         gone = {old: words for old, words in gone.items() if old not in taken}
         fresh = {new: words for new, words in fresh.items() if new not in former}
-        scores = ((overlap(gone[old], fresh[new]), old, new) for old, new in _likely(gone, fresh))
+        scores = ((overlap(gone[a], fresh[b]), a, b) for a, b in promising_pairs(gone, fresh))
         alike = sorted((each for each in scores if each[0] >= _SAME_FILE), reverse=True)
         if not alike:
             return former
@@ -164,23 +162,3 @@ def renamed_files(before: Workflows, after: Workflows) -> dict[str, str]:
             if new not in former and old not in taken:
                 former[new] = old
                 taken.add(old)
-
-
-def _likely(
-    gone: dict[str, frozenset[str]], fresh: dict[str, frozenset[str]]
-) -> Iterator[tuple[str, str]]:
-    """Each new file with a bounded number of old ones: those that share its rarest words."""
-    holders: dict[str, list[str]] = {}
-    for old, words in gone.items():
-        for word in words:
-            holders.setdefault(word, []).append(old)
-    for rank, (new, words) in enumerate(fresh.items()):
-        found: set[str] = set()
-        shared = (holders[word] for word in sorted(words) if word in holders)
-        for sharing in sorted(shared, key=len):
-            # Where many share a word, each new file takes other ones, so that all find a partner.
-            at = rank * len(sharing) // len(fresh)
-            found.update(sharing[max(at - _COMPARED, 0) : at + _COMPARED])
-            if len(found) >= _COMPARED:
-                break
-        yield from ((old, new) for old in found)
