@@ -10,7 +10,8 @@ from generator.cli import console, hooks
 from generator.cli.common import format_option, in_repository, project_if_sound, work_tree
 from generator.lint.finding import ERROR, Repository
 from generator.lint.runner import DESCRIPTIONS, lint
-from generator.lint.show import closing_lines, finding_json, finding_problem, findings_sarif
+from generator.lint.show import closing_lines, finding_json, finding_problem
+from generator.lint.show_sarif import findings_sarif
 from generator.output.problems import annotation, problem_text
 from generator.suites.registrations import Reader
 from generator.workflow.actions import is_action

@@ -7,7 +7,7 @@ import click
 from generator.base.snapshot import UnchangingWorkTree
 from generator.cli import console
 from generator.cli.common import format_option, work_tree
-from generator.output import markdown, terminal, upload
+from generator.output import markdown, terminal
 from generator.output.fitting import fitted_markdown, fitted_text
 from generator.review.report import Report
 from generator.review.sides import Review
@@ -38,6 +38,8 @@ def command(base: str | None, is_whole: bool, output_format: str, save: Path | N
     reader = Reader(console.with_progress)
     report = Report(Review(merge_base(tree.root, base), tree, reader, is_whole))
     if save:
+        from generator.output import upload
+
         number = dig(actions_event(), "pull_request", "number")
         saved = upload.Upload(report.folded_blocks, report.has_news, number)
         save.write_text(upload.dumps(saved), encoding="utf-8")
