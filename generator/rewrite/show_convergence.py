@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from generator.family.project import Project
-from generator.output.blocks import (
-    Block,
-    Heading,
-)
+from generator.output.blocks import Block, Heading
 from generator.output.text_diff import file_diffs
 
 

@@ -23,8 +23,6 @@ class Pool(NamedTuple):
 def pools(run: Run) -> dict[str, Pool]:
     """Jobs that may run are counted."""
     demands = {outcome.job: _demand(outcome) for outcome in run.outcomes if outcome.copies}
-    if len(demands) == 1:
-        return dict(sorted(demands.popitem()[1].items()))
     ancestors = run.workflow.ancestors
     found = {}
     for label in sorted({label for demand in demands.values() for label in demand}):

@@ -59,14 +59,13 @@ def _doubt(
 
 
 @lru_cache(maxsize=1024)
-def _in_order(workflow: Workflow) -> dict[Job, list[Job]] | None:
-    """Each job with its ancestors, and after them. A workflow is simulated many times."""
+def _in_order(workflow: Workflow) -> list[Job] | None:
+    """Each job after those that it needs. A workflow is simulated many times."""
     graph = {job: workflow.needed_by(job) for job in workflow.jobs.values()}
     try:
-        order = list(TopologicalSorter(graph).static_order())
+        return list(TopologicalSorter(graph).static_order())
     except CycleError:
         return None
-    return {job: list(workflow.ancestors(job)) for job in order}
 
 
 class _Simulator:
@@ -83,12 +82,12 @@ class _Simulator:
             ]
         done: dict[Job, Outcome] = {}
         wanted = set(filter(is_wanted, order))
-        awaited = {each for job in wanted for each in order[job]} if is_wanted else wanted
-        for job, ancestors in order.items():
+        awaited = set[Job]().union(*map(workflow.ancestors, wanted)) if is_wanted else wanted
+        for job in order:
             if job in wanted or job in awaited:
                 # The result of a call depends on all of its jobs.
                 inside = None if job in awaited else is_wanted
-                before = [done[each] for each in ancestors]
+                before = [done[each] for each in workflow.ancestors(job)]
                 done[job] = self._job(workflow, job, scope, before, callers, inside)
         return [done[job] for job in workflow.jobs.values() if job in done]
 

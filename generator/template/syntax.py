@@ -150,14 +150,13 @@ def _tags(tokens: list[Token]) -> list[Tag]:
     tags, start, inside = [], 0, list[Token]()
     for token in tokens:
         name, _, edge = token.kind.partition("_")
-        if not edge:
-            inside += [] if name == "data" else [token]
-            continue
         end = token.start + len(token.text.rstrip())
         if name == "raw":
             tags.append(Tag("statement", token.start, end, [token]))
         elif edge == "begin":
             start, inside = token.start, []
-        else:
+        elif edge == "end":
             tags.append(Tag(_TAG_KINDS[name], start, end, inside))
+        elif token.kind != "data":
+            inside.append(token)
     return tags

@@ -141,7 +141,7 @@ class _Pairer:
 
         def likeness(floor: float, index: int, other: int) -> float:
             is_free = index not in pairs and other not in taken
-            score = self._likeness(left[index], right[other], floor) if is_free else 0
+            score = self._likeness(left[index], right[other]) if is_free else 0
             return score if score >= floor else 0
 
         in_order = alignment.in_order(list(pairs.items()))
@@ -164,8 +164,7 @@ class _Pairer:
         is_anonymous = node.has_key and node.key not in ("name", "id")
         return self._lines(node) if is_anonymous else " ".join(node.text.split())
 
-    def _likeness(self, ours: OutlineLine, theirs: OutlineLine, floor: float) -> float:
-        """What cannot reach `floor` may come out lower than it is."""
+    def _likeness(self, ours: OutlineLine, theirs: OutlineLine) -> float:
         if ours.kind != theirs.kind:
             return 0
         if ours.kind == "key":
@@ -176,8 +175,6 @@ class _Pairer:
         if ours.kind == "text" or not (ours.children or theirs.children):
             return head
         lines = overlap(self._lines(ours), self._lines(theirs))
-        if ours.kind != "job" and (head + lines + 1) / 3 < floor:
-            return 0
         score = (head + lines + overlap(ours.words, theirs.words)) / 3
         return max(score, _ALIKE_IN_SAME_PLACE) if ours.kind == "job" else score
 
