@@ -135,13 +135,20 @@ class SourceHistory:
         A commit does not count if its branch forked from a version in `descent`, because its text
         then already includes all earlier changes.
         """
+        if not (changes := [change for change in self._changes_elsewhere if change.path == path]):
+            return None
         blobs = {*descent.drifted, git.ask(self._root, "hash-object", "--", path)}
-        for change in git.changes(self._root, [path], "--all", "--reflog", "^HEAD"):
+        for change in changes:
             if change.new in blobs:
                 fork = self._merge_base(change.commit)
                 if not (fork and fork.file(path) in descent.texts):
                     return change.commit
         return None
+
+    @cached_property
+    def _changes_elsewhere(self) -> list[git.CommittedChange]:
+        """Return what the commits outside HEAD's history did to the files."""
+        return git.changes(self._root, self._paths, "--all", "--reflog", "^HEAD")
 
     def _descent_at(self, commit: _Commit, path: str, parents: list[Descent]) -> Descent:
         """Return the file's history up to a commit, given its history up to each parent."""
