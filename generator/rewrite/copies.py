@@ -28,7 +28,7 @@ from generator.rewrite.infer.infer import Excerpt, InferredTemplate, infer_templ
 from generator.rewrite.infer.knob_draft import KnobDraft
 from generator.rewrite.infer.one_offs import Lineages
 from generator.template.structure import structure_of
-from generator.workflow.model import Workflow
+from generator.workflow.model import Workflow, parsed_workflow
 from generator.workflow.validity import refuse_invalid
 from generator.yamlfile.outline import OutlineLine, outline
 
@@ -73,7 +73,8 @@ def by_workflow(
     `pr-a.yml`, `pr-b.yml`, `nightly-a.yml` and `nightly-b.yml` are two workflows in two variants.
     As four variants of one template, they would differ in nearly every line.
     """
-    contents = {path: content_of(split_lines(_read(snapshot, path)[0].text)) for _, path in files}
+    texts = {path: header.body_of(snapshot.text_or_nothing(path)) for _, path in files}
+    contents = {path: content_of(split_lines(text)) for path, text in texts.items()}
 
     def variants(group: list[tuple[str, str]]) -> frozenset[str]:
         guessed = split_names([posixpath.basename(path) for _, path in group])[1]
@@ -188,7 +189,7 @@ def _read(snapshot: Snapshot, path: str) -> tuple[Workflow, bool]:
     data = snapshot.read(path)
     if data is None:
         raise WfgenError("there is no such file", Location(path), "Check the path.")
-    workflow = Workflow(path, decode(data, path))
+    workflow = parsed_workflow(path, decode(data, path))
     Allowed(snapshot).refuse_typos(workflow)
     refuse_invalid(workflow)
     # People often start a new variant by copying a rendered file, header included.
