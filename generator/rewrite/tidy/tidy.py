@@ -120,6 +120,8 @@ class _File:
         if not self.root:
             return False
         text = join_lines([line for line, _ in written(self.root)])
+        if text == self.copy.workflow.text:
+            return True
         try:
             workflow = Workflow(self.copy.workflow.path, text)
             if workflow.yaml_faults or meaning(workflow) != self._meaning:
