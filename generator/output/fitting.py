@@ -59,7 +59,7 @@ def fitted_text(blocks: Sequence[Block]) -> str:
     def notice(left_out: int) -> Spans:
         return [Strong(f"{counted(left_out, 'line')} left out."), " To see all, add --all."]
 
-    return terminal.render(_fitted(blocks, TEXT_LINES, terminal.height, notice))
+    return terminal.render(_fitted(blocks, TEXT_LINES, terminal.height, notice, may_fold=True))
 
 
 def fitted_markdown(blocks: Sequence[Block], limit: int = COMMENT_CHARACTERS) -> str:
@@ -68,7 +68,8 @@ def fitted_markdown(blocks: Sequence[Block], limit: int = COMMENT_CHARACTERS) ->
     def notice(_: int) -> Spans:
         return [Strong("Cut to fit a comment."), " Run `wfgen report --all` to see all of it."]
 
-    return markdown.render(_fitted(blocks, limit, _characters, notice))
+    # Markdown comes with its diffs already folded by weight.
+    return markdown.render(_fitted(blocks, limit, _characters, notice, may_fold=False))
 
 
 def _characters(blocks: Sequence[Block]) -> int:
@@ -80,7 +81,7 @@ def _characters(blocks: Sequence[Block]) -> int:
 
 
 def _fitted(
-    blocks: Sequence[Block], limit: int, size: Size, notice: Callable[[int], Spans]
+    blocks: Sequence[Block], limit: int, size: Size, notice: Callable[[int], Spans], may_fold: bool
 ) -> Sequence[Block]:
     """Return the blocks shortened to `limit`, with a notice after the first block if any were cut.
 
@@ -105,21 +106,21 @@ def _fitted(
         for index in reversed(range(spared, len(parts))):
             excess, least = sum(sizes) - limit, limit // divisor
             if excess > 0 and sizes[index] > least:
-                kept[index] = _within(parts[index], max(least, sizes[index] - excess), size)
+                room = max(least, sizes[index] - excess)
+                kept[index] = _within(parts[index], room, size, may_fold)
                 sizes[index] = size(kept[index])
     verdict, *rest = [block for part in kept for block in part] or [Paragraph([])]
     return [verdict, Paragraph(notice(whole - sum(sizes))), *rest]
 
 
-def _within(part: Sequence[Block], room: int, size: Size) -> list[Block]:
+def _within(part: Sequence[Block], room: int, size: Size, may_fold: bool) -> list[Block]:
     """Return the part shortened to fit `room`: first within each block, then by dropping blocks."""
     cut = list(part)
     for limits in _TIGHTENING_LIMITS:
         too_long, cut = cut, list(_cut(part, limits))
         if cut != too_long and size(cut) <= room:
             return cut
-        # Markdown comes with its diffs already folded by weight.
-        if limits == _SHORT_ENTRIES and size is terminal.height and (few := _heaviest(cut, room)):
+        if limits == _SHORT_ENTRIES and may_fold and (few := _heaviest(cut, room)):
             return few
     count, left = 0, room - size([Paragraph([_more(10**6, "part")])])
     while count < len(cut) and (left := left - size(cut[count : count + 1])) >= 0:
