@@ -21,8 +21,12 @@ from generator.family.project import Project
 
 PROJECT = Path(__file__).parent.parent
 FLOWS = ".github/workflows"
+IN_MEMORY = "/dev/shm"
 # As the command does: looking for cycles more often would take a good part of the time.
 gc.set_threshold(500_000)
+# Scratch repositories are quicker in memory. Some tests run a script there, which may be forbidden.
+if os.access(IN_MEMORY, os.W_OK) and not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC:
+    tempfile.tempdir = IN_MEMORY
 # Windows has no terminal device or processor timer, links take a privilege, and `bash` may be WSL.
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
 
@@ -254,11 +258,14 @@ def amd(repo, request):
     return _prepare(repo, _write_amd, frozenset(AMD_JOBS.union(*(mark.args for mark in marks))))
 
 
-def _write_amd(repo, jobs):
-    copy_own_family(repo)
-    for path in ("matrices/amd/jobs.yml", "matrices/amd/nightly.yml"):
+def keep_amd_jobs(repo, jobs, tables=("jobs", "nightly")):
+    for path in (f"matrices/amd/{table}.yml" for table in tables):
         text = AMD_ROW.sub(lambda row: row[0] if row[1] in jobs else "", repo.read(path))
         repo.write(path, text.encode())
+
+
+def _write_amd(repo, jobs):
+    keep_amd_jobs(copy_own_family(repo), jobs)
     if not any(job.startswith("nightly") for job in jobs):
         repo.edit("matrices/amd/nightly.yml", "\njobs:\n", "\njobs: []\n")
         repo.edit("matrices/amd/family.yml", AMD_NIGHTLY, "")

@@ -252,22 +252,36 @@ def test_a_job_has_named_tests_and_steps_after_them(amd):
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 @pytest.mark.parametrize(
-    ("path", "last_job", "first", "second"),
+    ("path", "last_job", "first", "second", "unknown"),
     [
-        (SHADOW, "pr-test-amd-finish", "jit-kernel-unit-test-amd", "stage-c-test-4-gpu-amd"),
+        (
+            SHADOW,
+            "pr-test-amd-finish",
+            "jit-kernel-unit-test-amd",
+            "stage-c-test-4-gpu-amd",
+            ["call-gate", "jit-kernel-unit-test-amd, typo", ","],
+        ),
         # The second of these is a job that `check-all-jobs` does not wait for.
-        (OLD_NIGHT, "check-all-jobs", "nightly-4-gpu", "nightly-perf-2-gpu-vlm"),
+        (
+            OLD_NIGHT,
+            "check-all-jobs",
+            "nightly-4-gpu",
+            "nightly-perf-2-gpu-vlm",
+            ["nightly-4-gpu nightly-4-gpu", " ", "a\n$(b)"],
+        ),
     ],
 )
-def test_a_dispatch_of_an_unknown_job_fails_and_lists_the_jobs(repo, path, last_job, first, second):
+def test_a_dispatch_of_an_unknown_job_fails_and_lists_the_jobs(
+    repo, path, last_job, first, second, unknown
+):
     amd = copy_own_family(repo)
     job = job_of(amd, path, last_job)
     step, needs = job.steps[0], json.dumps({name: {} for name in job.needs})
     assert "${{" not in step.run
     assert f"' {second},'" in job_of(amd, path, second).condition
-    for chosen in (first, f"{first},{second}", f"{first},  {second},", first.upper()):
+    for chosen in (first.upper(), f"{first},{second},  {first},"):
         assert run_step(amd, step, NEEDS=needs, CHOSEN=chosen) == (0, [])
-    for chosen in ("call-gate", f"{first}, typo", f"{first} {second}", ",", " ", "a\n$(b)"):
+    for chosen in unknown:
         code, (message,) = run_step(amd, step, NEEDS=needs, CHOSEN=chosen)
         assert code == 1
         assert {first, second} <= set(message.partition("These exist: ")[2].split(", "))

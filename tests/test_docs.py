@@ -8,16 +8,19 @@ import sys
 
 import click
 import pytest
-from conftest import PROJECT, copy_own_family, posix_only
+from conftest import AMD_JOBS, PROJECT, Repo, copy_own_family, keep_amd_jobs, posix_only
 
+from generator.base.snapshot import WorkTree
 from generator.cli.main import COMMANDS, wfgen
 from generator.lint.runner import RULES
+from generator.rewrite import init
 from generator.workflow.model import Workflow
 from generator.workflow.validity import faults
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SHOW_EXIT_CODE = "echo $?"
+MI35X_NIGHTLY = "nightly-test-1-gpu-mi35x"
 
 
 def examples(body):
@@ -67,9 +70,14 @@ def run_blocks(repo, text):
 
 @posix_only
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_print_what_the_page_says(repo, page):
+def test_the_examples_print_what_the_page_says(repo, page, tmp_path, monkeypatch):
     # Each rule's example has a repository to itself, below.
-    run_blocks(repo, page.read_text(encoding="utf-8").partition("\n## Rules\n")[0])
+    text = page.read_text(encoding="utf-8").partition("\n## Rules\n")[0]
+    if "$ wfgen init amd" in text:
+        starter = copy_own_family(Repo(tmp_path / "starter"))
+        keep_amd_jobs(starter, {*AMD_JOBS, "multimodal-gen-test-1-gpu-amd", MI35X_NIGHTLY})
+        monkeypatch.setattr(init, "_shipped", lambda name: WorkTree(starter.root))
+    run_blocks(repo, text)
 
 
 @posix_only
@@ -83,7 +91,8 @@ def test_each_rules_example_gives_that_finding_and_no_other(repo, rule):
 def test_the_readme_shows_the_real_delta_of_the_amd_family(repo):
     blocks = BLOCK.findall(PAGES[0].read_text(encoding="utf-8"))
     (shown,) = [body for language, _, body in blocks if language == "text"]
-    gate = copy_own_family(repo).out("delta", "--workflow", "pr-test-amd-rocm720.yml")
+    keep_amd_jobs(copy_own_family(repo), {MI35X_NIGHTLY}, ["nightly"])
+    gate = repo.out("delta", "--workflow", "pr-test-amd-rocm720.yml")
     assert shown in gate
     assert len(gate.splitlines()) <= 20 and "nightly" not in gate
     order = ["+ on.pull_request", "max-parallel", "+ 2 jobs: stage-c-dsv4", "21 jobs renamed"]

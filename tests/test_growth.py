@@ -62,7 +62,7 @@ def report_of_many_renamed_jobs(repo, size):
 
 
 def calls_by_function(repo, arguments):
-    with cProfile.Profile() as profile:
+    with cProfile.Profile(subcalls=False, builtins=False) as profile:
         repo.run(*arguments)
     stats = pstats.Stats(profile).stats
     return {place: calls for place, (_, calls, *_) in stats.items() if "generator" in place[0]}

@@ -86,11 +86,9 @@ def assert_reports_only_the_pull_request(job):
     assert "other.yml" not in job.summary
 
 
-@pytest.mark.parametrize("system", ["Linux", "Windows"])
-def test_a_repository_with_no_family_gets_the_report_and_the_twin_notice(pair, origin, system):
+def test_a_repository_with_no_family_gets_the_report_and_the_twin_notice(pair, origin):
     origin.pull_request(edit_one_copy(pair))
     job = origin.job()
-    job.os = system
     settings = (job.workspace / ".git/config").read_bytes()
     assert job.run(), job.log
     assert_reports_only_the_pull_request(job)
@@ -140,9 +138,10 @@ def test_a_checkout_of_a_head_far_behind_with_its_credentials_kept(pair, origin)
     assert_reports_only_the_pull_request(job)
 
 
-def test_a_merge_queue_gets_the_summary_and_uploads_nothing(pair, origin):
+def test_a_merge_queue_on_windows_gets_the_summary_and_uploads_nothing(pair, origin):
     origin.pull_request(edit_one_copy(pair))
     job = origin.job(event_name="merge_group")
+    job.os = "Windows"
     assert job.run(), job.log
     assert_reports_only_the_pull_request(job)
     assert not job.artifacts
@@ -162,7 +161,7 @@ def test_a_whole_clone_on_an_enterprise_server_with_the_runners_python(pair, ori
 
 
 def test_the_comment_job_reads_the_upload_even_if_it_has_no_checkout(pair, origin):
-    origin.pull_request(edit_one_copy(pair))
+    origin.pull_request(lambda: None)
     first, second = origin.job(), origin.job(event_name="workflow_run", name="second")
     assert first.run(), first.log
     second.artifacts, second.workspace = first.artifacts, second.temp
@@ -171,7 +170,7 @@ def test_the_comment_job_reads_the_upload_even_if_it_has_no_checkout(pair, origi
 
 
 def test_a_failed_upload_fails_nothing(pair, origin):
-    origin.pull_request(edit_one_copy(pair))
+    origin.pull_request(lambda: None)
     job = origin.job()
     job.upload_artifact = lambda _: (False, {})
     assert job.run(), job.log

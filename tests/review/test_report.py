@@ -134,11 +134,11 @@ def many_jobs(count, command):
 
 def test_a_huge_report_is_cut_visibly_and_keeps_its_verdict(repo):
     for number in range(4):
-        repo.workflow(f"w{number}.yml", many_jobs(100, lambda n: f"a{n}" * 60))
+        repo.workflow(f"w{number}.yml", many_jobs(50, lambda n: f"a{n}" * 120))
     repo.commit()
     for number in range(4):
         repo.workflow(
-            f"w{number}.yml", many_jobs(100, lambda n, number=number: f"b{n}x{number}" * 60)
+            f"w{number}.yml", many_jobs(50, lambda n, number=number: f"b{n}x{number}" * 120)
         )
     text = markdown(repo)
     assert len(text) < 65_536

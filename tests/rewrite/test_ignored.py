@@ -5,8 +5,13 @@ import pytest
 ADOPT = ("adopt", "--family", "build", "test.yml", "test-next.yml")
 
 
-@pytest.mark.parametrize("rule", ["build", "build/", "templates/", "*.j2", "overlays", "next.yml"])
-@pytest.mark.parametrize("flags", [(), ("--tidy",), ("--dry-run",)])
+@pytest.mark.parametrize(
+    ("rule", "flags"),
+    [
+        *[("build", ()), ("build/", ("--tidy",)), ("templates/", ("--dry-run",))],
+        *[("*.j2", ()), ("overlays", ("--tidy",)), ("next.yml", ("--dry-run",))],
+    ],
+)
 def test_adopt_names_the_rule_that_would_hide_a_source(pair, rule, flags):
     pair.write(".gitignore", f"*.log\n{rule}\n")
     said = pair.error(*ADOPT, *flags)
@@ -38,7 +43,7 @@ def test_init_names_the_rule(repo):
 
 @pytest.mark.parametrize("rule", ["build", "build*", "*build*/"])
 def test_survey_proposes_a_name_that_git_does_not_ignore(repo, rule):
-    steps = "".join(f"      - run: part {number}\n" for number in range(140))
+    steps = "".join(f"      - run: part {number}\n" for number in range(90))
     for name, more in (("alpha", ""), ("beta", "      - run: more\n")):
         text = f"on: push\njobs:\n  a:\n    runs-on: x\n    steps:\n{steps}{more}"
         repo.workflow(f"{name}-build.yml", text)

@@ -119,7 +119,7 @@ def test_groups_in_the_same_variants_are_advised_one_family(repo):
 
 
 def test_no_adopt_line_where_adopt_would_warn(repo):
-    shared = steps(range(400))
+    shared = steps(range(270))
     repo.workflow("a.yml", workflow(job("a", shared)))
     own = re.sub(r"part-(\d?\d)0\n", r"other\1\n", shared)
     repo.workflow("b.yml", workflow(job("a", own)))

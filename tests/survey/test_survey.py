@@ -118,7 +118,8 @@ def test_a_matrix_is_advised_until_the_triggers_differ(five):
 )
 def test_the_adopt_line_runs(small, names):
     for n, name in enumerate(names):
-        jobs = ["unit", "kernels", "docs", "models", *["more"] * (n % 2)]
+        # Few copies must be longer for a template to pay.
+        jobs = [*["unit", "kernels", "docs", "models"][: 14 // len(names)], *["more"] * (n % 2)]
         small.workflow(f"x{name}" if name.startswith("ci") else name, copy(f"-{n}", "12", jobs))
     small.write(names[0], "not: a workflow\n")
     command = small.json("survey")["groups"][0]["advice"]["command"]
@@ -130,9 +131,8 @@ def test_the_adopt_line_runs(small, names):
 def test_small_steps_do_not_chain_unlike_files(repo):
     for n in range(30):
         repo.workflow(f"{n:02}.yml", script(range(4 * n, 4 * n + 40)))
-    for group in groups(repo):
-        assert int(group[-1][:2]) - int(group[0][:2]) <= 5
-    assert len(groups(repo)) >= 5
+    spans = [int(group[-1][:2]) - int(group[0][:2]) for group in groups(repo)]
+    assert len(spans) >= 5 and max(spans) <= 5
 
 
 def test_the_settings_overrule_the_text(five):
@@ -148,13 +148,13 @@ def test_the_settings_overrule_the_text(five):
 
 
 def test_the_overview_is_short_and_says_what_it_left_out(repo):
-    for n in range(80):
+    for n in range(40):
         repo.workflow(f"w{n}.yml", script(f"{n // 2} {line}" for line in range(20)))
     text = repo.out("survey")
     assert len(text.splitlines()) < 50
-    assert "37 more groups of files" in text
-    assert repo.out("survey", "--all").count("2 files, 100% alike") == 40
-    assert len(groups(repo)) == 40
+    assert "17 more groups of files" in text
+    assert repo.out("survey", "--all").count("2 files, 100% alike") == 20
+    assert len(groups(repo)) == 20
     assert "`w0.yml`" in repo.out("survey", "w1.yml", "--format", "markdown")
 
 

@@ -43,7 +43,8 @@ BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]\n" 
     ],
 )
 def test_a_template_stays_in_its_sandbox(small, monkeypatch, source, message):
-    monkeypatch.setattr(limits, "RENDER_SECONDS", 1)
+    if message == "seconds":
+        monkeypatch.setattr(limits, "RENDER_SECONDS", 0.1)
     small.write("secret.txt", "secret")
     small.append(TEMPLATE, f"# {source}\n")
     assert message in small.error("render")

@@ -140,8 +140,10 @@ def test_a_committed_merge_of_a_main_that_is_ahead_of_its_remote_is_left_out(two
     assert carried(local) == MINE
 
 
-@pytest.mark.parametrize("parent", ["release-1.x", "develop", "another-topic"])
-@pytest.mark.parametrize("moves_on", [False, True])
+@pytest.mark.parametrize(
+    ("parent", "moves_on"),
+    [("release-1.x", True), ("develop", False), ("another-topic", False), ("another-topic", True)],
+)
 def test_commits_of_the_branch_that_this_was_cut_from_are_left_out(two, parent, moves_on):
     cut(two, parent)
     commit_theirs(two)

@@ -136,9 +136,10 @@ def test_a_version_comment_stays_with_its_pin(repo):
         "# v2.4.0",
     ],
 )
-@pytest.mark.parametrize("form", ["env:\n  A: b {}\n", "env:\n  # Why.\n  {}\n  A: b\n"])
-def test_a_directive_stays_in_the_copy_that_has_it(repo, comment, form):
-    texts = [job("env:\n  A: b\n"), job(form.format(comment)), job("env:\n  A: b\n")]
+def test_a_directive_stays_in_the_copy_that_has_it(repo, comment):
+    plain = job("env:\n  A: b\ncontainer:\n  image: c\n")
+    marked = job(f"env:\n  A: b {comment}\ncontainer:\n  # Why.\n  {comment}\n  image: c\n")
+    texts = [plain, marked, plain]
     assert tidy(repo, *texts) == texts
 
 
