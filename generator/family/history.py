@@ -79,6 +79,8 @@ class SourceHistory:
         self._folders = [project.layout.templates, project.layout.matrices]
         self._paths = paths
         self._commit_at = cache(self._newest_commit)
+        # Each commit has one object, so that its sources are rendered only once.
+        self._commit = cache(self._read_commit)
 
     def descent(self, path: str, on_disk: Lines) -> Descent:
         """Return the history of the file, whose lines in the work tree are `on_disk`."""
@@ -185,13 +187,10 @@ class SourceHistory:
         """Return the newest commit, from `start` back, that changed the sources or the files."""
         files = [*self._folders, *self._paths]
         names = git.commits(self._root, files, "--parents", "--max-count=1", start)
-        if not names:
-            return None
-        newest, *parents = names
-        if newest != start:
-            # The cache gives each commit one object, so that its sources are rendered only once.
-            return self._commit_at(newest)
-        commit = _Commit(self._root, start, parents)
+        return self._commit(*names) if names else None
+
+    def _read_commit(self, name: str, *parents: str) -> _Commit:
+        commit = _Commit(self._root, name, list(parents))
         sources = (path for folder in self._folders for path in commit.revision.walk(folder))
         commit.revision.prefetch([*self._paths, *filter(is_yaml_or_template, sources)])
         return commit
