@@ -3,7 +3,7 @@ TIMES ?= 20
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help workflows check delta test act cases fuzz lint schemas upstream pins bench
+.PHONY: help workflows check delta test slow act cases fuzz lint schemas upstream pins bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -20,8 +20,11 @@ delta: .venv/installed ## Show how the variants differ, and why
 	@$(BIN)/wfgen delta
 
 # Without cached bytecode, each worker and each process that a test starts would compile anew.
-test: .venv/installed-dev ## Run the tests
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
+test: .venv/installed-dev ## Run the tests, except the slow ones
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal -m 'not slow'
+
+slow: .venv/installed-dev ## Run the slow tests, and the seeded ones with their usual count of seeds
+	WFGEN_FUZZ=1 $(BIN)/pytest -n auto --dist worksteal -m 'slow or seeds'
 
 act: .venv/installed-dev .venv/wheels ## Run the workflows, `simulate` and the action under nektos/act
 	PATH="$(CURDIR)/.venv/tools/bin:$$PATH" $(BIN)/pytest -n auto --dist worksteal tests/act

@@ -66,6 +66,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("seed", range(count * times) if times else quick)
 
 
+def slow_case(*arguments, **options):
+    """One case of a parametrized test, which `make test` leaves to `make slow`."""
+    return pytest.param(*arguments, marks=pytest.mark.slow, **options)
+
+
 def files_in(folder, without=None):
     """The content of each file below the folder, by its relative path."""
     found = {}

@@ -250,6 +250,7 @@ def test_a_job_has_named_tests_and_steps_after_them(amd):
     assert last == {"name": "Report", "if": "always()", "run": "./report"}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 @pytest.mark.parametrize(
     ("path", "last_job", "first", "second", "unknown"),
@@ -287,6 +288,7 @@ def test_a_dispatch_of_an_unknown_job_fails_and_lists_the_jobs(
         assert {first, second} <= set(message.partition("These exist: ")[2].split(", "))
 
 
+@pytest.mark.slow
 @with_nightly
 def test_a_version_offers_several_images(amd):
     lists = "images: [rocm724, rocm720]\nnightly_images: [rocm724, rocm720]\n"

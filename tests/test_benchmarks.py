@@ -7,7 +7,10 @@ from importlib import import_module
 import pytest
 from conftest import FLOWS, PROJECT, Repo
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It measures with wait4.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="It measures with wait4."),
+]
 
 
 @pytest.fixture(autouse=True)

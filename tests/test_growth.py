@@ -68,6 +68,7 @@ def calls_by_function(repo, arguments):
     return {place: calls for place, (_, calls, *_) in stats.items() if "generator" in place[0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case",
     [

@@ -112,6 +112,7 @@ def test_drift_fails_with_the_advice_that_history_gives_and_is_still_reported(sm
     assert job.artifacts
 
 
+@pytest.mark.slow
 def test_generated_workflows_that_lost_their_family_fail(small, origin):
     origin.pull_request(lambda: small.remove("matrices/f/family.yml"))
     job = origin.job(event_name="push")
@@ -119,6 +120,7 @@ def test_generated_workflows_that_lost_their_family_fail(small, origin):
     assert "there is no family" in job.log
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strict", ["true", "false"])
 def test_a_push_is_only_checked(small, origin, strict):
     origin.pull_request(lambda: None)
@@ -129,6 +131,7 @@ def test_a_push_is_only_checked(small, origin, strict):
     assert job.summary == ""
 
 
+@pytest.mark.slow
 def test_a_checkout_of_a_head_far_behind_with_its_credentials_kept(pair, origin):
     origin.pull_request(edit_one_copy(pair), commits_behind=40)
     job = origin.job(origin.head)
@@ -138,6 +141,7 @@ def test_a_checkout_of_a_head_far_behind_with_its_credentials_kept(pair, origin)
     assert_reports_only_the_pull_request(job)
 
 
+@pytest.mark.slow
 def test_a_merge_queue_on_windows_gets_the_summary_and_uploads_nothing(pair, origin):
     origin.pull_request(edit_one_copy(pair))
     job = origin.job(event_name="merge_group")
@@ -160,6 +164,7 @@ def test_a_whole_clone_on_an_enterprise_server_with_the_runners_python(pair, ori
     assert "401" in job.log.partition("The report was not posted")[2]
 
 
+@pytest.mark.slow
 def test_the_comment_job_reads_the_upload_even_if_it_has_no_checkout(pair, origin):
     origin.pull_request(lambda: None)
     first, second = origin.job(), origin.job(event_name="workflow_run", name="second")
@@ -169,6 +174,7 @@ def test_the_comment_job_reads_the_upload_even_if_it_has_no_checkout(pair, origi
     assert "401" in second.log.partition("The report was not posted")[2]
 
 
+@pytest.mark.slow
 def test_a_failed_upload_fails_nothing(pair, origin):
     origin.pull_request(lambda: None)
     job = origin.job()

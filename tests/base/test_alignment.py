@@ -61,6 +61,7 @@ def test_likeliest_pairs(old, new, pairs):
     assert likeliest(old, new) == pairs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "columns"), [(500, 500), (100, 2000), (2000, 100), (3, 60_000)])
 def test_a_huge_gap_is_paired_along_its_diagonal(rows, columns):
     size = min(rows, columns)

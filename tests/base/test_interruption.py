@@ -7,18 +7,21 @@ import pathlib
 import shutil
 
 import pytest
-from conftest import FLOWS, Repo, files_in, prepared, write_files
+from conftest import FLOWS, Repo, files_in, prepared, slow_case, write_files
 from copies import copy
+
+from generator.base.writing import journal
+from generator.base.writing.state import SavedState
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 # One seed interrupts every fifth write, so `make fuzz` reaches them all.
 STRIDE = 5
 COMMANDS = [
     ("render", "--force"),
-    ("adopt", "--family", "ci", "test.yml", "test-next.yml"),
-    ("absorb", "--all-variants"),
-    ("converge", "python_version", "--to", "next"),
     ("promote", "next"),
+    slow_case(("adopt", "--family", "ci", "test.yml", "test-next.yml")),
+    slow_case(("absorb", "--all-variants")),
+    slow_case(("converge", "python_version", "--to", "next")),
 ]
 
 
@@ -129,3 +132,15 @@ def test_damaged_or_missing_state_changes_no_result(work):
             shutil.rmtree(state)
         repo.run(*command)
         assert repo.files() == after, damage
+
+
+@pytest.mark.parametrize(("following", "is_kept"), [("adopt", False), ("render", True)])
+def test_a_created_file_goes_only_if_its_command_starts_again(
+    repo, monkeypatch, following, is_kept
+):
+    with monkeypatch.context() as patch:
+        # The journal stays, as after a kill that follows the last write.
+        patch.setattr(SavedState, "forget", lambda *_: None)
+        journal.write_journaled(repo.root, {"new.yml": b"a: 1\n"}, "adopt")
+    journal.recover(repo.root, following)
+    assert repo.exists("new.yml") is is_kept

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import FLOWS, Repo, posix_only
+from conftest import FLOWS, Repo, posix_only, slow_case
 
 from generator.base.writing import lock
 
@@ -45,7 +45,9 @@ def queue(start, repo, *command):
     return process
 
 
-@pytest.mark.parametrize("place", ["outside git", "in git", "in a linked worktree"])
+@pytest.mark.parametrize(
+    "place", ["in git", slow_case("outside git"), slow_case("in a linked worktree")]
+)
 def test_commands_that_wait_for_a_killed_one_keep_each_others_changes(small, start, place):
     repo = small
     if place != "outside git":
@@ -64,6 +66,7 @@ def test_commands_that_wait_for_a_killed_one_keep_each_others_changes(small, sta
     repo.run("check")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["port", "adopt --family ci test.yml test-next.yml"])
 def test_a_command_reads_only_after_it_has_the_lock(pair, start, command):
     holder = hold(start, pair)
@@ -75,6 +78,7 @@ def test_a_command_reads_only_after_it_has_the_lock(pair, start, command):
     assert "LATE: 1" in pair.read(written)
 
 
+@pytest.mark.slow
 def test_reading_and_other_worktrees_do_not_wait(small, start):
     small.commit()
     linked = Repo(small.root.with_name("linked"))

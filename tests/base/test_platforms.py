@@ -148,6 +148,7 @@ def test_no_program_is_taken_from_the_checkout(small, monkeypatch, entry):
     assert "not on the PATH" in small.error("lint", "--actionlint")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("console", "arguments", "text"),
     [

@@ -39,12 +39,14 @@ def test_a_passing_check_imports_nothing_heavy(small):
     assert not any(name in imported for name in ("deepdiff", "tree_sitter"))
 
 
+@pytest.mark.slow
 def test_a_report_of_no_change_imports_no_lint_rule(small):
     small.commit()
     imported = imports_of(small, "report", "--base", "HEAD")
     assert "generator.review" in imported and "generator.lint.runner" not in imported
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["report --base HEAD", "port --check", "lint"])
 def test_a_repository_with_no_family_needs_no_jinja(repo, command):
     repo.workflow("ci.yml", "on: push\njobs: {a: {runs-on: x, steps: [run: make]}}\n")

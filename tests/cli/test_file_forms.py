@@ -73,6 +73,7 @@ def test_what_cannot_be_read_gets_its_file_line_and_cause(small, data, message):
     assert OVERLAY + message in small.error("render")
 
 
+@pytest.mark.slow
 def test_any_locale_and_any_subfolder(small):
     small.edit(TEMPLATE, "name: Test", "name: Prüfung 試験")
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -149,6 +149,7 @@ def mangled(rng, text):
     return "\n".join(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.seeds(2)
 @pytest.mark.amd_jobs("nightly-4-gpu")
 def test_a_mangled_repository_gets_answers_or_messages(amd, seed):

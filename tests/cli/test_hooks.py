@@ -87,6 +87,7 @@ def test_a_twin_that_is_left_out_fails_that_commit_and_no_later_one(pair):
     )
 
 
+@pytest.mark.slow
 def test_only_a_new_finding_fails_a_commit(repo):
     repo.workflow("old.yml", FAULTY)
     repo.commit()

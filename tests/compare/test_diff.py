@@ -137,7 +137,7 @@ def places(value, path=()):
             yield from places(item, (*path, key))
 
 
-@pytest.mark.seeds(150, quick=[*range(20), 123])
+@pytest.mark.seeds(150, quick=[3, 10, 123])
 def test_no_edit_of_meaning_goes_unreported(repo, seed):
     """One random edit, half of the time hidden among renames and a substitution."""
     chance = random.Random(seed)

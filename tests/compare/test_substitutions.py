@@ -170,7 +170,7 @@ WORDS = [
 ]
 
 
-@pytest.mark.seeds(150, quick=[*range(20), 53, 76, 98, 99])
+@pytest.mark.seeds(150, quick=[8, 53, 76, 98, 99])
 def test_both_sides_of_a_substitution_are_whole_words_of_the_two_files(repo, seed):
     chance = random.Random(seed)
     vocabulary = chance.sample(WORDS, 6)
@@ -213,3 +213,28 @@ def test_a_change_that_cannot_be_seen_is_put_into_words(repo):
 def test_an_item_that_moves_is_named(repo):
     old, new = (workflow({"strategy": {"matrix": {"os": list(order)}}}) for order in ("xyz", "yzx"))
     assert 'matrix.os "x": moved from position 1 to 3' in text(repo, old, new)
+
+
+@pytest.mark.parametrize(("left", "was"), [("docs", ""), ("html", "was: make docs --jobs 2 ")])
+def test_the_place_that_lacks_a_substitution_is_shown_beside_what_was_expected(repo, left, was):
+    old = workflow("make --jobs 2", "test --jobs 2", "make docs --jobs 2")
+    new = workflow("make --jobs 6", "test --jobs 6", f"make {left} --jobs 2")
+    said = " ".join(text(repo, old, new).split())
+    assert "lacks a substitution that is made elsewhere" in said
+    assert f"expected: make {left} --jobs 6 {was}is: make {left} --jobs 2" in said
+
+
+def test_the_jobs_of_a_substitution_are_counted_if_their_names_are_long(repo):
+    def file(minutes):
+        job = {"runs-on": "x", "timeout-minutes": minutes, "steps": [{"run": "make"}]}
+        return json.dumps({"on": "push", "jobs": {name * 20: job for name in "abc"}})
+
+    assert "30 → 60  (3 times in 3 jobs)" in text(repo, file(30), file(60))
+
+
+def test_the_report_names_the_place_that_lacks_a_substitution(repo):
+    scripts = ("make --jobs {}", "test --jobs {}", "make docs --jobs 2")
+    repo.workflow("ci.yml", workflow(*(script.format(2) for script in scripts)))
+    repo.commit()
+    repo.workflow("ci.yml", workflow(*(script.format(6) for script in scripts)))
+    assert "expected: make docs --jobs 6" in repo.out("report", "--base", "HEAD")

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from conftest import FLOWS, Repo, prepared
+from conftest import FLOWS, Repo, prepared, slow_case
 
 from generator.base.snapshot import WorkTree
 from generator.family import baseline, remedies
@@ -283,24 +283,26 @@ HISTORIES = [
     ("_taken_from_another_branch", squashed, DOUBT),
     ("_taken_from_another_branch", rebased, DOUBT),
     ("_rendered_from_older_sources", rebased_and_cloned, DOUBT),
-    *[
-        ("_last_commit_in_sync", history(side), RENDER)
-        for history in (merging, merged, rebasing)
-        for side in ("--ours", "--theirs")
-    ],
     ("_last_commit_in_sync", picking, RENDER),
     ("_last_commit_in_sync", not_rendered, RENDER),
     ("_last_commit_in_sync", bumped, ABSORB),
-    ("_last_commit_in_sync", edited_back_to_an_older_commit, ABSORB),
-    ("_last_commit_in_sync", bumped_here_and_on_another_branch, ABSORB),
-    ("_last_commit_in_sync", bumped_long_ago, ABSORB),
-    ("_last_commit_in_sync", bump_brought_in("merge", "--no-edit"), ABSORB),
-    ("_last_commit_in_sync", bump_brought_in("merge", "--squash"), ABSORB),
-    ("_last_commit_in_sync", bump_brought_in("rebase"), ABSORB),
-    ("_last_commit_in_sync", bump_brought_in("cherry-pick"), ABSORB),
     ("_last_commit_in_sync", bump_absorbed_on_another_branch, ABSORB),
-    ("_last_commit_in_sync", bumped_in_the_sources_too, RENDER),
-    ("_last_commit_in_sync", bumped_in_one_file_and_in_the_sources, RENDER),
+]
+MORE_HISTORIES_OF_THE_LAST_ROW = [
+    *[
+        (history(side), RENDER)
+        for history in (merging, merged, rebasing)
+        for side in ("--ours", "--theirs")
+    ],
+    (edited_back_to_an_older_commit, ABSORB),
+    (bumped_here_and_on_another_branch, ABSORB),
+    (bumped_long_ago, ABSORB),
+    (bump_brought_in("merge", "--no-edit"), ABSORB),
+    (bump_brought_in("merge", "--squash"), ABSORB),
+    (bump_brought_in("rebase"), ABSORB),
+    (bump_brought_in("cherry-pick"), ABSORB),
+    (bumped_in_the_sources_too, RENDER),
+    (bumped_in_one_file_and_in_the_sources, RENDER),
 ]
 
 
@@ -309,7 +311,13 @@ def test_every_row_has_a_history():
     assert rows == [rule.__name__ for rule in baseline.EVIDENCE]
 
 
-@pytest.mark.parametrize(("row", "history", "advice"), HISTORIES)
+@pytest.mark.parametrize(
+    ("row", "history", "advice"),
+    [
+        *HISTORIES,
+        *(slow_case("_last_commit_in_sync", *each) for each in MORE_HISTORIES_OF_THE_LAST_ROW),
+    ],
+)
 def test_the_row_decides_and_check_render_and_absorb_follow_it(ci, row, history, advice):
     repo = history(ci) or ci
     project = Project(WorkTree(repo.root))

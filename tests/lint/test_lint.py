@@ -355,3 +355,43 @@ def test_a_job_that_is_commented_out_of_the_needs_was_left_out_on_purpose(repo, 
     finish = f"    needs:\n      - unit\n      {comment}\n    if: always()\n    runs-on: x\n    steps: [run: 'echo ${{{{ toJSON(needs) }}}} | check']\n"
     repo.workflow("ci.yml", f"on: push\njobs:\n  unit: {work}\n  perf: {work}\n  finish:\n{finish}")
     assert found(repo) == [("gate-misses-job", "finish")] * findings
+
+
+def test_a_finding_in_an_edited_generated_file_still_names_its_template_line(small):
+    small.edit("templates/ci.yml.j2", "tox -e py!{{ python }}", "pytest || true")
+    small.run("render")
+    small.edit(f"{FLOWS}/ci-new.yml", "jobs:", "# By hand.\njobs:")
+    said = small.run("lint", code=None).output
+    assert said.count("[swallowed-failure]") == 1
+    assert "rendered from templates/ci.yml.j2:9\n" in said and f"also in {FLOWS}/ci.yml" in said
+
+
+@pytest.mark.parametrize(
+    ("script", "faulty"),
+    [
+        ("!{{ argument }}", "'pytest || true'"),
+        ("pytest{% if argument == 1 %} || true{% endif %}", "1"),
+    ],
+)
+def test_a_finding_names_the_one_call_of_a_macro_that_is_at_fault(small, script, faulty):
+    macro = f"{{% macro step(argument) %}}\n      - run: {script}\n{{% endmacro %}}\n"
+    small.write("templates/m.j2", macro)
+    small.write("templates/more.j2", b"      - run: make docs\n")
+    calls = "".join(f"!{{{{ step({each}) }}}}\n" for each in ("'ls'", faulty, "'pwd'"))
+    small.append("templates/ci.yml.j2", f"{{% from 'm.j2' import step %}}\n{calls}")
+    small.append("templates/ci.yml.j2", "{% include 'more.j2' %}\n")
+    small.run("render")
+    said = small.run("lint", code=None).output
+    assert "rendered from templates/ci.yml.j2:12, through templates/m.j2:2" in said
+
+
+def test_broken_sources_are_a_warning_and_the_workflows_are_still_linted(small):
+    small.append("templates/ci.yml.j2", "{% if %}\n")
+    assert with_script(small, "pytest || true") == ["swallowed-failure"]
+    assert "warning: templates/ci.yml.j2:10" in small.run("lint", code=None).stderr
+
+
+def test_no_finding_is_new_where_there_is_none(small):
+    small.commit()
+    small.edit(f"{FLOWS}/ci.yml", "checkout@v4", "checkout@v5")
+    assert found(small, "--base", "HEAD") == []

@@ -150,6 +150,14 @@ def test_a_new_name_concerns_only_a_twin_with_the_old_one(repo, title, may_lack)
         assert [each.lacking for each in search.twins_of(twin)] == [[]]
 
 
+def test_an_edit_of_a_step_may_concern_any_twin(repo):
+    start(repo, job("test"), release=flow(job("test")))
+    repo.edit(CI, "make build", "make -j4 build")
+    base = merge_base(repo.root, "HEAD")
+    search = Search(Copies(base, WorkTree(repo.root)), History(repo.root, base.commit))
+    assert search.may_lack_an_edit(search.copies.files[RELEASE], search.sources)
+
+
 def test_a_loose_copy_is_likely_only_once_it_is_declared_a_twin(repo):
     start(repo, job("test"), release=flow(job("test", *MAKE, "run: make ship", "run: ./tell")))
     repo.edit(CI, "make build", "make -j4 build")
@@ -201,3 +209,39 @@ def test_a_new_job_is_lacking_in_the_twin_and_not_in_its_neighbour(repo, gap):
     repo.write(CI, flow(jobs[0], job("probe", *MAKE[:2], "run: make probe") + gap, jobs[1]))
     (twin,) = repo.json("report")["twins"]
     assert [edit["job"] for edit in twin["edits"]] == [None]
+
+
+def test_a_removed_step_is_likely_in_the_twin(repo):
+    steps = (*MAKE, "run: make clean")
+    start(repo, job("one", *steps), release=flow(job("two", *steps)))
+    repo.edit(CI, "      - run: make clean\n", "")
+    assert likely(repo) == ["two"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "named"), [("", ["two"]), ("      # This runner has only one core.\n", [])]
+)
+def test_a_comment_above_the_name_of_a_step_explains_its_command(repo, comment, named):
+    steps = (*MAKE, "name: Pack\n        run: make dist")
+    second = job("two", *steps).replace("      - name", f"{comment}      - name")
+    start(repo, job("one", *steps), second)
+    repo.edit(CI, "make dist", "make -j4 dist", 1)
+    assert likely(repo) == named
+
+
+@pytest.mark.parametrize(
+    ("adopted", "edited", "how"),
+    [
+        (["alpha", "beta"], ".github/templates/alpha.yml.j2", "or run"),
+        (["beta"], f"{FLOWS}/alpha.yml", "or make it in one of them and run"),
+    ],
+)
+def test_a_rendered_file_that_lacks_an_edit_is_sent_to_its_sources(repo, adopted, edited, how):
+    for name in ("alpha", "beta"):
+        repo.workflow(f"{name}.yml", flow(job(f"test-{name}")))
+    for name in adopted:
+        repo.run("adopt", "--family", name, f"{name}.yml")
+    repo.commit()
+    repo.edit(edited, "make build", "make -j4 build")
+    repo.run("render")
+    assert f"wfgen renders beta.yml. Edit the sources, {how}" in repo.out("report")

@@ -1,5 +1,6 @@
 import pytest
 from click import unstyle
+from conftest import slow_case
 
 from generator.output.blocks import Bullets, Diff, DiffLine, Heading, Paragraph
 from generator.output.fitting import fitted_markdown, fitted_text
@@ -23,7 +24,7 @@ def document(warnings, changes, notes):
     [
         *[(1, 1, 1), (1, 73, 500), (1, 500, 70)],
         *[(50, 1, 500), (50, 73, 70), (50, 500, 1)],
-        *[(500, 1, 70), (500, 73, 1), (500, 500, 500)],
+        *[(500, 1, 70), (500, 73, 1), slow_case(500, 500, 500)],
     ],
 )
 def test_any_document_fits_and_keeps_its_verdict_and_headings(warnings, changes, notes):

@@ -189,7 +189,7 @@ def test_a_change_of_behaviour_shows(repo, documents, seed):
         repo.write(file, FILES[file])
 
 
-@pytest.mark.seeds(10, quick=[0, 1, 2])
+@pytest.mark.seeds(10, quick=[1])
 def test_a_change_of_layout_never_shows(repo, documents, seed):
     rng = random.Random(seed)
     for file, document in documents.items():

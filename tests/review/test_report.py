@@ -155,6 +155,7 @@ def test_the_graph_of_fifty_jobs_has_few_nodes_and_marks_the_new_one(repo):
     assert "job49" in nodes[2][0]
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
 def test_colour_reaches_only_a_terminal_that_wants_it(small, no_color, coloured):

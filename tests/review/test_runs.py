@@ -222,3 +222,34 @@ def test_a_job_that_only_may_have_run_is_not_said_to_stop(repo):
     repo.commit()
     repo.edit(path, "vars.GO", "false")
     assert "On push: test may stop in a.yml." in report(repo)
+
+
+def test_simulate_counts_the_workflows_without_the_trigger(repo):
+    for name, on in (("a.yml", "push"), ("b.yml", PULL), ("c.yml", PULL)):
+        flow(repo, name, on)
+    assert "2 workflows have no push trigger" in repo.out("simulate", "--event", "push").replace(
+        "`", ""
+    )
+
+
+def test_simulate_lists_a_load_for_each_time_that_has_other_workflows(repo):
+    for name, hour, size in (("a", 1, 4), ("b", 1, 3), ("c", 2, 2), ("d", 2, 1)):
+        flow(repo, f"{name}.yml", at(f"0 {hour} * * *"), size)
+    for name in "ef":
+        flow(repo, f"{name}.yml", at("0 1 * * *"), pool="tpu")
+    loads = repo.json("simulate", "--event", "schedule")["together"]
+    assert [(load["label"], load["peak"], load["time"]) for load in loads] == [
+        ("gpu", 7, "01:00 UTC"),
+        ("gpu", 3, "02:00 UTC"),
+        ("tpu", 2, "01:00 UTC"),
+    ]
+
+
+def test_each_changed_peak_of_one_pool_is_told(repo):
+    flow(repo, "a.yml", PULL, 8)
+    flow(repo, "b.yml", "push", 5)
+    repo.commit()
+    flow(repo, "a.yml", PULL, 4)
+    flow(repo, "b.yml", "push", 2)
+    said = report(repo, "--all")
+    assert "gpu 8 → 4" in said and "gpu 5 → 2" in said and grown(repo) == []

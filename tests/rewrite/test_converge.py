@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from conftest import FLOWS
+from conftest import FLOWS, slow_case
 from copies import TEMPLATE, adopt, knobs
 
 from generator.base.snapshot import WorkTree
@@ -30,7 +30,7 @@ def test_every_variant_takes_the_value_and_the_knob_goes(pair):
     pair.run("check", "--strict")
 
 
-@pytest.mark.parametrize("knob", ["deepseek_v4", "cap_parallel", "cron"])
+@pytest.mark.parametrize("knob", ["cron", slow_case("deepseek_v4"), slow_case("cap_parallel")])
 @pytest.mark.amd_jobs("nightly-4-gpu", "nightly-perf-2-gpu-text")
 def test_a_knob_leaves_hand_written_sources_and_roles(amd, knob):
     gate = amd.read(f"{FLOWS}/pr-test-amd-rocm720.yml")

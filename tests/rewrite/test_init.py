@@ -1,6 +1,8 @@
+import pytest
 from conftest import FLOWS
 
 
+@pytest.mark.slow
 def test_the_amd_starter_is_in_sync_and_explained(repo):
     repo.run("init", "amd")
     assert "every difference has a reason" in repo.out("check", "--strict")

@@ -126,7 +126,7 @@ def test_random_families_render_back_and_take_every_edit(repo, seed):
         repo.run("absorb", "--why", "Meant.")
 
 
-@pytest.mark.seeds(6, quick=[0, 1])
+@pytest.mark.seeds(6, quick=[0])
 def test_every_difference_of_a_random_family_converges(repo, seed):
     _, paths = family(repo, random.Random(seed))
     kept = bodies(repo, paths)[0]

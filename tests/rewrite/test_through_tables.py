@@ -260,6 +260,7 @@ def test_an_added_test_becomes_a_smaller_row(tabled):
     assert "tests: [{suite: a}, {suite: c}, {suite: b, requires: not drift}]" in tabled.read(ROWS)
 
 
+@pytest.mark.slow
 def test_more_cells_than_could_be_tried_one_by_one(tabled):
     rows = "".join(f"- {{id: part{n}, minutes: {200 + n}}}\n" for n in range(100, 230))
     tabled.write(ROWS, rows)
@@ -287,3 +288,12 @@ def test_a_row_that_one_variant_renames_is_refused_with_a_remedy_that_works(tabl
     tabled.append(ROWS, "- {id: manual, variants: [new], why: W., pip: [sphinx]}\n")
     tabled.run("absorb")
     assert tabled.read(NEW) == edited
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("sphinx -q", "sphinx"), ("install . sphinx", "wheel . sphinx")]
+)
+def test_an_edit_of_the_templates_words_in_one_row_is_refused(tabled, old, new):
+    for path in (OLD, NEW):
+        tabled.edit(path, old, new)
+    assert f"{TEMPLATE}:17" in tabled.error("absorb")

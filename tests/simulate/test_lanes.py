@@ -101,3 +101,10 @@ def test_inputs_are_empty_only_where_a_trigger_leaves_them_so(repo, on, runners)
     job = f'{{runs-on: "{POOL}", steps: [run: x]}}'
     repo.workflow("w.yml", f"on: {{{on}}}\njobs: {{a: {job}}}\n")
     assert repo.json("lanes")["lanes"][0]["runners"] == runners
+
+
+def test_a_name_that_reads_a_matrix_of_one_leg_is_filled_in(repo):
+    matrix = "strategy: {matrix: {os: [linux]}}"
+    job = f"name: 'Test ${{{{ matrix.os }}}}', runs-on: x, {matrix}, steps: [run: make]"
+    repo.workflow("ci.yml", f"on: push\njobs:\n  a: {{{job}}}\n")
+    assert [lane["name"] for lane in repo.json("lanes")["lanes"]] == ["Test linux"]

@@ -37,6 +37,7 @@ def test_shards_are_dealt_longest_first_against_the_shortest_timeout(tested):
         (j["variant"], j["shard_seconds"], j["timeout_minutes"], j["fewest_shards"])
         for j in suite["jobs"]
     ] == [(variant, [900, 700.5, 700], 45, 1) for variant in ("rocm720", "rocm700")]
+    assert "-amd [rocm700]" in tested.out("suites", "--suite", "stage-b-test-1-gpu-large-amd")
     assert "shard 2 of stage-b-test-1-gpu-large-amd in" in tested.out(
         "suites", "--test", f"./{FOLDER}/test_d.py"
     )
@@ -176,3 +177,17 @@ def test_a_command_without_a_backend_may_run_the_suite_of_any(repo):
     repo.write(f"{FOLDER}/test_a.py", "register_amd_ci(5, 's')\n")
     job(repo, "python run_suite.py --suite s")
     assert rules(repo) == []
+
+
+def test_a_nightly_suite_of_a_hand_written_workflow_is_listed_with_its_job(repo):
+    repo.write(f"{FOLDER}/test_a.py", "register_amd_ci(60, 'large', nightly=True)\n")
+    job(repo, "python3 run_suite.py --hw amd --suite large --nightly")
+    (row,) = [line for line in repo.out("suites").splitlines() if "large" in line]
+    assert "large (nightly)" in row and "[" not in row
+
+
+def test_a_misspelt_suite_gets_the_name_of_one_that_no_job_runs(repo):
+    repo.write(f"{FOLDER}/test_a.py", "register_amd_ci(60, 'stage-large')\n")
+    repo.write(f"{FOLDER}/test_b.py", "register_amd_ci(60, 'stage-largo', nightly=True)\n")
+    job(repo, "python3 run_suite.py --hw amd --suite stage-larg")
+    assert "Did you mean 'stage-large'?" in repo.run("lint", code=None).output

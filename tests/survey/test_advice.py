@@ -150,3 +150,13 @@ def test_a_hand_kept_copy_of_a_rendered_file_gets_the_line_that_joins_it(repo):
     (stray,) = repo.json("survey")["copies_of_rendered"]
     repo.run(*shlex.split(stray["command"])[1:])
     assert "Left out: 3 workflows" in repo.out("survey")
+
+
+@pytest.mark.parametrize(
+    ("minutes", "listed"), [([5, 5, 30], "5, 5, 30"), ([5] * 4 + [30], "5, 30")]
+)
+def test_only_a_short_list_has_a_matrix_value_for_each_job(repo, minutes, listed):
+    named = zip(("ant", "bee", "cat", "dog", "elk"), minutes, strict=False)
+    jobs = [job(name, steps(range(12)), f"    timeout-minutes: {n}\n") for name, n in named]
+    repo.workflow("ci.yml", workflow(*jobs))
+    assert f"timeout-minutes: {listed}" in repo.out("survey")

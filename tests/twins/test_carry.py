@@ -250,7 +250,7 @@ def test_identical_twin_ends_identical(seed):
     assert ported(old, new, old) == new
 
 
-@pytest.mark.seeds(50, quick=range(10))
+@pytest.mark.seeds(50, quick=[4])
 def test_substituted_twin_gets_the_substituted_text_once(seed):
     old, new = random_change(random.Random(seed))
     own = "  own:\n    steps:\n      - run: ./publish.sh\n"

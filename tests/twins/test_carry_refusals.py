@@ -237,6 +237,7 @@ def test_an_edit_reaches_no_other_job_through_an_anchor(edit):
     assert port(anchored, changed(anchored, edit), anchored) == changed(anchored, edit)
 
 
+@pytest.mark.slow
 def test_a_huge_line_is_merged():
     def script(word):
         return " ".join(f"{word}{n}" if n % 7 == 0 else f"w{n}" for n in range(15_000))

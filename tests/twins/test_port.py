@@ -190,6 +190,7 @@ def test_a_failed_write_changes_no_file(edited, monkeypatch):
     assert "No space left" in edited.error("port")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["@v5", "@v5.{}"])
 def test_comparisons_grow_with_the_files_and_not_with_their_pairs(repo, monkeypatch, version):
     names = [f"n{number}" for number in range(20)]
@@ -220,7 +221,7 @@ def with_edits(text, edits):
     return text
 
 
-@pytest.mark.seeds(12, quick=range(3))
+@pytest.mark.seeds(12, quick=[0])
 def test_all_copies_end_with_all_edits_and_a_second_run_changes_nothing(three, seed):
     chance = random.Random(seed)
     made = {name: chance.sample(EDITS, chance.randint(0, 2)) for name in ("red", "blue", "green")}
@@ -233,7 +234,7 @@ def test_all_copies_end_with_all_edits_and_a_second_run_changes_nothing(three, s
     assert three.json("port")["changed"] == []
 
 
-@pytest.mark.seeds(12, quick=[0, 1, 4])
+@pytest.mark.seeds(12, quick=[4])
 def test_no_other_byte_of_the_copy_changes(three, seed):
     chance = random.Random(seed)
     lines = [x + chance.choice(["\n", "\r\n"]) for x in text_of("blue").splitlines()]
@@ -260,3 +261,16 @@ def test_a_word_with_the_version_of_the_files_name_is_a_term_though_it_stands_on
     repo.append(f"{FLOWS}/python311.yml", "      - run: ruff check --target-version py311\n")
     repo.run("port")
     assert repo.read(f"{FLOWS}/python312.yml").endswith("--target-version py312\n")
+
+
+def test_many_files_that_all_got_the_edit_need_nothing(three, monkeypatch):
+    monkeypatch.setattr(lacking, "_MANY_EDITED", 2)
+    for path in (RED, BLUE, GREEN):
+        three.edit(path, "@v4", "@v5")
+    assert "no twin lacks" in three.out("port", "--check")
+
+
+def test_a_new_file_does_not_keep_the_edit_from_the_old_twins(edited):
+    edited.workflow("black.yml", bumped("black"))
+    edited.run("port")
+    assert (edited.read(BLUE), edited.read(GREEN)) == (bumped("blue"), bumped("green"))

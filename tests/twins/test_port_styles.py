@@ -144,7 +144,7 @@ def parsed(data):
     return YAML(typ="base").load(data)
 
 
-@pytest.mark.seeds(92, quick=[*range(24), 38, 52, 55, 73, 79, 87, 89])
+@pytest.mark.seeds(92, quick=[10, 11, 12, 23, 38, 52, 55, 73, 87, 89])
 def test_port_carries_the_same_edit_across_styles(repo, seed):
     rng = random.Random(seed)
     writers = {"cuda": Writer(rng), "rocm": Writer(rng)}

@@ -193,3 +193,18 @@ def test_converge_is_advised_only_where_it_works(small):
         assert "converge suffix" not in shown
         assert "`wfgen converge python --to old`" in shown
     small.run("converge", "python", "--to", "old")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("test!{{ suffix }}:", "test{% if fast %}-fast{% endif %}:", "test-fast"),
+        ("on: push", "on: {% if fast %}pull_request{% else %}push{% endif %}", "on.pull_request"),
+    ],
+)
+def test_a_switch_inside_a_line_is_the_cause_of_what_it_changes(small, old, new, shown):
+    small.edit("templates/ci.yml.j2", old, new)
+    small.append("matrices/f/family.yml", "  fast: {default: false, why: It skips slow tests.}\n")
+    small.append("matrices/f/overlays/new.yml", "fast: true\n")
+    small.run("render")
+    assert shown in small.out("delta").partition("It skips slow tests.")[2]

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from conftest import FLOWS, Repo, prepared
+from conftest import FLOWS, Repo, prepared, slow_case
 from copies import SOURCES, TEMPLATE, adopt, job, knobs
 
 OLD, NEW = f"{FLOWS}/test.yml", f"{FLOWS}/test-next.yml"
@@ -71,7 +71,9 @@ def test_the_same_edit_allowing_for_knobs_goes_into_the_template(adopted):
     [
         ("--timeout-per-file 2700", "--timeout-per-file 2500", "file_seconds: 2500"),
         ("SGLANG_E2E_TOLERANCE=0.3", "SGLANG_E2E_TOLERANCE=0.4", "SGLANG_E2E_TOLERANCE: "),
-        ("test_topk.py\n", "test_topk.py\n            test_new.py\n", "+      - test_new.py"),
+        slow_case(
+            "test_topk.py\n", "test_topk.py\n            test_new.py\n", "+      - test_new.py"
+        ),
         ("            test_topk.py\n", "", "-      - test_topk.py"),
     ],
 )

@@ -81,3 +81,18 @@ def test_a_like_line_of_another_variant_continues_the_chain(family):
     absorbed(family, "b", END, npu + END, "--why", "NPU.")
     chain = f'{gpu}{{% elif only("b", why="NPU.") %}}\n{npu}'
     assert family.read(TEMPLATE) == start + block('only("a", why="GPU.")', chain) + END
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("      - name", "!{# The tool needs a GPU. #}\n      - name"),
+        ("name: Profile", "name: Pro!{# Keep it short. #}file"),
+        ("name: Profile", 'name: Profile{% if only("a", why="It is slow.") %} once{% endif %}'),
+    ],
+)
+def test_the_tags_inside_a_one_off_outlast_an_edit_of_it(family, old, new):
+    tagged = OLD.replace(old, new)
+    family.write(TEMPLATE, START + tagged + END)
+    family.run("render")
+    assert absorbed(family, "ab", "--gpu", "--all") == tagged.replace("--gpu", "--all")

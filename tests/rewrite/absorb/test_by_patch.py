@@ -157,3 +157,9 @@ def test_a_line_that_two_template_lines_print_gets_a_neighbour(small):
         )
     small.run("absorb")
     assert "tool(name) }}\n        env: {A: 1}\n" in small.read("templates/ci.yml.j2")
+
+
+def test_an_edit_of_what_a_loop_counts_is_refused(looped):
+    for path in (OLD, NEW):
+        looped.edit(path, "Pack 2", "Pack 3")
+    assert f"{TEMPLATE}:11" in looped.error("absorb")

@@ -48,6 +48,7 @@ def family(repo):
     return repo
 
 
+@pytest.mark.slow
 def test_the_rows_of_deleted_jobs_go(family):
     for path in (f"{FLOWS}/ci-old.yml", f"{FLOWS}/ci-new.yml"):
         family.write(path, family.read(path).partition("  job1:")[0])

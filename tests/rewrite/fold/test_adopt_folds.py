@@ -200,7 +200,7 @@ def random_workflow(rng):
     return "\n".join([*lines, f"{dash}run: make", ""]).replace("\n", rng.choice(["\n", "\r\n"]))
 
 
-@pytest.mark.seeds(12, quick=[5, 9, 10])
+@pytest.mark.seeds(12, quick=[9, 10])
 def test_a_random_workflow_folds_and_renders_back(repo, seed):
     rng = random.Random(seed)
     text = random_workflow(rng)
@@ -251,3 +251,14 @@ def test_options_that_a_second_workflow_adds_become_a_parameter(repo):
     assert signatures(repo) == ['start_database(options="")']
     assert repo.read(TEMPLATE) == before
     repo.run("check")
+
+
+def test_a_value_that_stands_twice_is_one_parameter(repo):
+    def steps(name):
+        attempts = 10 + NAMES.index(name)
+        return SETUP.replace("30", str(attempts)).replace("--quiet", f"--attempts {attempts}")
+
+    adopt(repo, test=workflow(steps=steps))
+    (signature,) = signatures(repo)
+    assert signature.endswith("(attempts)")
+    assert repo.read(MACROS).count("--attempts !{{ attempts }}") == 2

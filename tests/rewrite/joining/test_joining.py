@@ -323,6 +323,7 @@ def test_a_copy_joins_the_rows_that_it_has(repo):
     assert repo.read(f"{SOURCES}/steps.yml") == rows.replace("]", ", c]")
 
 
+@pytest.mark.slow
 def test_each_one_off_costs_a_few_renderings(repo, monkeypatch):
     parts = [f"Part{number}" for number in range(40)]
     blocks = "".join(one_off(part, "ab"[index % 2]) for index, part in enumerate(parts))
@@ -333,3 +334,15 @@ def test_each_one_off_costs_a_few_renderings(repo, monkeypatch):
     join(repo, {"ci-c.yml": tool("c", "".join(map(step, parts[:20])))})
     assert repo.read(TEMPLATE).count('"c"') == 20
     assert len(calls) < 6 * len(parts)
+
+
+def test_a_copy_joins_and_is_edited_beside_another_family(tools):
+    tools.workflow("docs.yml", HEAD + "    steps:\n      - run: make docs\n")
+    tools.run("adopt", "--family", "docs", "docs.yml")
+    assert join(tools, {"tool26.yml": tool("2.6", "      - run: ./publish\n")}) == {TEMPLATE}
+    tools.commit()
+    for name in ("tool24", "tool25", "tool26", "docs"):
+        tools.edit(f"{FLOWS}/{name}.yml", "ubuntu-latest", "ubuntu-24.04")
+    tools.run("absorb")
+    for template in (TEMPLATE, ".github/templates/docs.yml.j2"):
+        assert "ubuntu-24.04" in tools.read(template)

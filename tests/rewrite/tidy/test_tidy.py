@@ -33,6 +33,7 @@ def tidy(repo, *texts):
     [
         ("env:\n      A: b   \n\n", "env:\n  A: b\n"),
         ("env: {A: 'b'}\n", "env:\n  A: b\n"),
+        ("env:\n  A:\n    b\n", "env:\n  A: b\n"),
         ("env:\n  B: 2\n  A: 1\n", "env:\n  A: 1\n  B: 2\n"),
         ("env:\n  'A': |\n        x\n          y\n", "env:\n  A: |\n    x\n      y\n"),
         ("if: ${{always()}}\n", "if: always()\n"),
@@ -64,6 +65,7 @@ def test_the_majority_decides(repo, odd, usual):
         ("env:\n  B: &v x\n  A: *v\n", "env:\n  A: &v x\n  B: *v\n"),
         ("env:\n  A: |\n    x \n    # y\n", "env:\n  A: |\n    x\n"),
         ("env:\n  ? A\n  : b\n", "env:\n  A: b\n"),
+        ("env:\n  A:\n    &v 'x'\n", "env:\n  A: x\n"),
     ],
 )
 def test_what_may_mean_something_stays(repo, odd, usual):
@@ -315,3 +317,12 @@ def test_an_edit_after_the_second_workflow_is_not_lost(repo):
     repo.append(TEMPLATE, "!{# Mine. #}\n")
     said = repo.error("adopt", "--tidy", "--family", "ci", "u-one.yml", "u-two.yml")
     assert "renders this file already" in said
+
+
+def test_tidy_redoes_one_adoption_beside_another_family(repo):
+    repo.workflow("docs.yml", job(""))
+    repo.run("adopt", "--family", "docs", "docs.yml")
+    odd, usual = job("env: {A: 'b'}\n"), job("env:\n  A: b\n")
+    adopt(repo, odd, usual, usual, flags=())
+    repo.run("adopt", "--tidy", "--family", "ci", *NAMES)
+    assert body_of(repo.read(f"{FLOWS}/{NAMES[0]}")) == usual
