@@ -54,7 +54,7 @@ knobs:
 
 def pytest_runtest_logstart():
     # What outlives a test is mostly code and caches, so the collector need not look at it again.
-    if gc.get_count()[0] > 20_000:
+    if gc.get_count()[0] > 1_000:
         gc.collect()
         gc.freeze()
 

@@ -49,6 +49,7 @@ def run_step(amd, step, **env):
     return done.returncode, done.stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_the_delta_says_each_reason_once(repo):
     amd = copy_own_family(repo)
     text = amd.out("delta")

@@ -151,6 +151,7 @@ def test_a_merge_queue_on_windows_gets_the_summary_and_uploads_nothing(pair, ori
     assert not job.artifacts
 
 
+@pytest.mark.slow
 def test_a_whole_clone_on_an_enterprise_server_with_the_runners_python(pair, origin):
     origin.pull_request(edit_one_copy(pair))
     job = origin.job(depth=())

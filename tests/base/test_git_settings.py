@@ -44,6 +44,7 @@ def sign_head(repo):
     repo.git("reset", repo.git("hash-object", "-w", "-t", "commit", file).strip())
 
 
+@pytest.mark.slow
 def test_settings_change_no_answer(small, monkeypatch):
     small.write("süß.txt", "text\n")
     small.commit()

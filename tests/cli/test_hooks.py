@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import FLOWS, PROJECT
+from conftest import FLOWS, PROJECT, slow_case
 from ruamel.yaml import YAML
 
 HOOKS = {hook["id"]: hook for hook in YAML(typ="safe").load(PROJECT / ".pre-commit-hooks.yaml")}
@@ -35,7 +35,7 @@ def run_hook(repo, name, *options, code):
     return done.stdout
 
 
-@pytest.mark.parametrize("name", ["check", "render"])
+@pytest.mark.parametrize("name", ["render", slow_case("check")])
 def test_a_new_variant_must_be_in_the_commit_with_its_workflow(small, name):
     small.commit()
     small.git("add", small.write("matrices/f/overlays/next.yml", "suffix: -next\npython: 3.14\n"))

@@ -351,8 +351,8 @@ def test_the_row_decides_and_check_render_and_absorb_follow_it(ci, row, history,
     "history",
     [
         bumped_and_sources_changed,
-        bump_dropped_and_restored,
-        squashed_with_a_bump,
+        slow_case(bump_dropped_and_restored),
+        slow_case(squashed_with_a_bump),
         rebased_then_bumped,
     ],
 )

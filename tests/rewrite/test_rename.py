@@ -36,6 +36,9 @@ TEMPLATE = "templates/ci.yml.j2"
         "{% set all = variants | sort(attribute='K') %}!{{ (all | first).K }}",
         "!{{ variants | map(attribute='K') }} !{{ jobs | map(attribute='k') }}",
         "{% for variant in data.rows %}!{{ variant.k }}{% endfor %}",
+        "{% set k = 0 %}{% if a %}{% set k = 1 %}{% endif %}!{{ k }}",
+        "{% for v in [gate] + others %}!{{ v.K }}{% endfor %}!{{ [job][0].k }}",
+        "!{{ variants | sort(reverse=true, attribute='K') }}",
         "{% macro m(variant, job) %}!{{ variant.K }}!{{ job.k }}{% endmacro %}",
     ],
 )
@@ -78,6 +81,7 @@ tables:
     columns:
       requires: {type: switch, choices: [@, not @]}
       fast: {default: 1, when: @}
+      tests: {columns: {requires: {type: switch, choices: [@]}}}
 """,
         "matrices/f/jobs.yml": "- {id: fast, requires: not @}\n- id: b\n  if @: {fast: 2}\n",
         "matrices/f/overlays/a.yml": "role: gate\ntag: fast1\n",
@@ -154,6 +158,7 @@ def test_families_that_share_a_template_go_together(small):
     small.run("check")
 
 
+@pytest.mark.slow
 @pytest.mark.amd_jobs("nightly-4-gpu")
 def test_every_knob_of_the_amd_family(amd):
     project = Project(WorkTree(amd.root))

@@ -174,6 +174,7 @@ def test_a_rendered_caller_is_shown_at_its_source(repo):
     assert f"{TEMPLATE}:8: 'old' calls" in repo.error("retire", "c")
 
 
+@pytest.mark.slow
 @pytest.mark.amd_jobs("nightly-accuracy-8-gpu", "nightly-perf-2-gpu-text")
 def test_the_shipped_shadow_retires(amd):
     gate = amd.read(f"{FLOWS}/pr-test-amd-rocm720.yml")
@@ -207,3 +208,13 @@ def test_a_template_with_crlf_keeps_it(repo):
     repo.run("retire", "c")
     expected = HEAD + block('only("a", why="A.")', "./a")
     assert file.read_bytes() == expected.replace("\n", "\r\n").encode()
+
+
+def test_a_workflow_for_all_variants_loses_the_retired_one(repo):
+    make(repo, "")
+    steps = "{% for each in variants %}\n      - run: ./call !{{ each.tag }}\n{% endfor %}\n"
+    repo.write("templates/all.j2", "on: push\njobs:\n  all:\n    runs-on: x\n    steps:\n" + steps)
+    repo.edit(FAMILY, "knobs:", "  - {template: all.j2, output: all.yml, once: true}\nknobs:")
+    repo.run("render")
+    repo.run("retire", "b")
+    assert repo.read(f"{FLOWS}/all.yml").endswith("./call a\n      - run: ./call c\n")

@@ -297,3 +297,19 @@ def test_an_edit_of_the_templates_words_in_one_row_is_refused(tabled, old, new):
     for path in (OLD, NEW):
         tabled.edit(path, old, new)
     assert f"{TEMPLATE}:17" in tabled.error("absorb")
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [
+        (" {minutes: 30, cache: true}\n", " {minutes: 30}\n"),
+        ("\n    # It swaps less.\n    minutes: 30  # Measured.\n    cache: true\n", "\n    # It swaps less.\n    minutes: 30  # Measured.\n"),
+    ],
+)
+def test_converge_keeps_the_text_of_the_cells_under_another_switch(tabled, cells, kept):
+    tabled.edit(FAMILY, "knobs:\n", "knobs:\n  big: {default: true, why: More memory.}\n")
+    tabled.edit(FAMILY, "      pip:", "      swap: {default: false, when: big}\n      pip:")
+    tabled.edit(ROWS, "  minutes: 45\n", f"  minutes: 45\n  if big:{cells}")
+    tabled.run("render")
+    tabled.run("converge", "drift", "--to", "old")
+    assert f"  if big:{kept}  tests:" in tabled.read(ROWS)

@@ -4,7 +4,7 @@ import errno
 import shutil
 
 import pytest
-from conftest import FLOWS, Repo, prepared
+from conftest import FLOWS, Repo, prepared, slow_case
 from copies import copy
 
 from generator.base import limits, snapshot
@@ -142,7 +142,12 @@ def test_a_committed_merge_of_a_main_that_is_ahead_of_its_remote_is_left_out(two
 
 @pytest.mark.parametrize(
     ("parent", "moves_on"),
-    [("release-1.x", True), ("develop", False), ("another-topic", False), ("another-topic", True)],
+    [
+        ("develop", False),
+        slow_case("release-1.x", True),
+        slow_case("another-topic", False),
+        slow_case("another-topic", True),
+    ],
 )
 def test_commits_of_the_branch_that_this_was_cut_from_are_left_out(two, parent, moves_on):
     cut(two, parent)

@@ -25,6 +25,7 @@ SCOPE = Scope({"inputs": {"yes": "y", "no": "", "deep": {"list": ["first"]}}})
         ("vars.A || inputs.yes", Unknown(("vars.A",), truth=True)),
         ("vars.A == 1 && vars.B == 2", Unknown(("vars.A", "vars.B"), is_boolean=True)),
         ("vars.A == 1 && false", False),
+        ("endsWith(inputs.deep.list[0], 'ST')", True),
         ("tomorrow.key", Unknown()),
         ("needs.build-.result", Unknown.at("needs.build-.result")),
     ],

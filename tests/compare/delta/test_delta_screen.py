@@ -149,3 +149,57 @@ def test_long_values_can_be_told_apart():
     same = "a long start that\nall of these values share, " * 3
     values = [f"{same}{name} {same}" for name in ("x86", "arm")]
     assert telling_parts(values, 20) == ["…share, x86 a long …", "…share, arm a long …"]
+
+
+def script(*lines):
+    return "      - run: |\n" + "".join(
+        f"{line}\n" if "{%" in line[:2] else f"          {line}\n" for line in lines
+    )
+
+
+@pytest.mark.parametrize(
+    ("inside", "shown"),
+    [
+        (["warm up", "wait"], "run: adds warm up"),
+        (["{% else %}", "cool down"], "run: drops cool down"),
+        (["wait --seconds 90", "{% else %}", "wait --seconds 60"], "run: --seconds 60 → 90"),
+        (["wait", "{% else %}", "wait --quiet"], "run: drops --quiet"),
+        (["wait --quiet", "{% else %}", "wait"], "run: adds --quiet"),
+        (["wait  long", "{% else %}", "wait long"], "run: other spacing"),
+    ],
+)
+def test_a_one_off_in_a_script_is_told_by_the_words_that_change(small, inside, shown):
+    condition = '{% if only("new", why="It is cold.") %}'
+    small.append(TEMPLATE, script("start", condition, *inside, "{% endif %}", "stop"))
+    assert shown in small.out("delta", "old", "new").partition("It is cold.")[2]
+
+
+def test_a_one_off_below_an_expression_of_two_lines_keeps_its_reason(small):
+    condition = '{% if only("new", why="It is cold.") %}'
+    lines = ["start ${{ vars.A ||", "  vars.B }}", condition, "warm up", "{% endif %}", "stop"]
+    small.append(TEMPLATE, script(*lines))
+    text = small.out("delta", "old", "new")
+    assert "adds warm up" in text.partition("It is cold.")[2] and "nothing unexplained" in text
+
+
+def test_many_long_values_of_one_key_are_counted(small):
+    for name in "abc":
+        runner = f"{{% if only('new', why='It has GPUs.') %}}{name * 30}{{% else %}}x{{% endif %}}"
+        small.append(TEMPLATE, f"  {name}:\n    runs-on: {runner}\n    steps: [run: {name}]\n")
+    assert "and 2 more  (in 3 jobs)" in small.out("delta", "old", "new")
+
+
+def test_a_switch_that_brings_a_whole_job_explains_a_value_in_it(small):
+    knobs = "  cpu: {default: false, why: It is cheap.}\n  gpu: {default: false, why: It is fast.}\n"
+    small.append(FAMILY, knobs)
+    small.append("matrices/f/overlays/old.yml", "cpu: true\n")
+    small.append("matrices/f/overlays/new.yml", "gpu: true\n")
+    bench = job("bench").replace(": x", ": {% if gpu %}big{% else %}small{% endif %}")
+    small.append(TEMPLATE, f"{{% if cpu or gpu %}}\n{bench}\n{{% endif %}}\n")
+    text = small.out("delta", "old", "new")
+    assert "small → big" in text and "It is fast." in text and "nothing unexplained" in text
+
+
+def test_the_lines_that_a_switch_adds_to_a_script_are_one_difference(three):
+    three.append(TEMPLATE, script("start", "{% if cover %}", "trace", "report", "{% endif %}"))
+    assert "run: adds trace report" in three.out("delta", "new", "next")

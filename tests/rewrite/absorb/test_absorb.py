@@ -69,7 +69,7 @@ def test_the_same_edit_allowing_for_knobs_goes_into_the_template(adopted):
 @pytest.mark.parametrize(
     ("old", "new", "change"),
     [
-        ("--timeout-per-file 2700", "--timeout-per-file 2500", "file_seconds: 2500"),
+        slow_case("--timeout-per-file 2700", "--timeout-per-file 2500", "file_seconds: 2500"),
         ("SGLANG_E2E_TOLERANCE=0.3", "SGLANG_E2E_TOLERANCE=0.4", "SGLANG_E2E_TOLERANCE: "),
         slow_case(
             "test_topk.py\n", "test_topk.py\n            test_new.py\n", "+      - test_new.py"
