@@ -42,6 +42,7 @@ from generator.rewrite.one_off_edits import edit_one_offs
 from generator.rewrite.planning import plan_rewrite, prove_unchanged
 from generator.rewrite.pruning import prune
 from generator.rewrite.table_switches import settle_switches
+from generator.rewrite.value_edits import with_changes
 from generator.template.structure import names_in, structure_of
 from generator.workflow.repository import Workflows
 from generator.yamlfile.reader import KeyPath
@@ -173,7 +174,7 @@ def _drop_from_unique(draft: Draft, family: Family, converged: list[str]) -> Non
             remedy = "Keep the knob, or delete this entry if its reason no longer holds."
             raise family.file.error(place, message, remedy)
         if left:
-            draft.change(family.file.path, with_value, (*place, "knobs"), left)
+            draft.change(family.file.path, with_changes, (*place, "knobs"), left)
         else:
             draft.change(family.file.path, without, place)
 

@@ -21,10 +21,10 @@ from generator.family.unique import unique_entries
 from generator.rewrite.draft import Draft
 from generator.rewrite.infer.guesses import is_small_number
 from generator.rewrite.infer.knob_draft import KnobDraft
+from generator.rewrite.value_edits import with_changes
 from generator.template.references import reads
 from generator.template.structure import structure_of
 from generator.workflow.model import dig
-from generator.yamlfile.reader import KeyPath
 from generator.yamlfile.splice import with_item, with_value, without
 
 _LOOKUP = re.compile(r"\bdata\.(\w+)\[(\w+)\]\.(\w+)")
@@ -160,14 +160,13 @@ def set_values(draft: Draft, family: Family, knob: str, values: Mapping[str, Any
         together = all(same_value(values.get(other), value) for other in sharing)
         is_default = "default" in spec and same_value(spec["default"], value)
         if origin == "default" and together:
-            draft.change(path, with_value, ("knobs", knob, "default"), value)
+            draft.change(path, with_changes, ("knobs", knob, "default"), value)
         elif origin == "role" and together:
-            draft.change(path, with_value, ("roles", variant.role, "set", knob), value)
+            draft.change(path, with_changes, ("roles", variant.role, "set", knob), value)
         elif is_default and not (variant.role or variant.extends):
             draft.change(variant.file.path, without, (knob,))
         else:
-            old = variant.values[knob] if variant.settings[knob].is_own else None
-            draft.change(variant.file.path, with_changes, (knob,), old, value)
+            draft.change(variant.file.path, with_changes, (knob,), value)
 
 
 def _giver(variant: Variant, knob: str, changed: Collection[str]) -> str | None:
@@ -181,20 +180,6 @@ def _giver(variant: Variant, knob: str, changed: Collection[str]) -> str | None:
         if ancestor == setting.inherited_from:
             break
     return None
-
-
-def with_changes(text: str, path: KeyPath, old: Any, new: Any) -> str:
-    """Return the text with `new` at `path`, rewriting only what differs so that comments stay."""
-    keys: Iterable[Any]
-    if isinstance(old, dict) and isinstance(new, dict) and list(old) == list(new):
-        keys = new
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        keys = range(len(new))
-    else:
-        return with_value(text, path, new)
-    for key in (key for key in keys if not same_value(old[key], new[key])):
-        text = with_changes(text, (*path, key), old[key], new[key])
-    return text
 
 
 def _widen_choices(draft: Draft, family: Family, knob: str, values: Iterable[Any]) -> None:

@@ -15,8 +15,8 @@ from generator.family.source_file import SourceFile
 from generator.family.tables.model import VARIANTS, WHY
 from generator.rewrite.draft import Draft
 from generator.rewrite.inlining import inlined
-from generator.rewrite.knobs import with_changes
 from generator.rewrite.table_edits import all_rows, without_row
+from generator.rewrite.value_edits import with_changes
 from generator.template.engine import Engine
 from generator.template.one_offs import OnlyCall
 from generator.template.structure import structure_of
@@ -97,7 +97,7 @@ def _edit_rows(draft: Draft, family: Family, outcomes: list[tuple[OneOff, OneOff
             if wanted.get(key) is None:
                 draft.change(file.path, without, (*path, key))
             else:
-                draft.change(file.path, with_changes, (*path, key), cells.get(key), wanted[key])
+                draft.change(file.path, with_changes, (*path, key), wanted[key])
     # Rows are removed from the bottom, so that the paths of the others stay valid.
     for _, row in reversed(rows):
         if by_key.get(row.one_off_key) is False:

@@ -12,8 +12,9 @@ from generator.family.source_file import SourceFile
 from generator.family.tables.model import Table, TableRow
 from generator.rewrite.draft import Draft
 from generator.rewrite.table_edits import all_rows, is_default, without_row
+from generator.rewrite.value_edits import with_changes
 from generator.yamlfile.reader import Entries, KeyPath, locate, read_yaml
-from generator.yamlfile.splice import with_value, without
+from generator.yamlfile.splice import without
 
 
 def settle_switches(draft: Draft, family: Family, values: Mapping[str, Any]) -> None:
@@ -74,7 +75,7 @@ def _settled(
         sources = [c.place.path for c, o in row.overrides if c.knob in values and c.holds(values)]
         source = next((each for each in reversed(sources) if name in before.at(each)), None)
         copied = source and name not in current and _copied_from_override(text, source, name)
-        text = copied or with_value(text, (*path, name), value)
+        text = copied or with_changes(text, (*path, name), value)
     for name in (name for name in current if name not in wanted):
         text = without(text, (*path, name))
     return text

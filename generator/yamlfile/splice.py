@@ -150,7 +150,7 @@ def _block(value: dict[Any, Any] | list[Any], indent: str) -> str:
     if isinstance(value, list):
         items = (
             _block(item, indent + "  ").lstrip(" ")
-            if isinstance(item, dict)
+            if item and isinstance(item, dict)
             else _inline(item, False) + "\n"
             for item in value
         )

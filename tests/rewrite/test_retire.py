@@ -218,3 +218,10 @@ def test_a_workflow_for_all_variants_loses_the_retired_one(repo):
     repo.run("render")
     repo.run("retire", "b")
     assert repo.read(f"{FLOWS}/all.yml").endswith("./call a\n      - run: ./call c\n")
+
+
+def test_the_variants_that_stay_in_a_row_keep_their_comments(repo):
+    rows = "- id: one\n  why: W.\n  variants:\n    - a  # It has a GPU.\n    - b\n  tests: []\n"
+    make(repo, "", rows=rows)
+    repo.run("retire", "b")
+    assert repo.read(ROWS) == rows.replace("    - b\n", "")

@@ -303,7 +303,10 @@ def test_an_edit_of_the_templates_words_in_one_row_is_refused(tabled, old, new):
     ("cells", "kept"),
     [
         (" {minutes: 30, cache: true}\n", " {minutes: 30}\n"),
-        ("\n    # It swaps less.\n    minutes: 30  # Measured.\n    cache: true\n", "\n    # It swaps less.\n    minutes: 30  # Measured.\n"),
+        (
+            "\n    # It swaps less.\n    minutes: 30  # Measured.\n    cache: true\n",
+            "\n    # It swaps less.\n    minutes: 30  # Measured.\n",
+        ),
     ],
 )
 def test_converge_keeps_the_text_of_the_cells_under_another_switch(tabled, cells, kept):

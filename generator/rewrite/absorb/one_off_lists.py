@@ -14,6 +14,7 @@ from generator.family.tables.model import VARIANTS, WHY, TableRow
 from generator.rewrite.infer.one_offs import only_source
 from generator.rewrite.knobs import lineages_of
 from generator.rewrite.table_edits import all_rows
+from generator.rewrite.value_edits import with_changes
 from generator.yamlfile.splice import with_value, without
 
 
@@ -39,7 +40,7 @@ def with_row_variants(text: str, family: Family, row: TableRow, names: list[str]
     """
     path, before = row.place.path, SourceFile("", text)
     for key, value in ((VARIANTS, names), (WHY, why or TODO)):
-        text = with_value(text, (*path, key), value) if names else without(text, (*path, key))
+        text = with_changes(text, (*path, key), value) if names else without(text, (*path, key))
     wanted = {
         other.place.path: before.at(other.place.path) or {}
         for _, other in all_rows(family)

@@ -14,7 +14,6 @@ from generator.base.errors import WfgenError
 from generator.family.model import Family, same_value
 from generator.family.output import Output
 from generator.family.project import Project
-from generator.family.source_file import SourceFile
 from generator.family.tables.model import OVERRIDE, Column, SourcePlace, Table, TableRow
 from generator.rewrite.absorb.cell_guesses import (
     Hunk,
@@ -24,8 +23,9 @@ from generator.rewrite.absorb.cell_guesses import (
 )
 from generator.rewrite.absorb.edits import OutputEdit
 from generator.rewrite.table_edits import all_rows, is_default, with_nested_rows, without_row
+from generator.rewrite.value_edits import with_changes
 from generator.yamlfile.reader import KeyPath
-from generator.yamlfile.splice import with_item, with_value, without
+from generator.yamlfile.splice import with_value, without
 
 # Each trial renders a file. The likeliest guesses for an edit come first.
 MOST_TRIALS = 40
@@ -114,7 +114,7 @@ def _default_guesses(table: Table, column: str, values: list[Any]) -> Iterator[t
     """Yield each value as the column's new default."""
     place = table.place.below("columns", column, "default")
     for value in values:
-        yield _RANK_OF_DEFAULT, Guess(place, partial(with_value, value=value), default=repr(value))
+        yield _RANK_OF_DEFAULT, Guess(place, partial(with_changes, new=value), default=repr(value))
 
 
 class _Cell(NamedTuple):
@@ -145,7 +145,7 @@ class _Cell(NamedTuple):
                     "give both rows `variants` and `why`, and run `wfgen absorb` again.",
                 )
             path = (*self.row.place.path, OVERRIDE + switch, self.column.name)
-            return with_value(text, path, value)
+            return with_changes(text, path, value)
 
         place = self.holder.place.below(self.column.name)
         guess = Guess(place, partial(self._set, value), under, self.switch_name, is_certain)
@@ -156,7 +156,7 @@ class _Cell(NamedTuple):
         if holder is row and is_default(self.column, value):
             text = without(text, path)
         else:
-            text = _with_change(text, path, holder.cells.get(name), value)
+            text = with_changes(text, path, value)
         # Overrides are removed once they all have the row's own value.
         setting = [override for _, override in row.overrides if name in override.cells]
         values = [value if each is holder else self._value_in(each) for each in (row, *setting)]
@@ -168,29 +168,3 @@ class _Cell(NamedTuple):
             row_path = path[: len(row.place.path) - len(holder.place.path) - 1]
             text = without(text, (*row_path, *gone.path[len(row.place.path) :]))
         return text
-
-
-def _with_change(text: str, path: Any, old: Any, new: Any) -> str:
-    """Return the text with `new` at `path`. Unchanged items keep their style and comments."""
-    try:
-        edited = _with_items_changed(text, path, old, new)
-        if same_value(SourceFile("", edited).at(path), new):
-            return edited
-    except (WfgenError, LookupError):
-        pass
-    return with_value(text, path, new)
-
-
-def _with_items_changed(text: str, path: Any, old: Any, new: Any) -> str:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in (key for key in new if not same_value(old.get(key), new[key])):
-            text = with_value(text, (*path, str(key)), new[key])
-        for key in old.keys() - new.keys():
-            text = without(text, (*path, str(key)))
-    elif isinstance(old, list) and isinstance(new, list):
-        for at in (at for at, item in enumerate(new) if item not in old):
-            text = with_item(text, path, at, new[at])
-        items = SourceFile("", text).at(path)
-        for at in (at for at in reversed(range(len(items))) if items[at] not in new):
-            text = without(text, (*path, at))
-    return text

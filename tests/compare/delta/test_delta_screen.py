@@ -190,7 +190,9 @@ def test_many_long_values_of_one_key_are_counted(small):
 
 
 def test_a_switch_that_brings_a_whole_job_explains_a_value_in_it(small):
-    knobs = "  cpu: {default: false, why: It is cheap.}\n  gpu: {default: false, why: It is fast.}\n"
+    knobs = (
+        "  cpu: {default: false, why: It is cheap.}\n  gpu: {default: false, why: It is fast.}\n"
+    )
     small.append(FAMILY, knobs)
     small.append("matrices/f/overlays/old.yml", "cpu: true\n")
     small.append("matrices/f/overlays/new.yml", "gpu: true\n")
