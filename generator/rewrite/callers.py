@@ -102,7 +102,7 @@ def refuse_calls_of_retired(after: Project, retired: list[Output], heirs: list[s
     removals = dict.fromkeys(output.path for output in gone)
     workflows = Workflows(Edited(after.snapshot, removals | after.rendered_files))
     problems = [
-        _call_of_retired(after, caller, job, _successors(after, output, heirs))
+        _call_of_retired(after, caller, job, _successors(after, output, heirs, caller))
         for output in gone
         for caller, job in workflows.callers_of(output.path)
     ]
@@ -110,13 +110,24 @@ def refuse_calls_of_retired(after: Project, retired: list[Output], heirs: list[s
         raise WfgenError.of(problems)
 
 
-def _successors(after: Project, retired: Output, heirs: list[str]) -> list[Output]:
+def _successors(
+    after: Project, retired: Output, heirs: list[str], caller: Workflow
+) -> list[Output]:
     """Return the other variants' copies of a workflow: an heir's, the gate's, then the newest."""
     family = after.family(retired.family.name)
     variants = sorted(family.variants, key=by_version, reverse=True)
     variants.sort(key=lambda each: (each.name not in heirs, each is not family.gate))
     files = (files_of(after, family.name, variant.name).values() for variant in variants)
-    return [output for each in files for output in each if output.template == retired.template]
+    copies = [output for each in files for output in each if output.template == retired.template]
+    if {job.callee for job in caller.jobs.values()}.isdisjoint(each.path for each in copies):
+        return copies
+    # A caller that still runs another version has no use for one older than the retired one.
+    return [each for each in copies if not _is_older(each, retired)]
+
+
+def _is_older(output: Output, other: Output) -> bool:
+    assert output.variant and other.variant
+    return by_version(output.variant) < by_version(other.variant)
 
 
 def _call_of_retired(

@@ -145,7 +145,7 @@ def make_callable(repo, **overlays):
 
 @pytest.mark.parametrize(
     ("overlays", "others", "successor"),
-    [({}, "", "b"), ({"a": "extends: c\n"}, "", "a"), ({}, call("other", "b"), "a")],
+    [({}, "", "b"), ({"a": "extends: c\n"}, "", "a"), ({"d": ""}, call("other", "b"), "d")],
 )
 def test_a_caller_is_told_which_file_to_call(repo, overlays, others, successor):
     make_callable(repo, **overlays)
@@ -153,6 +153,12 @@ def test_a_caller_is_told_which_file_to_call(repo, overlays, others, successor):
     assert f"Write `uses: ./{FLOWS}/ci-{successor}.yml` here" in repo.error("retire", "c")
     repo.edit(caller, "ci-c.yml", f"ci-{successor}.yml")
     repo.run("retire", "c")
+
+
+def test_a_caller_of_the_successor_is_not_sent_to_an_older_variant(repo):
+    make_callable(repo)
+    repo.workflow("scout.yml", f"on: push\njobs:\n{call('old', 'b')}{call('new', 'c')}")
+    assert "fix: Delete the job. Then run" in repo.error("retire", "b")
 
 
 def test_a_caller_of_every_variant_is_told_which_lines_to_delete(repo):
