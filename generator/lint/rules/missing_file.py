@@ -115,13 +115,13 @@ def _is_missing(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
 def _may_be_created(run: StepRun, path: str, exact: bool, files: FileIndex) -> bool:
     """Tell whether this step or an earlier one may write or fetch the file."""
     folder, name = posixpath.split(path)
-    earlier = run.steps_so_far
-    text = "\n".join(
+    texts = [
         text
         for each in run.nesting
         for at, text in _step_texts(each.action or each.job)
         if at <= each.step.path
-    )
+    ]
+    text = "\n".join(texts)
     if _has_template(path, text, files):
         return True
     has_moved = folder and f" {folder}" in text and files.namesakes(path)
@@ -138,7 +138,13 @@ def _may_be_created(run: StepRun, path: str, exact: bool, files: FileIndex) -> b
     # A fetch explains a folder that is missing, but not one file of a folder that is there.
     if not exact or (folder and files.has(folder)):
         return False
-    return bool(_FETCHES.search(text)) or any("download-artifact" in s.action for s in earlier)
+    downloads = any("download-artifact" in step.action for step in run.steps_so_far)
+    return downloads or any(map(_fetches, texts))
+
+
+@lru_cache(maxsize=4096)
+def _fetches(step_text: str) -> bool:
+    return bool(_FETCHES.search(step_text))
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from generator.base.errors import Location, counted, listing
@@ -15,6 +16,7 @@ from generator.workflow.evaluator import Scope
 from generator.workflow.instances import checks_of, matrix_rows
 from generator.workflow.model import Job, Workflow, as_mapping, strings_in
 from generator.workflow.shards import shard_axis
+from generator.workflow.repository import Workflows
 from generator.workflow.unknown import Unknown
 from generator.yamlfile.scalars import to_text
 
@@ -126,6 +128,13 @@ def _check_declared_counts(
                 )
 
 
+@lru_cache(maxsize=1)
+def _check_names(workflows: Workflows, workflow: Workflow) -> list[str]:
+    scope = plain_scope(workflow)
+    jobs = workflow.jobs.values()
+    return [check.name for job in jobs for check in checks_of(workflows, job, scope)]
+
+
 def _check_wait_lists(repository: Repository, workflow: Workflow, job: Job) -> Iterator[Finding]:
     """Yield a finding where a job waits for a number of checks that the run does not have."""
     if "expected" not in repr(job.data):
@@ -137,12 +146,7 @@ def _check_wait_lists(repository: Repository, workflow: Workflow, job: Job) -> I
     ]
     if not waits:
         return
-    scope = plain_scope(workflow)
-    names = [
-        check.name
-        for each in workflow.jobs.values()
-        for check in checks_of(repository.workflows, each, scope)
-    ]
+    names = _check_names(repository.workflows, workflow)
     for path, found in waits:
         prefix, expected = found[1], int(found[2])
         loose = [name for name in names if name.startswith(prefix)]
