@@ -15,8 +15,8 @@ from generator.simulate.lanes import passed_matrix, plain_scope
 from generator.workflow.evaluator import Scope
 from generator.workflow.instances import checks_of, matrix_rows
 from generator.workflow.model import Job, Workflow, as_mapping, strings_in
-from generator.workflow.shards import shard_axis
 from generator.workflow.repository import Workflows
+from generator.workflow.shards import shard_axis
 from generator.workflow.unknown import Unknown
 from generator.yamlfile.scalars import to_text
 
