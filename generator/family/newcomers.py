@@ -27,7 +27,7 @@ _VERSION = re.compile(r"\d+(?:\.\d+)+|(?<=[a-zA-Z])\d{2,}")
 def hints_for_new_variants(planned: Plan) -> Iterator[Problem]:
     """Yield what may have been overlooked in each variant whose first files the plan creates."""
     for family in planned.project.families:
-        new = [variant for variant in family.variants if _is_new(planned, family, variant)]
+        new = _new_variants(planned, family)
         older = [variant for variant in family.variants if variant not in new]
         for variant in new:
             if variant.extends:
@@ -52,7 +52,7 @@ def outdated_inheritance(planned: Plan) -> Iterator[Problem]:
     for family in planned.project.families:
         if not any(variant.extends for variant in family.variants):
             continue
-        newcomers = [variant for variant in family.variants if _is_new(planned, family, variant)]
+        newcomers = _new_variants(planned, family)
         # A family without any files may be an old one, whose sources were copied here.
         if len(newcomers) == len(family.variants):
             continue
@@ -93,17 +93,24 @@ def _names(texts: Iterable[str]) -> set[str]:
     return names
 
 
-def _is_new(planned: Plan, family: Family, variant: Variant) -> bool:
-    """Tell whether the plan creates all the variant's files, and does not move or restore them."""
-    outputs = planned.project.outputs.values()
-    own = [output for output in outputs if output.family is family and output.variant is variant]
+def _new_variants(planned: Plan, family: Family) -> list[Variant]:
+    """Return the variants whose workflows the plan would write for the first time.
+
+    A variant is not new if its files only get other names, or were committed and then deleted.
+    """
+    outputs = [output for output in planned.project.outputs.values() if output.family is family]
     missing = {drift.path for drift in planned.drifts if drift.kind == "missing"}
-    if not own or any(output.path not in missing for output in own):
-        return False
-    headers = {output.header for output in own}
-    if any(parts_of(drift.on_disk or "").header in headers for drift in planned.drifts):
-        return False
-    return not git.committed_blobs(planned.project.snapshot.root, (each.path for each in own))
+
+    def is_new(variant: Variant) -> bool:
+        own = [output for output in outputs if output.variant is variant]
+        if not own or any(output.path not in missing for output in own):
+            return False
+        headers = {output.header for output in own}
+        if any(parts_of(drift.on_disk or "").header in headers for drift in planned.drifts):
+            return False
+        return not git.committed_blobs(planned.project.snapshot.root, (each.path for each in own))
+
+    return list(filter(is_new, family.variants))
 
 
 def _inherited_texts(variant: Variant) -> dict[str, str]:
