@@ -93,7 +93,11 @@ class Search:
 
     @cached_property
     def other_workflows(self) -> list[Copy]:
-        """Return the near-copies that lack an edit, but are no twins because of a grid."""
+        """Return the files that resemble an edited file and lack its edit, but do not get it.
+
+        Their names show that they are copies of another workflow, as `jazzy-build.yml` is beside
+        `jazzy-docs.yml`.
+        """
         return [
             copy
             for copy in (() if self.to else self.targets)

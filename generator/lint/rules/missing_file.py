@@ -142,6 +142,7 @@ def _may_be_created(run: StepRun, path: str, exact: bool, files: FileIndex) -> b
     return downloads or any(map(_fetches, texts))
 
 
+# The same set-up steps stand in many jobs, and the search is slow.
 @lru_cache(maxsize=4096)
 def _fetches(step_text: str) -> bool:
     return bool(_FETCHES.search(step_text))

@@ -128,6 +128,7 @@ def _check_declared_counts(
                 )
 
 
+# Several jobs of one workflow may wait for its checks.
 @lru_cache(maxsize=1)
 def _check_names(workflows: Workflows, workflow: Workflow) -> list[str]:
     scope = plain_scope(workflow)

@@ -151,9 +151,9 @@ def _words(step: dict[str, Any]) -> frozenset[str]:
 
 
 def _carries_work(handover: Handover, giver_stays: bool) -> bool:
-    """Tell whether the handover moves real work, and not only set-up such as a checkout.
+    """Tell whether the steps that go to another job include more than set-up, such as checkouts.
 
-    If the job that gives the steps is removed, it must hand over most of its real work.
+    If the job that they leave is removed, most of its steps that are not set-up must be among them.
     """
     steps = handover.giver.data["steps"]
     own = {at for at, step in enumerate(steps) if not is_preparation(step)}

@@ -147,9 +147,10 @@ def _new_workflow_blocks(review: Review, new: Workflow) -> Iterator[Block]:
 
 
 def _older_variant(review: Review, path: str) -> Workflow | None:
-    """Return the workflow that a new variant's file is compared with, if the base has one.
+    """Return an existing variant's copy of a workflow that the change adds, or None.
 
-    It is that of the variant which the new one extends, or else the gate's, or else any other's.
+    The report shows the new file as its differences from that copy. The variant that the new one
+    extends is preferred, then the gate, then any other.
     """
     new = review.head.outputs.get(path)
     if not (new and new.variant):

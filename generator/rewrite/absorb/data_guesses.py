@@ -38,9 +38,10 @@ def _changed_values(
 def _added_items(
     items: list[tuple[KeyPath, str]], edit: OutputEdit
 ) -> Iterator[tuple[KeyPath, int, str]]:
-    """Yield the list items that may print the added lines, as (list's path, index, value).
+    """Yield items to insert into a data file's lists, so that the workflow gets the added lines.
 
-    If the line beside an added line prints an item, the new item is guessed from their difference.
+    Each guess is (list's path, index, value). If the item `a` prints `run: test a`, and the user
+    adds `run: test b` beside that line, the guess is `b`.
     """
     for start, end, new_start, new_end in edit.gaps:
         for path, text in items:

@@ -84,6 +84,7 @@ def _key_changes(group: Counterparts, models: list[TextEntry]) -> Iterator[Entry
 
 def _value_changes(group: Counterparts, models: list[TextEntry]) -> Iterator[EntryChange]:
     """Yield changes that write equal values the same way, and give strings the same quotes."""
+    # Most values are already written alike, and voting on them would change nothing.
     texts = {(entry.value, entry.body) for entry in group.entries.values()}
     if len(texts) == 1 and not any(entry.children for entry in group.entries.values()):
         return
