@@ -254,36 +254,22 @@ def test_a_job_has_named_tests_and_steps_after_them(amd):
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 @pytest.mark.parametrize(
-    ("path", "last_job", "first", "second", "unknown"),
+    ("path", "last_job", "first", "second"),
     [
-        (
-            SHADOW,
-            "pr-test-amd-finish",
-            "jit-kernel-unit-test-amd",
-            "stage-c-test-4-gpu-amd",
-            ["call-gate", "jit-kernel-unit-test-amd, typo", ","],
-        ),
+        (SHADOW, "pr-test-amd-finish", "jit-kernel-unit-test-amd", "stage-c-test-4-gpu-amd"),
         # The second of these is a job that `check-all-jobs` does not wait for.
-        (
-            OLD_NIGHT,
-            "check-all-jobs",
-            "nightly-4-gpu",
-            "nightly-perf-2-gpu-vlm",
-            ["nightly-4-gpu nightly-4-gpu", " ", "a\n$(b)"],
-        ),
+        (OLD_NIGHT, "check-all-jobs", "nightly-4-gpu", "nightly-perf-2-gpu-vlm"),
     ],
 )
-def test_a_dispatch_of_an_unknown_job_fails_and_lists_the_jobs(
-    repo, path, last_job, first, second, unknown
-):
+def test_a_dispatch_of_an_unknown_job_fails_and_lists_the_jobs(repo, path, last_job, first, second):
     amd = copy_own_family(repo)
     job = job_of(amd, path, last_job)
     step, needs = job.steps[0], json.dumps({name: {} for name in job.needs})
     assert "${{" not in step.run
     assert f"' {second},'" in job_of(amd, path, second).condition
-    for chosen in (first.upper(), f"{first},{second},  {first},"):
+    for chosen in (first, f"{first},{second}", f"{first},  {second},", first.upper()):
         assert run_step(amd, step, NEEDS=needs, CHOSEN=chosen) == (0, [])
-    for chosen in unknown:
+    for chosen in ("call-gate", f"{first}, typo", f"{first} {second}", ",", " ", "a\n$(b)"):
         code, (message,) = run_step(amd, step, NEEDS=needs, CHOSEN=chosen)
         assert code == 1
         assert {first, second} <= set(message.partition("These exist: ")[2].split(", "))

@@ -14,11 +14,8 @@ pytestmark = [
 
 
 @pytest.fixture(autouse=True)
-def benchmarks_on_path(repo, monkeypatch):
+def benchmarks_on_path(monkeypatch):
     monkeypatch.syspath_prepend(PROJECT / "benchmarks")
-    # Building an input is not measured, so it needs no process of its own.
-    for module in map(import_module, ("inputs", "ratios")):
-        monkeypatch.setattr(module, "wfgen", lambda root, *arguments: Repo(root).run(*arguments))
 
 
 def test_the_bare_script_prints_each_variant_of_the_amd_family(tmp_path):
@@ -43,7 +40,7 @@ def test_a_tool_that_is_not_installed_is_named(tmp_path, monkeypatch, capsys):
 
 def test_every_case_of_growth_runs(repo, tmp_path):
     growth = import_module("growth")
-    growth.inputs.build(repo.root, growth.Size(jobs=3, workflows=2))
+    growth.inputs.build(repo.root, growth.Size(jobs=5, workflows=2))
     assert growth.measure(repo.root, growth.CASES[0]).megabytes
     for number, case in enumerate(growth.CASES):
         copy = Repo(shutil.copytree(repo.root, tmp_path / str(number)))

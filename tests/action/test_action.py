@@ -7,7 +7,7 @@ from http.server import HTTPServer
 
 import pytest
 from action_runner import AUTHORIZATION, TOKEN, Job, PrivateGitHost
-from conftest import FLOWS, Repo
+from conftest import FLOWS, Repo, slow_case
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in for Python is a shell script")
 OTHER = "on: push\njobs: {a: {runs-on: x, steps: [{run: x}]}}\n"
@@ -86,9 +86,11 @@ def assert_reports_only_the_pull_request(job):
     assert "other.yml" not in job.summary
 
 
-def test_a_repository_with_no_family_gets_the_report_and_the_twin_notice(pair, origin):
+@pytest.mark.parametrize("system", ["Linux", slow_case("Windows")])
+def test_a_repository_with_no_family_gets_the_report_and_the_twin_notice(pair, origin, system):
     origin.pull_request(edit_one_copy(pair))
     job = origin.job()
+    job.os = system
     settings = (job.workspace / ".git/config").read_bytes()
     assert job.run(), job.log
     assert_reports_only_the_pull_request(job)
@@ -142,10 +144,9 @@ def test_a_checkout_of_a_head_far_behind_with_its_credentials_kept(pair, origin)
 
 
 @pytest.mark.slow
-def test_a_merge_queue_on_windows_gets_the_summary_and_uploads_nothing(pair, origin):
+def test_a_merge_queue_gets_the_summary_and_uploads_nothing(pair, origin):
     origin.pull_request(edit_one_copy(pair))
     job = origin.job(event_name="merge_group")
-    job.os = "Windows"
     assert job.run(), job.log
     assert_reports_only_the_pull_request(job)
     assert not job.artifacts
@@ -167,7 +168,7 @@ def test_a_whole_clone_on_an_enterprise_server_with_the_runners_python(pair, ori
 
 @pytest.mark.slow
 def test_the_comment_job_reads_the_upload_even_if_it_has_no_checkout(pair, origin):
-    origin.pull_request(lambda: None)
+    origin.pull_request(edit_one_copy(pair))
     first, second = origin.job(), origin.job(event_name="workflow_run", name="second")
     assert first.run(), first.log
     second.artifacts, second.workspace = first.artifacts, second.temp
@@ -177,7 +178,7 @@ def test_the_comment_job_reads_the_upload_even_if_it_has_no_checkout(pair, origi
 
 @pytest.mark.slow
 def test_a_failed_upload_fails_nothing(pair, origin):
-    origin.pull_request(lambda: None)
+    origin.pull_request(edit_one_copy(pair))
     job = origin.job()
     job.upload_artifact = lambda _: (False, {})
     assert job.run(), job.log

@@ -150,15 +150,18 @@ def test_no_program_is_taken_from_the_checkout(small, monkeypatch, entry):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("console", "arguments", "text"),
-    [
-        ({"PYTHONIOENCODING": "cp1252"}, ["delta"], "Größe 試験"),
-        ({"PYTHONIOENCODING": "ascii"}, ["delta", "--format", "json"], json.dumps("Größe 試験")),
-        ({"LC_ALL": "C"}, ["promote", "試験"], "'試験'"),
-    ],
+    "console", [{"PYTHONIOENCODING": "cp1252"}, {"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}]
 )
-def test_output_is_the_same_on_any_console(small, console, arguments, text):
+def test_output_is_the_same_on_any_console(small, console):
     small.edit(FAMILY, "One version each.", "Größe 試験")
-    command = [sys.executable, "-m", "generator", *arguments]
-    done = subprocess.run(command, cwd=small.root, env=os.environ | console, capture_output=True)
-    assert text in (done.stdout + done.stderr).decode() == small.run(*arguments, code=None).output
+
+    def printed(*arguments):
+        command = [sys.executable, "-m", "generator", *arguments]
+        done = subprocess.run(
+            command, cwd=small.root, env=os.environ | console, capture_output=True
+        )
+        return (done.stdout + done.stderr).decode()
+
+    assert "Größe 試験" in printed("delta") == small.out("delta")
+    assert json.loads(printed("delta", "--format", "json")) == small.json("delta")
+    assert "'試験'" in printed("promote", "試験")

@@ -43,7 +43,7 @@ def test_a_new_variant_must_be_in_the_commit_with_its_workflow(small, name):
         small.run("render")
     assert f"git add {FLOWS}/ci-next.yml" in run_hook(small, name, code=1)
     small.git("add", FLOWS)
-    small.run(name, "--pre-commit")
+    assert "Passed" in run_hook(small, name, code=0)
 
 
 @pytest.mark.parametrize("command", ["check", "render"])
@@ -62,11 +62,14 @@ def test_an_untracked_source_fails_only_the_hook(small, command, source):
     )
 
 
-def test_a_merged_bump_is_not_rendered_over(small):
+@pytest.mark.parametrize(
+    "stage", ["post-merge", slow_case("post-checkout"), slow_case("pre-merge-commit")]
+)
+def test_a_merged_bump_is_not_rendered_over(small, stage):
     small.edit(f"{FLOWS}/ci.yml", "checkout@v4", "checkout@v5")
     small.commit()
     assert not {"post-checkout", "pre-merge-commit"} & set(HOOKS["wfgen-render"]["stages"])
-    run_hook(small, "render", "--hook-stage", "post-merge", code=0)
+    run_hook(small, "render", "--hook-stage", stage, code=0)
     assert "checkout@v5" in small.read(f"{FLOWS}/ci.yml")
 
 

@@ -39,6 +39,11 @@ def likely(repo, *options):
     return [edit["job"] for twin in twins for edit in twin["edits"] if edit["likely"]]
 
 
+def search_since_head(repo):
+    base = merge_base(repo.root, "HEAD")
+    return Search(Copies(base, WorkTree(repo.root)), History(repo.root, base.commit))
+
+
 def run_printed_command(repo):
     repo.run(*shlex.split(repo.out("report").partition("over: wfgen")[2].splitlines()[0]))
 
@@ -142,8 +147,7 @@ def test_a_new_name_concerns_only_a_twin_with_the_old_one(repo, title, may_lack)
     repo.commit()
     repo.edit(CI, "name: Linux", "name: Ubuntu")
     repo.edit(CI, "jobs:", "# All of them.\njobs:")
-    base = merge_base(repo.root, "HEAD")
-    search = Search(Copies(base, WorkTree(repo.root)), History(repo.root, base.commit))
+    search = search_since_head(repo)
     twin = search.copies.files[RELEASE]
     assert search.may_lack_an_edit(twin, search.sources) is may_lack
     if not may_lack:
@@ -153,8 +157,7 @@ def test_a_new_name_concerns_only_a_twin_with_the_old_one(repo, title, may_lack)
 def test_an_edit_of_a_step_may_concern_any_twin(repo):
     start(repo, job("test"), release=flow(job("test")))
     repo.edit(CI, "make build", "make -j4 build")
-    base = merge_base(repo.root, "HEAD")
-    search = Search(Copies(base, WorkTree(repo.root)), History(repo.root, base.commit))
+    search = search_since_head(repo)
     assert search.may_lack_an_edit(search.copies.files[RELEASE], search.sources)
 
 

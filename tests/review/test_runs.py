@@ -227,9 +227,7 @@ def test_a_job_that_only_may_have_run_is_not_said_to_stop(repo):
 def test_simulate_counts_the_workflows_without_the_trigger(repo):
     for name, on in (("a.yml", "push"), ("b.yml", PULL), ("c.yml", PULL)):
         flow(repo, name, on)
-    assert "2 workflows have no push trigger" in repo.out("simulate", "--event", "push").replace(
-        "`", ""
-    )
+    assert "2 workflows have no `push` trigger" in repo.out("simulate", "--event", "push")
 
 
 def test_simulate_lists_a_load_for_each_time_that_has_other_workflows(repo):

@@ -1,17 +1,13 @@
 import shlex
 
 import pytest
+from conftest import slow_case
 
 ADOPT = ("adopt", "--family", "build", "test.yml", "test-next.yml")
 
 
-@pytest.mark.parametrize(
-    ("rule", "flags"),
-    [
-        *[("build", ()), ("build/", ("--tidy",)), ("templates/", ("--dry-run",))],
-        *[("*.j2", ()), ("overlays", ("--tidy",)), ("next.yml", ("--dry-run",))],
-    ],
-)
+@pytest.mark.parametrize("rule", ["build", "build/", "templates/", "*.j2", "overlays", "next.yml"])
+@pytest.mark.parametrize("flags", [slow_case(()), slow_case(("--tidy",)), ("--dry-run",)])
 def test_adopt_names_the_rule_that_would_hide_a_source(pair, rule, flags):
     pair.write(".gitignore", f"*.log\n{rule}\n")
     said = pair.error(*ADOPT, *flags)

@@ -141,14 +141,9 @@ def test_a_committed_merge_of_a_main_that_is_ahead_of_its_remote_is_left_out(two
 
 
 @pytest.mark.parametrize(
-    ("parent", "moves_on"),
-    [
-        ("develop", False),
-        slow_case("release-1.x", True),
-        slow_case("another-topic", False),
-        slow_case("another-topic", True),
-    ],
+    "parent", [slow_case("release-1.x"), "develop", slow_case("another-topic")]
 )
+@pytest.mark.parametrize("moves_on", [False, slow_case(True)])
 def test_commits_of_the_branch_that_this_was_cut_from_are_left_out(two, parent, moves_on):
     cut(two, parent)
     commit_theirs(two)
